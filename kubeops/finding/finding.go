@@ -1,0 +1,92 @@
+// Package finding is what kamend has to say about a change before it is pushed.
+package finding
+
+import (
+	"slices"
+
+	"github.com/kamend/kamend/kubeops/object"
+)
+
+// Finding is one remark. Its JSON form is part of the report.
+type Finding struct {
+	Kind     Kind     `json:"kind"`
+	Severity Severity `json:"severity"`
+	Source   Source   `json:"source"`
+	// Line counts from 1 in the buffer or file; 0 means none.
+	Line int         `json:"line,omitempty"`
+	Path object.Path `json:"path,omitempty"`
+	// Message is a sentence or two: what is wrong, and the way out.
+	Message string `json:"message"`
+	// Detail is the long form, such as the server's own text.
+	Detail string `json:"detail,omitempty"`
+}
+
+// Kind classifies a finding for scripts.
+type Kind string
+
+// The kinds of finding.
+const (
+	Syntax           Kind = "syntax"
+	UnknownField     Kind = "unknown-field"
+	Invalid          Kind = "invalid"
+	Immutable        Kind = "immutable"
+	Ignored          Kind = "ignored"
+	Mutated          Kind = "mutated"
+	Conflict         Kind = "conflict"
+	Drops            Kind = "drops"
+	ConcurrentChange Kind = "concurrent-change"
+	Managed          Kind = "managed"
+	Rollout          Kind = "rollout"
+	LastApplied      Kind = "last-applied"
+	Forbidden        Kind = "forbidden"
+	ServerWarning    Kind = "server-warning"
+	Unchecked        Kind = "unchecked"
+	Copy             Kind = "copy"
+	Deletes          Kind = "deletes"
+	Whitespace       Kind = "whitespace"
+	StaleDefault     Kind = "stale-default"
+	Unreachable      Kind = "unreachable"
+)
+
+// Severity says whether a finding stops a push: only an Error does.
+type Severity string
+
+// The severities, gravest first.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+	Note    Severity = "note"
+)
+
+// Source says where a finding came from.
+type Source string
+
+// The sources.
+const (
+	Rule   Source = "rule"
+	Schema Source = "schema"
+	Server Source = "server"
+	Owners Source = "owners"
+)
+
+// FirstError returns the first finding that stops a push.
+func FirstError(findings []Finding) (Finding, bool) {
+	i := slices.IndexFunc(findings, func(f Finding) bool { return f.Severity == Error })
+	if i < 0 {
+		return Finding{}, false
+	}
+	return findings[i], true
+}
+
+// Has reports whether any finding is of the given kind.
+func Has(findings []Finding, kind Kind) bool {
+	return slices.ContainsFunc(findings, func(f Finding) bool { return f.Kind == kind })
+}
+
+// Sort puts the gravest findings first, and otherwise keeps their order.
+func Sort(findings []Finding) {
+	order := []Severity{Error, Warning, Note}
+	slices.SortStableFunc(findings, func(a, b Finding) int {
+		return slices.Index(order, a.Severity) - slices.Index(order, b.Severity)
+	})
+}
