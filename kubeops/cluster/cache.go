@@ -1,0 +1,45 @@
+package cluster
+
+import (
+	"os"
+	"path/filepath"
+	"time"
+)
+
+// diskCache is one cluster's folder of discovery and schema documents. It only
+// saves time, so its failures are misses.
+type diskCache struct{ dir string }
+
+func newDiskCache(cluster string) diskCache {
+	root := os.Getenv("XDG_CACHE_HOME")
+	if root == "" {
+		var err error
+		if root, err = os.UserCacheDir(); err != nil {
+			return diskCache{}
+		}
+	}
+	return diskCache{filepath.Join(root, "kamend", fingerprint(cluster))}
+}
+
+func (c diskCache) read(key string, maxAge time.Duration) []byte {
+	path := filepath.Join(c.dir, fingerprint(key))
+	if info, err := os.Stat(path); c.dir == "" || err != nil || time.Since(info.ModTime()) > maxAge {
+		return nil
+	}
+	data, _ := os.ReadFile(path)
+	return data
+}
+
+func (c diskCache) write(key string, data []byte) {
+	if c.dir == "" || os.MkdirAll(c.dir, 0o700) != nil {
+		return
+	}
+	f, err := os.CreateTemp(c.dir, "new-")
+	if err != nil {
+		return
+	}
+	_, err = f.Write(data)
+	if f.Close() != nil || err != nil || os.Rename(f.Name(), filepath.Join(c.dir, fingerprint(key))) != nil {
+		_ = os.Remove(f.Name())
+	}
+}

@@ -1,0 +1,142 @@
+package cluster
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"time"
+
+	authorizationv1 "k8s.io/api/authorization/v1"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/client-go/rest"
+
+	"github.com/kamend/kamend/kubeops/object"
+)
+
+// Target is one object, or one of its subresources.
+type Target struct {
+	Type        Type
+	Namespace   string
+	Name        string
+	Subresource string
+}
+
+// Ref names the target's object.
+func (t Target) Ref() object.Ref {
+	ref := object.Ref{APIVersion: t.Type.GVK().GroupVersion().String(), Kind: t.Type.Kind, Name: t.Name}
+	if t.Type.Namespaced {
+		ref.Namespace = t.Namespace
+	}
+	return ref
+}
+
+// Query selects objects of one type. An empty namespace means all of them.
+type Query struct{ Namespace, Labels, Fields string }
+
+// requestTimeout bounds a request unless --request-timeout does. The API
+// server gives up on a write after 34 s.
+const requestTimeout = 45 * time.Second
+
+func (c *Client) bounded(ctx context.Context) (context.Context, context.CancelFunc) {
+	if c.rest.Client.Timeout > 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, requestTimeout)
+}
+
+func (c *Client) request(verb string, t Target) *rest.Request {
+	r := c.rest.Verb(verb).AbsPath(t.Type.Root()).Resource(t.Type.Resource).
+		NamespaceIfScoped(t.Namespace, t.Type.Namespaced && t.Namespace != "").SetHeader("Accept", "application/json")
+	if t.Name != "" {
+		r.Name(t.Name)
+	}
+	if t.Subresource != "" {
+		r.SubResource(t.Subresource)
+	}
+	return r
+}
+
+func (c *Client) do(ctx context.Context, r *rest.Request) (Reply, error) {
+	ctx, cancel := c.bounded(ctx)
+	defer cancel()
+	result := r.Do(ctx)
+	var reply Reply
+	for _, w := range result.Warnings() {
+		reply.Warnings = append(reply.Warnings, w.Text)
+	}
+	if err := result.Error(); err != nil {
+		return reply, err
+	}
+	body, _ := result.Raw()
+	if err := utiljson.Unmarshal(body, &reply.Object); err != nil {
+		return reply, fmt.Errorf("the server's answer is not JSON: %w", err)
+	}
+	return reply, nil
+}
+
+// Get reads an object.
+func (c *Client) Get(ctx context.Context, t Target) (object.Object, error) {
+	if t.Name == "" {
+		return nil, fmt.Errorf("a %s needs a name", t.Type.Kind)
+	}
+	reply, err := c.do(ctx, c.request(http.MethodGet, t))
+	return reply.Object, err
+}
+
+// List reads every object that q selects.
+func (c *Client) List(ctx context.Context, t Type, q Query) ([]object.Object, error) {
+	var all []object.Object
+	for next := ""; ; {
+		r := c.request(http.MethodGet, Target{Type: t, Namespace: q.Namespace}).Param("limit", "500")
+		for name, v := range map[string]string{"labelSelector": q.Labels, "fieldSelector": q.Fields, "continue": next} {
+			if v != "" {
+				r.Param(name, v)
+			}
+		}
+		page, err := c.do(ctx, r)
+		if err != nil {
+			return nil, err
+		}
+		for _, item := range object.List(page.Object, "items") {
+			if o, ok := item.(object.Object); ok {
+				o["apiVersion"], o["kind"] = t.GVK().ToAPIVersionAndKind()
+				all = append(all, o)
+			}
+		}
+		if next = object.String(page.Object, "metadata", "continue"); next == "" {
+			return all, nil
+		}
+	}
+}
+
+// Can asks the server whether the user may use a verb on t. An empty name asks
+// about the whole type. A read-only Client does not ask, and says no.
+func (c *Client) Can(ctx context.Context, verb string, t Target) (bool, error) {
+	if c.Info.ReadOnly {
+		return false, nil
+	}
+	review := authorizationv1.SelfSubjectAccessReview{}
+	review.APIVersion, review.Kind = "authorization.k8s.io/v1", "SelfSubjectAccessReview"
+	review.Spec.ResourceAttributes = &authorizationv1.ResourceAttributes{
+		Verb: verb, Group: t.Type.Group, Version: t.Type.Version, Resource: t.Type.Resource,
+		Subresource: t.Subresource, Namespace: t.Ref().Namespace, Name: t.Name,
+	}
+	body, err := json.Marshal(review)
+	if err != nil {
+		return false, err
+	}
+	reply, err := c.do(ctx, c.rest.Post().AbsPath("/apis/authorization.k8s.io/v1/selfsubjectaccessreviews").
+		SetHeader("Content-Type", "application/json").Body(body))
+	return object.At(reply.Object, "status", "allowed") == true, err
+}
+
+// Sleep waits for d, or until ctx ends.
+func Sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
+}

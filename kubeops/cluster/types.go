@@ -1,0 +1,190 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/discovery"
+)
+
+// Type is a resource type in one API version.
+type Type struct {
+	Group, Version string
+	// Resource is the plural name, as in URLs.
+	Resource     string
+	Singular     string
+	Kind         string
+	ShortNames   []string
+	Namespaced   bool
+	Verbs        []string
+	Subresources []string
+}
+
+// GVK returns the group, version and kind of t.
+func (t Type) GVK() schema.GroupVersionKind {
+	return schema.GroupVersionKind{Group: t.Group, Version: t.Version, Kind: t.Kind}
+}
+
+// String returns a name that is unique in the cluster, such as "deployments.apps".
+func (t Type) String() string {
+	return schema.GroupResource{Group: t.Group, Resource: t.Resource}.String()
+}
+
+// Root returns the URL path of the type's group version, such as "/apis/apps/v1".
+func (t Type) Root() string {
+	if t.Group == "" {
+		return "/api/" + t.Version
+	}
+	return "/apis/" + t.Group + "/" + t.Version
+}
+
+// Has reports whether t has a subresource.
+func (t Type) Has(subresource string) bool { return slices.Contains(t.Subresources, subresource) }
+
+// UnknownTypeError says that the server has no such type.
+type UnknownTypeError struct{ Name string }
+
+func (e *UnknownTypeError) Error() string {
+	return fmt.Sprintf("the server has no resource type %q", e.Name)
+}
+
+const (
+	typesKey    = "types/1"
+	typesMaxAge = 6 * time.Hour
+)
+
+type typeCache struct {
+	sync.Mutex
+	// all holds every version of every type, in the server's order of preference.
+	all     []Type
+	fetched time.Time
+}
+
+// Types returns the preferred version of each type that can be listed, as the
+// server has them now. A group that fails to answer is left out.
+func (c *Client) Types(ctx context.Context) ([]Type, error) {
+	all, err := c.fetchTypes(ctx, time.Now())
+	seen := map[string]bool{}
+	return slices.DeleteFunc(slices.Clone(all), func(t Type) bool {
+		again := seen[t.String()]
+		seen[t.String()] = true
+		return again || !slices.Contains(t.Verbs, "list")
+	}), err
+}
+
+// Resolve finds a type by any name that kubectl takes: deploy, Deployment,
+// deployments.apps or deployments.v1.apps.
+func (c *Client) Resolve(ctx context.Context, name string) (Type, error) {
+	word, scope, scoped := strings.Cut(strings.ToLower(name), ".")
+	full := func(t Type) bool { return word == t.Resource || word == t.Singular || strings.EqualFold(word, t.Kind) }
+	short := func(t Type) bool { return slices.Contains(t.ShortNames, word) }
+	inScope := func(t Type) bool {
+		return !scoped || scope == t.Group || scope == t.Version+"."+t.Group || t.Group == "" && scope == t.Version
+	}
+	return c.findType(ctx, name,
+		func(t Type) bool { return full(t) && inScope(t) },
+		func(t Type) bool { return short(t) && inScope(t) },
+		func(t Type) bool { return (full(t) || short(t)) && strings.HasPrefix(t.Group, scope) })
+}
+
+// TypeOf finds the type that serves a kind.
+func (c *Client) TypeOf(ctx context.Context, gvk schema.GroupVersionKind) (Type, error) {
+	return c.findType(ctx, gvk.Kind+" in "+gvk.GroupVersion().String(), func(t Type) bool { return t.GVK() == gvk })
+}
+
+// findType tries each test in turn on the types it knows, then on fresh ones.
+func (c *Client) findType(ctx context.Context, name string, tests ...func(Type) bool) (Type, error) {
+	asked := time.Now()
+	find := func(types []Type) (Type, bool) {
+		for _, test := range tests {
+			if i := slices.IndexFunc(types, test); i >= 0 {
+				return types[i], true
+			}
+		}
+		return Type{}, false
+	}
+	if t, ok := find(c.knownTypes()); ok {
+		return t, nil
+	}
+	types, err := c.fetchTypes(ctx, asked)
+	if t, ok := find(types); ok {
+		return t, nil
+	}
+	if err != nil {
+		return Type{}, err
+	}
+	return Type{}, &UnknownTypeError{name}
+}
+
+func (c *Client) knownTypes() []Type {
+	c.types.Lock()
+	defer c.types.Unlock()
+	if c.types.all == nil && json.Unmarshal(c.cache.read(typesKey, typesMaxAge), &c.types.all) != nil {
+		c.types.all = nil
+	}
+	return c.types.all
+}
+
+// fetchTypes asks the server, unless it has answered since the given time.
+func (c *Client) fetchTypes(ctx context.Context, since time.Time) ([]Type, error) {
+	c.types.Lock()
+	defer c.types.Unlock()
+	if c.types.fetched.After(since) {
+		return c.types.all, nil
+	}
+	ctx, cancel := c.bounded(ctx)
+	defer cancel()
+	groups, lists, err := c.discovery.ServerGroupsAndResourcesWithContext(ctx)
+	if err != nil && (!discovery.IsGroupDiscoveryFailedError(err) || len(lists) == 0) {
+		return c.types.all, err
+	}
+	c.types.all, c.types.fetched = flatten(groups, lists), time.Now()
+	if data, err := json.Marshal(c.types.all); err == nil {
+		c.cache.write(typesKey, data)
+	}
+	return c.types.all, nil
+}
+
+func flatten(groups []*metav1.APIGroup, lists []*metav1.APIResourceList) []Type {
+	served := map[string][]metav1.APIResource{}
+	for _, list := range lists {
+		served[list.GroupVersion] = list.APIResources
+	}
+	var types []Type
+	for _, g := range groups {
+		versions := append([]metav1.GroupVersionForDiscovery{g.PreferredVersion}, g.Versions...)
+		for _, v := range versions {
+			types = append(types, typesIn(g.Name, v.Version, served[v.GroupVersion])...)
+			delete(served, v.GroupVersion)
+		}
+	}
+	return types
+}
+
+func typesIn(group, version string, resources []metav1.APIResource) []Type {
+	subresources := map[string][]string{}
+	for _, r := range resources {
+		if parent, sub, ok := strings.Cut(r.Name, "/"); ok {
+			subresources[parent] = append(subresources[parent], sub)
+		}
+	}
+	var types []Type
+	for _, r := range resources {
+		if !strings.Contains(r.Name, "/") {
+			types = append(types, Type{
+				Group: group, Version: version, Resource: r.Name, Kind: r.Kind,
+				Singular: cmp.Or(r.SingularName, strings.ToLower(r.Kind)), ShortNames: r.ShortNames,
+				Namespaced: r.Namespaced, Verbs: r.Verbs, Subresources: subresources[r.Name],
+			})
+		}
+	}
+	return types
+}
