@@ -1,0 +1,127 @@
+package owners
+
+import (
+	"encoding/base64"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/kamend/kamend/kubeops/object"
+)
+
+// Applied returns the part of o that the Apply managers of the main resource
+// declare, or nil if there are none.
+func Applied(o object.Object) object.Object {
+	return project(o, false, func(m Manager) bool { return m.Subresource == "" })
+}
+
+// AppliedBy returns what one manager applies, or nil if it does not. Applied
+// again under that name, with the object's identity added, it changes neither
+// values nor ownership. To that end it departs from o as the manager did: a
+// list key that was left to its default is left out, an owned field that the
+// server does not store (such as a false) is null, and a Secret's value that
+// was given as stringData is under stringData, where it wins over data.
+func AppliedBy(o object.Object, name, subresource string) object.Object {
+	return project(o, true, func(m Manager) bool { return m.Name == name && m.Subresource == subresource })
+}
+
+// projection picks the values of some managers out of an Index.
+type projection struct {
+	ids []int
+	// asSent and nulls turn on the departures that AppliedBy describes.
+	asSent, nulls bool
+}
+
+func project(o object.Object, asSent bool, wanted func(Manager) bool) object.Object {
+	x := NewIndex(o)
+	p := projection{asSent: asSent, nulls: asSent && builtIn(o)}
+	for id, m := range x.managers {
+		if m.Applies && wanted(m) {
+			p.ids = append(p.ids, id)
+		}
+	}
+	if len(p.ids) == 0 {
+		return nil
+	}
+	out := p.fields(x.root)
+	if data := x.root.fields["data"]; asSent && data != nil {
+		out = p.withStringData(out, data)
+	}
+	return out
+}
+
+func (p projection) among(ids []int) bool {
+	return slices.ContainsFunc(p.ids, func(id int) bool { return slices.Contains(ids, id) })
+}
+
+func (p projection) value(n *node) any {
+	if n.whole {
+		return n.value
+	}
+	switch n.value.(type) {
+	case object.Object:
+		return p.fields(n)
+	case []any:
+		list := []any{}
+		for _, i := range slices.Sorted(maps.Keys(n.items)) {
+			if item := n.items[i]; p.among(item.within) {
+				list = append(list, p.value(item))
+			}
+		}
+		return list
+	}
+	return n.value
+}
+
+// freeForm are the maps of built-in kinds in which a null makes an empty entry.
+var freeForm = strings.Fields("labels annotations data binaryData limits requests hard capacity overhead options volumeAttributes")
+
+func (p projection) fields(n *node) object.Object {
+	out := object.Object{}
+	for name, c := range n.fields {
+		switch {
+		case !p.among(c.within):
+		case c.present:
+			v := p.value(c)
+			if list, ok := v.([]any); ok && len(list) == 0 && !c.whole && p.asSent {
+				v = nil // only a null makes a manager the owner of a keyed list itself
+			}
+			out[name] = v
+		case p.nulls && p.among(c.owners) && !slices.Contains(freeForm, n.step.Field):
+			out[name] = nil
+		}
+	}
+	// A manager that spelled some of an item's keys left the others to defaults.
+	if p.asSent && slices.ContainsFunc(n.step.Keys, func(k object.Key) bool { return out[k.Name] != nil }) {
+		return out
+	}
+	item, _ := n.value.(object.Object)
+	for _, k := range n.step.Keys {
+		if v, ok := item[k.Name]; ok {
+			out[k.Name] = v
+		}
+	}
+	return out
+}
+
+func (p projection) withStringData(out object.Object, data *node) object.Object {
+	plain, encoded := object.Object{}, object.Map(out, "data")
+	for key, c := range data.fields {
+		s, ok := c.value.(string)
+		if !ok || !p.among(c.asText) {
+			continue
+		}
+		if b, err := base64.StdEncoding.DecodeString(s); err == nil && utf8.Valid(b) {
+			plain[key] = string(b)
+			delete(encoded, key)
+		}
+	}
+	if len(plain) > 0 {
+		out["stringData"] = plain
+		if len(encoded) == 0 {
+			delete(out, "data")
+		}
+	}
+	return out
+}

@@ -1,0 +1,40 @@
+package owners
+
+import (
+	"slices"
+
+	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/text"
+)
+
+// Consequence says in one short sentence what pushing a change of the given
+// paths as manager leads to.
+func Consequence(o object.Object, manager string, changed []object.Path) string {
+	x := NewIndex(o)
+	var stopped, reverting []Manager
+	for _, p := range changed {
+		conflicting, silent := x.Appliers(p)
+		reverting = append(reverting, silent...)
+		for _, m := range conflicting {
+			if m.Forces() {
+				reverting = append(reverting, m)
+			} else {
+				stopped = append(stopped, m)
+			}
+		}
+	}
+	chosen := func(m Manager) bool { return m.Name == manager }
+	stopped, reverting = slices.DeleteFunc(stopped, chosen), slices.DeleteFunc(reverting, chosen)
+	name := text.Safe(manager)
+	switch {
+	case len(stopped) > 0:
+		return "Stops the next run of " + text.List(names(stopped)) + ", until you release or undo this."
+	case len(reverting) > 0:
+		return "The next run of " + text.List(names(reverting)) + " reverts this in silence."
+	case manager != self && Applies(o, manager, ""):
+		return name + " keeps working, and its next run overwrites this."
+	case manager != self && slices.ContainsFunc(x.managers, chosen):
+		return "Recorded as the work of " + name + ", which may overwrite it."
+	}
+	return "Recorded as " + name + "; no other manager will conflict with it."
+}
