@@ -1,0 +1,160 @@
+// Package change computes what differs between versions of an object, and
+// lays such a difference on another version. It follows the schema: list items
+// are matched by their keys, and quantities are compared by value.
+//
+// The package is pure. Results share parts with arguments, and change none.
+package change
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/schema"
+)
+
+// Op is one difference. The path of a removed list item is where it was, and
+// of any other item where it is. A list whose items moved is one Op.
+type Op struct {
+	Path           object.Path
+	From, To       any
+	Added, Removed bool
+}
+
+// Diff lists the differences between two objects.
+func Diff(before, after object.Object, s *schema.Schema) []Op {
+	var d differ
+	d.maps(nil, before, after, s)
+	return d.ops
+}
+
+// Paths returns the paths of ops.
+func Paths(ops []Op) []object.Path {
+	paths := make([]object.Path, len(ops))
+	for i, op := range ops {
+		paths[i] = op.Path
+	}
+	return paths
+}
+
+type differ struct{ ops []Op }
+
+func (d *differ) values(p object.Path, a, b any, s *schema.Schema) {
+	if am, bm, ok := both[object.Object](a, b); ok {
+		d.maps(p, am, bm, s)
+	} else if al, bl, ok := both[[]any](a, b); ok {
+		d.lists(p, al, bl, s)
+	} else if !sameScalar(a, b, s) {
+		d.ops = append(d.ops, Op{Path: p, From: a, To: b})
+	}
+}
+
+func (d *differ) maps(p object.Path, a, b object.Object, s *schema.Schema) {
+	for _, k := range changedKeys(a, b) {
+		av, inA := a[k]
+		bv, inB := b[k]
+		am, _ := av.(object.Object)
+		bm, _ := bv.(object.Object)
+		switch field := s.Field(k); {
+		case inA && inB:
+			d.values(p.Field(k), av, bv, field)
+		case len(am)+len(bm) > 0 && isBag(k, field):
+			d.maps(p.Field(k), am, bm, field)
+		default:
+			d.ops = append(d.ops, Op{Path: p.Field(k), From: av, To: bv, Added: inB, Removed: inA})
+		}
+	}
+}
+
+func (d *differ) lists(p object.Path, a, b []any, s *schema.Schema) {
+	pairs := align(a, b, s)
+	if pairs.moved() {
+		d.ops = append(d.ops, Op{Path: p, From: a, To: b})
+		return
+	}
+	aKeys, bKeys := uniqueKeys(a, s), uniqueKeys(b, s)
+	for i, j := range pairs.reverse(len(a)) {
+		if j < 0 {
+			d.ops = append(d.ops, Op{Path: p.Item(i, aKeys[i]...), From: a[i], Removed: true})
+		}
+	}
+	for j, i := range pairs {
+		if i < 0 {
+			d.ops = append(d.ops, Op{Path: p.Item(j, bKeys[j]...), To: b[j], Added: true})
+		} else if !object.Equal(a[i], b[j]) {
+			d.values(p.Item(j, bKeys[j]...), a[i], b[j], s.Item())
+		}
+	}
+}
+
+// Translate respells a path into from as the path to the same place in to,
+// with the keys that its items have there. It stops at an item that to lacks.
+func Translate(p object.Path, from, to any, s *schema.Schema) object.Path {
+	var out object.Path
+	for _, step := range p {
+		if !step.Item {
+			a, _ := from.(object.Object)
+			b, _ := to.(object.Object)
+			out, from, to, s = out.Field(step.Field), a[step.Field], b[step.Field], s.Field(step.Field)
+			continue
+		}
+		a, b, _ := both[[]any](from, to)
+		i := step.Find(a)
+		j := slices.Index(align(a, b, s), i)
+		if i < 0 || j < 0 {
+			break
+		}
+		out, from, to, s = out.Item(j, uniqueKeys(b, s)[j]...), a[i], b[j], s.Item()
+	}
+	return out
+}
+
+// changedKeys returns, sorted, the keys under which two maps differ.
+func changedKeys(a, b object.Object) []string {
+	changed := map[string]bool{}
+	for k, av := range a {
+		if bv, ok := b[k]; !ok || !object.Equal(av, bv) {
+			changed[k] = true
+		}
+	}
+	for k := range b {
+		if _, ok := a[k]; !ok {
+			changed[k] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(changed))
+}
+
+// isBag reports whether a map is only a holder of independent entries, so that
+// its absence means the same as its being empty.
+func isBag(name string, s *schema.Schema) bool {
+	if s == nil {
+		return isMarks(name) || name == "data" || name == "stringData"
+	}
+	return s.Values != nil || name == "metadata"
+}
+
+// isMarks reports whether a map is one to which anyone may add entries.
+func isMarks(name string) bool { return name == "labels" || name == "annotations" }
+
+func sameScalar(a, b any, s *schema.Schema) bool {
+	if object.Equal(a, b) {
+		return true
+	}
+	if !s.Is(schema.Quantity) {
+		return false
+	}
+	qa, errA := resource.ParseQuantity(fmt.Sprint(a))
+	qb, errB := resource.ParseQuantity(fmt.Sprint(b))
+	return errA == nil && errB == nil && qa.Cmp(qb) == 0
+}
+
+// both asserts the type of two values at once.
+func both[T any](a, b any) (T, T, bool) {
+	at, aOK := a.(T)
+	bt, bOK := b.(T)
+	return at, bt, aOK && bOK
+}
