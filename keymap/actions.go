@@ -1,0 +1,157 @@
+package keymap
+
+// Action is something that a key does. Its value is its name in the config file.
+type Action string
+
+// None is the action of a key that is not bound.
+const None Action = ""
+
+// The actions. The table below gives each its keys and meaning.
+const (
+	Down      Action = "down"
+	Up        Action = "up"
+	PageDown  Action = "page-down"
+	PageUp    Action = "page-up"
+	Top       Action = "top"
+	Bottom    Action = "bottom"
+	Search    Action = "search"
+	Back      Action = "back"
+	Help      Action = "help"
+	Quit      Action = "quit"
+	Interrupt Action = "interrupt"
+	Suspend   Action = "suspend"
+	Redraw    Action = "redraw"
+
+	Accept   Action = "accept"
+	Complete Action = "complete"
+
+	Open          Action = "open"
+	Edit          Action = "edit"
+	GoTo          Action = "go-to"
+	Mark          Action = "mark"
+	MarkAll       Action = "mark-all"
+	AllNamespaces Action = "all-namespaces"
+	ShowOwners    Action = "owners"
+	Copy          Action = "copy"
+	Sort          Action = "sort"
+	Wide          Action = "wide"
+	Labels        Action = "labels"
+	Left          Action = "left"
+	Right         Action = "right"
+	Reload        Action = "reload"
+	ShowHistory   Action = "history"
+	ShowDrafts    Action = "drafts"
+
+	NextView Action = "next-view"
+	Next     Action = "next"
+	Previous Action = "previous"
+	Reveal   Action = "reveal"
+	Repair   Action = "repair"
+
+	Push       Action = "push"
+	Strategy   Action = "strategy"
+	Manager    Action = "manager"
+	Force      Action = "force"
+	SideBySide Action = "side-by-side"
+	Details    Action = "details"
+	Unfold     Action = "unfold"
+	SavePatch  Action = "save-patch"
+	CopyPatch  Action = "copy-patch"
+	OpenOwner  Action = "open-owner"
+
+	Undo    Action = "undo"
+	Resume  Action = "resume"
+	Discard Action = "discard"
+	Mine    Action = "mine"
+	Theirs  Action = "theirs"
+)
+
+// Scope is a set of screens.
+type Scope uint
+
+// The screens that have keys of their own.
+const (
+	List Scope = 1 << iota
+	Object
+	Review
+	Overlap
+	History
+	Drafts
+	// Text is a page that is only read, such as the help.
+	Text
+	// Input is a prompt or picker, where a key that prints is text.
+	Input
+
+	anywhere = Input - 1
+)
+
+var scopeNames = []struct {
+	scope Scope
+	name  string
+}{
+	{List, "List"}, {Object, "Object"}, {Review, "Review"}, {Overlap, "Overlap"},
+	{History, "History"}, {Drafts, "Drafts"}, {Text, "Other pages"}, {Input, "Prompts and pickers"},
+}
+
+type definition struct {
+	action Action
+	scope  Scope
+	keys   string // separated by spaces
+	label  string // for the footer
+	help   string
+}
+
+var table = []definition{
+	{Open, List | History, "enter", "view", "View the row"},
+	{Push, Review, "p", "push", "Push the change"},
+	{Mine, Overlap, "m", "mine", "Keep my value"},
+	{Theirs, Overlap, "t", "theirs", "Keep their value"},
+	{Undo, History, "u", "undo", "Review the inverse of this push"},
+	{Resume, Drafts, "enter", "resume", "Open the draft in the editor"},
+	{Discard, Drafts, "d", "discard", "Discard the draft"},
+	{Edit, List | Object | Review | Overlap, "e", "edit", "Open the editor"},
+	{GoTo, List, ":", "go to", "Go to a type; :ns for namespaces, :ctx for contexts"},
+	{Mark, List, "space", "mark", "Mark the row, to edit several in one buffer"},
+	{MarkAll, List, "ctrl+a", "mark all", "Mark every row shown, or none"},
+	{AllNamespaces, List, "0", "all ns", "All namespaces, or back to one"},
+	{NextView, Object, "tab", "view", "Next view: clean, defaults, raw"},
+	{ShowOwners, List | Object, "o", "owners", "Show each field's managers"},
+	{Copy, List | Object, "c", "copy", "Copy the object under a new name"},
+	{Sort, List, "s", "sort", "Sort by a column; the same one again reverses"},
+	{Wide, List, "w", "wide", "Show or hide the wide columns"},
+	{Labels, List, "L", "labels", "Set the label selector"},
+	{Left, List, "h left", "left", "Scroll the columns left"},
+	{Right, List, "l right", "right", "Scroll the columns right"},
+	{Reload, List | Object, "ctrl+r", "reload", "Read from the server again"},
+	{ShowHistory, List | Object, "H", "history", "Past pushes"},
+	{ShowDrafts, List | Object, "D", "drafts", "Edits that were never pushed"},
+	{Strategy, Review, "s", "strategy", "Choose the strategy"},
+	{Manager, Review, "m", "manager", "Choose the field manager"},
+	{Force, Review, "f", "force", "Force conflicts, or stop forcing them"},
+	{Next, Object | Review | Text, "n", "next", "Next match, change or finding"},
+	{Previous, Object | Review | Text, "N", "previous", "Previous match, change or finding"},
+	{SideBySide, Review, "v", "split", "Side by side, or unified"},
+	{Details, Review, "enter", "details", "Show a finding in full"},
+	{Unfold, Review, "z", "unfold", "Show or fold the unchanged lines"},
+	{Reveal, Object | Review, "x", "reveal", "Reveal or mask a Secret's values"},
+	{SavePatch, Review, "w", "save", "Save the change as a patch file"},
+	{CopyPatch, Review, "y", "copy", "Copy the change to the clipboard (OSC 52)"},
+	{OpenOwner, Review, "O", "owner", "Edit the object that controls this one"},
+	{Repair, Object | Review, "R", "repair", "Take server state out of last-applied"},
+	{Accept, Input, "enter", "accept", "Accept the text or the row"},
+	{Complete, Input, "tab", "complete", "Fill in the row's name"},
+
+	{Down, anywhere | Input, "j down ctrl+n", "down", "Down"},
+	{Up, anywhere | Input, "k up ctrl+p", "up", "Up"},
+	{PageDown, anywhere | Input, "ctrl+f pgdown", "page down", "Page down"},
+	{PageUp, anywhere | Input, "ctrl+b pgup", "page up", "Page up"},
+	{Top, anywhere, "g home", "top", "First line"},
+	{Bottom, anywhere, "G end", "bottom", "Last line"},
+	{Search, anywhere, "/", "search", "Search a page, or filter a list"},
+	{Back, anywhere | Input, "esc", "back", "Clear the search or the marks, or go back"},
+	{Help, anywhere, "?", "help", "Show the keys"},
+	{Quit, anywhere, "q", "quit", "Quit"},
+	{Interrupt, anywhere | Input, "ctrl+c", "quit", "Quit, even while typing"},
+	{Suspend, anywhere | Input, "ctrl+z", "suspend", "Suspend to the shell"},
+	{Redraw, anywhere | Input, "ctrl+l", "redraw", "Draw the screen again"},
+}
