@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -11,7 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/json"
+	exactjson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/yaml"
 	sigsyaml "sigs.k8s.io/yaml"
 )
@@ -26,12 +27,12 @@ func Parse(data []byte) ([]map[string]any, error) {
 		if errors.Is(err, io.EOF) {
 			return objects, nil
 		}
-		if err == nil && !yaml.IsJSONBuffer(document) {
+		if err == nil && !json.Valid(document) {
 			document, err = sigsyaml.YAMLToJSON(document)
 		}
 		var obj map[string]any
 		if err == nil {
-			err = json.Unmarshal(document, &obj)
+			err = exactjson.Unmarshal(document, &obj)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("document %d: %w", n, err)
