@@ -1,0 +1,198 @@
+package tidy
+
+import (
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/kamend/kamend/kubeops/object"
+)
+
+// Settle returns desired, which is live plus a change made to the view shown,
+// with what follows from that change. Aliases are kept in step, and a hidden
+// value that the change makes illegal is removed. A value that the user saw and
+// left in stays for the server to refuse, unless the server would drop it.
+func Settle(live, shown, desired object.Object) object.Object {
+	settle, ok := settlers[object.RefOf(desired).Type()]
+	if !ok || live == nil {
+		return desired
+	}
+	e := edit{live, shown, object.Copy(desired)}
+	settle(e)
+	return e.desired
+}
+
+var settlers = map[string]func(edit){
+	"Pod":                   settlePod,
+	"PodTemplate":           settleTemplate,
+	"ReplicationController": settleReplicationController,
+	"ReplicaSet.apps":       func(e edit) { settleTemplate(e.at("spec")) },
+	"DaemonSet.apps":        func(e edit) { settleTemplate(e.at("spec")) },
+	"Deployment.apps":       settleStrategy("strategy", "Recreate"),
+	"StatefulSet.apps":      settleStrategy("updateStrategy", "OnDelete"),
+	"Job.batch":             settleJob,
+	"CronJob.batch":         func(e edit) { settleTemplate(e.at("spec", "jobTemplate", "spec")) },
+	"Service":               settleService,
+	"Node":                  func(e edit) { e.at("spec").aliasFirst("podCIDR", "podCIDRs") },
+	"PersistentVolumeClaim": settleClaim,
+	"LimitRange":            settleLimitRange,
+
+	"RoleBinding." + rbacGroup:              settleSubjects,
+	"ClusterRoleBinding." + rbacGroup:       settleSubjects,
+	"ResourceClaim.resource.k8s.io":         settleDeviceClaim,
+	"ResourceClaimTemplate.resource.k8s.io": func(e edit) { settleDeviceClaim(e.at("spec")) },
+}
+
+func settleTemplate(parent edit) {
+	parent.at("template", "spec").alias("serviceAccountName", "serviceAccount")
+}
+
+func settleStrategy(field, notRolling string) func(edit) {
+	return func(e edit) {
+		settleTemplate(e.at("spec"))
+		if strategy := e.at("spec", field); strategy.desired["type"] == notRolling {
+			strategy.shed("rollingUpdate")
+		}
+	}
+}
+
+func settleReplicationController(e edit) {
+	spec := e.at("spec")
+	settleTemplate(spec)
+	labels := spec.at("template", "metadata", "labels").desired
+	for key, value := range spec.at("selector").desired {
+		if !object.Equal(labels[key], value) {
+			spec.shed("selector")
+			return
+		}
+	}
+}
+
+func settleJob(e edit) {
+	spec := e.at("spec")
+	settleTemplate(spec)
+	if spec.desired["podFailurePolicy"] != nil && spec.desired["podReplacementPolicy"] == "TerminatingOrFailed" {
+		spec.shed("podReplacementPolicy")
+	}
+}
+
+func settlePod(e edit) {
+	spec := e.at("spec")
+	spec.alias("serviceAccountName", "serviceAccount")
+	if spec.changed("priorityClassName") {
+		spec.shed("priority", "preemptionPolicy")
+	}
+	if spec.changed("runtimeClassName") {
+		spec.shed("overhead")
+	}
+	settleRequests(spec.at("resources"))
+	for _, c := range slices.Concat(spec.each("initContainers"), spec.each("containers")) {
+		settleRequests(c.at("resources"))
+		for _, port := range c.each("ports") {
+			if spec.desired["hostNetwork"] == true && port.changed("containerPort") {
+				port.shed("hostPort")
+			}
+		}
+	}
+}
+
+func settleRequests(resources edit) {
+	requests, limits := resources.at("requests"), resources.at("limits")
+	for name, request := range requests.desired {
+		if limits.changed(name) && !fits(name, request, limits.desired[name]) {
+			requests.shed(name)
+		}
+	}
+	dropEmptied(resources, "requests")
+}
+
+// dropEmptied removes a map that has lost all its entries.
+func dropEmptied(parent edit, key string) {
+	if m := parent.at(key); len(m.desired) == 0 && len(m.live) > 0 {
+		delete(parent.desired, key)
+	}
+}
+
+// fits reports whether a request is legal under a limit, which may be absent.
+// Huge pages and extended resources cannot be overcommitted.
+func fits(name string, request, limit any) bool {
+	exact := strings.HasPrefix(name, "hugepages-") || strings.Contains(name, "/") && !strings.Contains(name, "kubernetes.io/")
+	if exact && (limit == nil || exceeds(limit, request)) {
+		return false
+	}
+	return !exceeds(request, limit)
+}
+
+// exceeds reports whether a and b are quantities and a is the greater.
+func exceeds(a, b any) bool {
+	x, okX := quantity(a)
+	y, okY := quantity(b)
+	return okX && okY && x.Cmp(y) > 0
+}
+
+func quantity(v any) (resource.Quantity, bool) {
+	switch v := v.(type) {
+	case string:
+		q, err := resource.ParseQuantity(v)
+		return q, err == nil
+	case int64:
+		return *resource.NewQuantity(v, resource.DecimalSI), true
+	case float64:
+		return *resource.NewMilliQuantity(int64(v*1000), resource.DecimalSI), true
+	}
+	return resource.Quantity{}, false
+}
+
+func settleLimitRange(e edit) {
+	for _, item := range e.at("spec").each("limits") {
+		if item.changed("type") {
+			item.shed("default", "defaultRequest")
+		}
+		least, most := item.at("min").desired, item.at("max").desired
+		limits, requests := item.at("default"), item.at("defaultRequest")
+		for name, limit := range limits.desired {
+			if exceeds(limit, most[name]) || exceeds(least[name], limit) || exceeds(requests.desired[name], limit) {
+				limits.shed(name)
+			}
+		}
+		for name, request := range requests.desired {
+			limit := limits.desired[name]
+			if limit == nil {
+				limit = most[name]
+			}
+			if limit != nil && !fits(name, request, limit) || exceeds(least[name], request) {
+				requests.shed(name)
+			}
+		}
+		dropEmptied(item, "default")
+		dropEmptied(item, "defaultRequest")
+	}
+}
+
+func settleClaim(e edit) {
+	// Only dataSourceRef can name another namespace, and then it stands alone.
+	if spec := e.at("spec"); spec.at("dataSourceRef").desired["namespace"] != nil {
+		spec.shed("dataSource")
+	} else {
+		spec.alias("dataSource", "dataSourceRef")
+	}
+}
+
+func settleSubjects(e edit) {
+	for _, subject := range e.each("subjects") {
+		if subject.desired["kind"] == "ServiceAccount" {
+			subject.shed("apiGroup")
+		}
+	}
+}
+
+func settleDeviceClaim(e edit) {
+	for _, request := range e.at("spec", "devices").each("requests") {
+		for _, way := range append(request.each("firstAvailable"), request.at("exactly")) {
+			if way.desired["allocationMode"] == "All" {
+				way.shed("count")
+			}
+		}
+	}
+}
