@@ -1,0 +1,65 @@
+package impact
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kamend/kamend/kubeops/change"
+	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/owners"
+)
+
+func (r review) isController(m owners.Manager) bool {
+	return slices.ContainsFunc(r.controllers, func(c owners.Manager) bool { return c.Name == m.Name })
+}
+
+// controlled judges a field by the controller that owns the object.
+func (r review) controlled(op change.Op) []verdict {
+	owner, ok := Controller(r.Live)
+	if _, still := Controller(r.Desired); !ok || !still && r.Subresource == "" {
+		return nil
+	}
+	under := func(keys ...string) bool { return op.Path.Under(object.Fields(keys...)) }
+	// With no record of who wrote what, any field that exists may be its own.
+	wrote := slices.ContainsFunc(r.index.Touching(op.Path), r.isController) || len(r.controllers) == 0 && !op.Added
+	name, edit := owner.Kind+" "+owner.Name, r.command("edit", r.source(owner))
+
+	switch pair := owner.Type() + ">" + r.ref.Type(); {
+	case under("metadata", "finalizers"), under("metadata", "ownerReferences"):
+	case pair == "Node>Pod":
+		if under("spec") {
+			return warn("This only mirrors a static Pod, which will not change. Edit its file on node %s.", owner.Name)
+		}
+	case r.ref.Type() == "Pod":
+		if under("spec") {
+			return warn("This lasts only until %s replaces the Pod. To keep it: %s", name, edit)
+		}
+		if under("metadata", "labels") && wrote && !op.Added {
+			return warn("If %s selects by this label, it lets this Pod go and starts another.", name)
+		}
+	case pair == "Deployment.apps>ReplicaSet.apps":
+		if under("spec", "template") {
+			return warn("%s will replace this ReplicaSet with one that has its own template. Instead: %s", name, edit)
+		}
+		if under("spec", "replicas") || under("spec", "minReadySeconds") {
+			return warn("%s will reset this. Instead: %s", name, edit)
+		}
+	case pair == "CronJob.batch>Job.batch", pair == "StatefulSet.apps>PersistentVolumeClaim", pair == "Pod>PersistentVolumeClaim":
+		// These controllers make the object and then leave it alone.
+	case wrote:
+		return warn("%s controls this field and will likely revert it. Instead: %s", name, edit)
+	case !under("metadata") && op.Added && !slices.ContainsFunc(r.controllers, func(m owners.Manager) bool { return m.Applies }):
+		return note("%s controls this %s and may remove what you add. See: %s", name, r.ref.Kind, edit)
+	}
+	return nil
+}
+
+// source returns the object to edit instead: owner, or for a Pod of a
+// Deployment that Deployment, whose ReplicaSets are named after it.
+func (r review) source(owner object.Ref) object.Ref {
+	name, ok := strings.CutSuffix(owner.Name, "-"+label(r.Live, "pod-template-hash"))
+	if ok && owner.Type() == "ReplicaSet.apps" {
+		owner.Kind, owner.Name = "Deployment", name
+	}
+	return owner
+}

@@ -1,0 +1,201 @@
+package impact
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/kamend/kamend/kubeops/change"
+	"github.com/kamend/kamend/kubeops/finding"
+	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/owners"
+	"github.com/kamend/kamend/kubeops/text"
+)
+
+// self is kamend's default manager name, which has no next run to fear.
+const self = "kamend"
+
+// review finds who else has a say in the edited fields.
+type review struct {
+	Change
+	ref   object.Ref
+	index *owners.Index
+	// manifest is what the last-applied annotation holds, or nil.
+	manifest object.Object
+	tools    []tool
+	// controllers are the managers that write for the owning controller.
+	controllers []owners.Manager
+}
+
+// verdict is one consequence for one field. Fields that share a verdict share
+// a finding.
+type verdict struct {
+	severity finding.Severity
+	message  string
+}
+
+func warn(format string, args ...any) []verdict {
+	return []verdict{{finding.Warning, fmt.Sprintf(format, args...)}}
+}
+
+func note(format string, args ...any) []verdict {
+	return []verdict{{finding.Note, fmt.Sprintf(format, args...)}}
+}
+
+func (ch Change) managed() []finding.Finding {
+	r := review{Change: ch, ref: object.RefOf(ch.Live), index: owners.NewIndex(ch.Live)}
+	if err := json.Unmarshal([]byte(annotation(ch.Live, object.LastApplied)), &r.manifest); err != nil {
+		r.manifest = nil
+	}
+	r.tools = toolsOf(ch.Live, r.index.Touching(nil))
+	if _, ok := Controller(ch.Live); ok {
+		r.controllers = r.index.Touching(object.Fields("metadata", "ownerReferences"))
+	}
+
+	var order []verdict
+	paths := map[verdict][]object.Path{}
+	for _, op := range ch.Ops {
+		for _, v := range r.judge(op) {
+			if paths[v] = append(paths[v], op.Path); len(paths[v]) == 1 {
+				order = append(order, v)
+			}
+		}
+	}
+	var out []finding.Finding
+	for _, v := range order {
+		f := finding.Finding{Kind: finding.Managed, Severity: v.severity, Source: finding.Owners, Path: paths[v][0], Message: text.Safe(v.message)}
+		if len(paths[v]) > 1 {
+			lines := []string{"This applies to:"}
+			for _, p := range paths[v] {
+				lines = append(lines, "  "+text.Safe(p.String()))
+			}
+			f.Detail = strings.Join(lines, "\n")
+		}
+		out = append(out, f)
+	}
+	return out
+}
+
+func (r review) judge(op change.Op) []verdict {
+	if inStatus := op.Path.Under(object.Fields("status")); inStatus != (r.Subresource == "status") {
+		return nil // the server ignores it
+	}
+	if r.Subresource == "status" {
+		return r.statusWriters(op)
+	}
+	if op.Path.Under(object.Fields("metadata", "managedFields")) || op.Path.Under(object.Fields("metadata", "annotations", object.LastApplied)) {
+		return nil
+	}
+	deployers := r.appliers(op)
+	if deployers == nil {
+		deployers = r.toolVerdict(op)
+	}
+	if deployers == nil && r.inManifest(op) && annotation(r.Desired, object.LastApplied) == annotation(r.Live, object.LastApplied) {
+		deployers = note("The last kubectl apply set this, and the next one puts it back unless you change its manifest too.")
+	}
+	return slices.Concat(r.autoscaled(op), r.controlled(op), deployers)
+}
+
+func (r review) statusWriters(op change.Op) []verdict {
+	for _, m := range r.index.Touching(op.Path) {
+		if m.Name != r.Manager && m.Name != self && !strings.HasPrefix(m.Name, "kubectl") {
+			return warn("%s wrote this status, and will likely write it again.", m.Name)
+		}
+	}
+	return nil
+}
+
+func (r review) autoscaled(op change.Op) []verdict {
+	if !op.Path.Overlaps(object.Fields("spec", "replicas")) || replicas(r.Live) == replicas(r.Desired) {
+		return nil
+	}
+	var out []verdict
+	for _, a := range r.Facts.Autoscalers {
+		if replicas(r.Desired) == 0 && a.Min > 0 && a.Ref.Kind == autoscalerKind {
+			out = append(out, note("%s %s stops scaling at 0 replicas, until someone raises them again.", a.Ref.Kind, a.Ref.Name)...)
+			continue
+		}
+		edit := a.Ref
+		if edit.Kind == autoscalerKind {
+			edit.Kind = "hpa"
+		}
+		out = append(out, warn("%s %s will reset these replicas (%d to %d). Change its range: %s",
+			a.Ref.Kind, a.Ref.Name, a.Min, a.Max, r.command("edit", edit))...)
+	}
+	return out
+}
+
+// appliers judges a field by the managers that apply it on the server, less
+// those that a controller or a reconciling tool speaks for.
+func (r review) appliers(op change.Op) []verdict {
+	var out []verdict
+	if r.Applying && r.Manager != self && r.toolOf(r.Manager).reverts == "" && owners.Applies(r.Live, r.Manager, "") {
+		if r.Manager == helm {
+			out = warn("helm keeps working, but its next run overwrites this unless you change the chart or its values too.")
+		} else {
+			out = note("The next run of %s overwrites this unless you change its manifest too.", r.Manager)
+		}
+	}
+	conflicting, silent := r.index.Appliers(op.Path)
+	for i, m := range slices.Concat(conflicting, silent) {
+		switch {
+		case m.Name == self, m.Name == r.Manager && r.Applying, r.isController(m), r.toolOf(m.Name).name != "" && m.Forces():
+		case r.takesNothing(op):
+			out = append(out, warn("The next run of %s puts this back, in silence.", m.Name)...)
+		case i >= len(conflicting):
+			out = append(out, warn("%s gives this as stringData, so its next run reverts it, in silence.", m.Name)...)
+		case m.Name == r.Manager:
+			out = append(out, warn("Pushed this way, even as %s, this stops its next run on a conflict. Use the server-side strategy.", m.Name)...)
+		default:
+			out = append(out, warn("The next run of %s stops on a conflict here, until you undo this or run: %s", m.Name, r.release(op))...)
+		}
+	}
+	return out
+}
+
+// takesNothing reports whether op leaves its writer owning no more than before,
+// as a removal or a new order does, except within an atomic value.
+func (r review) takesNothing(op change.Op) bool {
+	if op.Removed {
+		return len(r.index.Unit(op.Path)) == len(op.Path)
+	}
+	from, _ := op.From.([]any)
+	to, _ := op.To.([]any)
+	if len(from) == 0 || len(to) == 0 || len(r.index.Unit(op.Path.Item(0))) <= len(op.Path) {
+		return false
+	}
+	return !slices.ContainsFunc(to, func(item any) bool {
+		return !slices.ContainsFunc(from, func(old any) bool { return object.Equal(old, item) })
+	})
+}
+
+// release spells the command that gives up what op takes. Another manager's
+// name may own much else, which must stay with it.
+func (r review) release(op change.Op) string {
+	if r.Manager == self || r.Manager == "" {
+		return r.command("release", r.ref, "--field-manager", self)
+	}
+	return r.command("release", r.ref, "--field-manager", r.Manager, "--field", r.index.Unit(op.Path).String())
+}
+
+// inManifest reports whether the last-applied manifest says otherwise than op.
+func (r review) inManifest(op change.Op) bool {
+	p := op.Path
+	// An item without keys is merged with its whole list.
+	if i := slices.IndexFunc(p, func(s object.Step) bool { return s.Item && len(s.Keys) == 0 }); i >= 0 {
+		p = p[:i]
+	}
+	if len(p) > 0 && r.ref.Type() == "Secret" && (p[0].Field == "data" || p[0].Field == "stringData") {
+		_, encoded := p[1:].Get(r.manifest["data"])
+		_, plain := p[1:].Get(r.manifest["stringData"])
+		return len(p) > 1 && (encoded || plain) || len(p) == 1 && !op.Added && (r.manifest["data"] != nil || r.manifest["stringData"] != nil)
+	}
+	declared, _ := p.Get(r.manifest)
+	if m, isMap := declared.(object.Object); declared == nil || isMap && len(m) == 0 && !op.Removed {
+		return false
+	}
+	desired, _ := p.Get(r.Desired)
+	return !object.Equal(declared, desired)
+}
