@@ -149,7 +149,7 @@ func (r review) appliers(op change.Op) []verdict {
 		case m.Name == r.Manager:
 			out = append(out, warn("Pushed this way, even as %s, this stops its next run on a conflict. Use the server-side strategy.", m.Name)...)
 		default:
-			out = append(out, warn("The next run of %s stops on a conflict here, until you undo this or run: %s", m.Name, r.release(op))...)
+			out = append(out, warn("%s's next run stops on a conflict until you undo this, or: %s", m.Name, r.release(op))...)
 		}
 	}
 	return out

@@ -3,6 +3,7 @@ package owners
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
@@ -75,9 +76,17 @@ func keysOf(pe fieldpath.PathElement) []object.Key {
 	}
 	keys := make([]object.Key, len(*pe.Key))
 	for i, f := range *pe.Key {
-		keys[i] = object.Key{Name: f.Name, Value: fmt.Sprint(f.Value.Unstructured())}
+		keys[i] = object.Key{Name: f.Name, Value: scalar(f.Value.Unstructured())}
 	}
 	return keys
+}
+
+// scalar spells a key's value. A set holds its integers as floats.
+func scalar(v any) string {
+	if f, ok := v.(float64); ok {
+		return strconv.FormatFloat(f, 'f', -1, 64)
+	}
+	return fmt.Sprint(v)
 }
 
 // finder locates the items of one list, in constant time for most.
@@ -113,12 +122,12 @@ func newFinder(list []any, elements []fieldpath.PathElement) finder {
 func (f finder) id(item any) string {
 	m, ok := item.(object.Object)
 	if !ok {
-		return fmt.Sprint(item)
+		return scalar(item)
 	}
 	var b strings.Builder
 	for _, name := range f.names {
 		if v := m[name]; v != nil {
-			fmt.Fprint(&b, v)
+			b.WriteString(scalar(v))
 		}
 		b.WriteByte(0)
 	}

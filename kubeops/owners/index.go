@@ -1,7 +1,6 @@
 package owners
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -149,7 +148,7 @@ func isAt(s object.Step, list []any) bool {
 		return false
 	}
 	item, _ := list[s.Index].(object.Object)
-	return !slices.ContainsFunc(s.Keys, func(k object.Key) bool { return fmt.Sprint(item[k.Name]) != k.Value })
+	return !slices.ContainsFunc(s.Keys, func(k object.Key) bool { return scalar(item[k.Name]) != k.Value })
 }
 
 // Owning returns the managers that own p itself, or an atomic value that holds
