@@ -1,0 +1,111 @@
+package rules
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/kamend/kamend/kubeops/schema"
+	"github.com/kamend/kamend/kubeops/text"
+)
+
+// suggest returns a sentence, with a leading space, on what an unknown field
+// of s was meant to be: a slip of the fingers, or of the indentation.
+func suggest(name string, s, outer *schema.Schema) string {
+	names := slices.Sorted(maps.Keys(s.Properties))
+	closest, least := "", len(name)/3+1
+	for _, candidate := range names {
+		if d := distance(strings.ToLower(name), strings.ToLower(candidate), least); d < least {
+			closest, least = candidate, d
+		}
+	}
+	if closest != "" && least <= 1 {
+		return fmt.Sprintf(" Did you mean %q?", closest)
+	}
+	if outer != nil && outer.Properties[name] != nil {
+		return " Did you mean it one level up?"
+	}
+	if place := placeOf(name, s); place != "" {
+		return fmt.Sprintf(" Did you mean it under %s?", place)
+	}
+	if closest == "" {
+		closest = containing(name, names)
+	}
+	switch {
+	case closest != "":
+		return fmt.Sprintf(" Did you mean %q?", closest)
+	case len(names) > 0:
+		return " Known here: " + text.List(names) + "."
+	}
+	return ""
+}
+
+// placeOf returns the nearest place below s that has a field of this name.
+func placeOf(name string, s *schema.Schema) string {
+	const deepest = 3
+	type place struct {
+		path string
+		s    *schema.Schema
+	}
+	level := []place{{"", s}}
+	for range deepest {
+		var next []place
+		for _, at := range level {
+			for _, key := range slices.Sorted(maps.Keys(at.s.Properties)) {
+				child := at.s.Properties[key]
+				if child.Is(schema.Array) {
+					child = child.Items
+				}
+				if child == nil || key == "status" {
+					continue
+				}
+				if child.Properties[name] != nil {
+					return at.path + key
+				}
+				next = append(next, place{at.path + key + ".", child})
+			}
+		}
+		level = next
+	}
+	return ""
+}
+
+// containing returns the first of names that holds name or is held in it.
+func containing(name string, names []string) string {
+	const shortest = 3
+	for _, candidate := range names {
+		a, b := strings.ToLower(name), strings.ToLower(candidate)
+		if min(len(a), len(b)) >= shortest && (strings.Contains(a, b) || strings.Contains(b, a)) {
+			return candidate
+		}
+	}
+	return ""
+}
+
+// distance counts the insertions, deletions, changes and swaps of neighbours
+// that turn a into b. It returns limit if their lengths alone differ by that.
+func distance(a, b string, limit int) int {
+	if max(len(a)-len(b), len(b)-len(a)) >= limit {
+		return limit
+	}
+	d := make([][]int, len(a)+1)
+	for i := range d {
+		d[i] = make([]int, len(b)+1)
+		for j := range d[i] {
+			if i == 0 || j == 0 {
+				d[i][j] = i + j
+				continue
+			}
+			change := d[i-1][j-1]
+			if a[i-1] != b[j-1] {
+				change++
+			}
+			d[i][j] = min(change, d[i-1][j]+1, d[i][j-1]+1)
+			if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
+				d[i][j] = min(d[i][j], d[i-2][j-2]+1)
+			}
+		}
+	}
+	return d[len(a)][len(b)]
+}

@@ -1,0 +1,85 @@
+package rules
+
+import "github.com/kamend/kamend/kubeops/object"
+
+var (
+	statefulSet = []string{"StatefulSet.apps"}
+	job         = []string{"Job.batch"}
+)
+
+var workloadRules = []rule{
+	{
+		kinds:   []string{"Deployment.apps", "ReplicaSet.apps", "DaemonSet.apps", "StatefulSet.apps"},
+		fields:  []string{"spec.selector"},
+		message: "A {kind}'s selector cannot change. {recreate}, or rename it to make a copy.",
+	},
+	{
+		kinds: []string{"DaemonSet.apps"}, ignored: true,
+		fields:  []string{`metadata.annotations["deprecated.daemonset.template.generation"]`},
+		message: "The server keeps this annotation itself. Change the template to raise it.",
+	},
+	{
+		kinds: statefulSet, fields: []string{"spec.serviceName", "spec.podManagementPolicy"},
+		message: "A StatefulSet's {field} cannot change. {recreate}; --cascade orphan keeps its Pods.",
+	},
+	{
+		kinds: statefulSet, fields: []string{"spec.volumeClaimTemplates"},
+		message: "A StatefulSet's volumeClaimTemplates cannot change. {recreate}; --cascade orphan keeps its Pods.",
+	},
+	{
+		kinds: statefulSet, fields: []string{"spec.revisionHistoryLimit"},
+		when: func(e *edit) bool { return e.olderThan(32) }, condition: "up to 1.31",
+		message: "A StatefulSet's {field} cannot change on this version. {recreate}.",
+	},
+	{
+		kinds: []string{"ControllerRevision.apps"}, fields: []string{"data"},
+		message: "A ControllerRevision's data cannot change. {recreate}.",
+	},
+	{
+		kinds: job,
+		fields: []string{
+			"spec.selector", "spec.completionMode", "spec.podFailurePolicy",
+			"spec.backoffLimitPerIndex", "spec.managedBy", "spec.successPolicy",
+		},
+	},
+	{kinds: job, fields: []string{"spec.completions"}, when: not(indexed), condition: "unless the Job is Indexed"},
+	{
+		kinds: job, fields: []string{"spec.completions"}, when: indexed,
+		allow:     func(e *edit, _, to any) bool { return object.Equal(to, object.At(e.after, "spec", "parallelism")) },
+		condition: "if the Job is Indexed, unless it comes to equal `parallelism`",
+		message:   "An Indexed Job's completions change only with parallelism. Set both to one value.",
+	},
+	{
+		kinds: job, fields: []string{"spec.template"}, when: not(waiting),
+		condition: "unless the Job is suspended and has not started",
+		message:   "A Job's template cannot change. {recreate}, or rename it to run a copy.",
+	},
+	{
+		kinds: job, fields: []string{"spec.template"}, when: waiting,
+		except: []string{
+			"spec.template.metadata.labels", "spec.template.metadata.annotations", "spec.template.spec.nodeSelector",
+			"spec.template.spec.affinity.nodeAffinity", "spec.template.spec.tolerations", "spec.template.spec.schedulingGates",
+		},
+		condition: "if the Job is suspended and has not started",
+		message:   "A suspended Job can change where it runs, but not its {field}. {recreate}.",
+	},
+	{
+		kinds: job, onceSet: true,
+		fields: []string{
+			"spec.template.metadata.labels.job-name", "spec.template.metadata.labels.controller-uid",
+			`spec.template.metadata.labels["batch.kubernetes.io/job-name"]`,
+			`spec.template.metadata.labels["batch.kubernetes.io/controller-uid"]`,
+		},
+		when:      func(e *edit) bool { return waiting(e) && object.At(e.before, "spec", "manualSelector") != true },
+		allow:     func(e *edit, _, _ any) bool { return object.At(e.after, "spec", "manualSelector") == true },
+		marked:    true,
+		condition: "if the Job is suspended and has not started, without `manualSelector`",
+		message:   "The server made this label for the Job's selector. Leave it as it is.",
+	},
+}
+
+func indexed(e *edit) bool { return object.At(e.before, "spec", "completionMode") == "Indexed" }
+
+func waiting(e *edit) bool {
+	return object.At(e.before, "spec", "suspend") == true && object.At(e.before, "status", "startTime") == nil
+}
