@@ -1,0 +1,28 @@
+// Command install finds or installs the programs that the tests run, and says
+// which they are.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/kamend/kamend/kubeops/sandbox/binaries"
+)
+
+func main() {
+	ctx, finder := context.Background(), binaries.FromEnvironment()
+	plane, err := finder.ControlPlane(ctx)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "sandbox:", err)
+		os.Exit(1)
+	}
+	fmt.Println("sandbox: using", plane.APIServer)
+	// Most tests can do without the rest, so the run goes ahead.
+	if plane.ControllerManager == "" {
+		fmt.Fprintln(os.Stderr, "sandbox: found no kube-controller-manager, so the tests that need it will fail; conda-forge's kubernetes-server has one")
+	}
+	if _, err := finder.Tool(ctx, binaries.Helm); err != nil {
+		fmt.Fprintln(os.Stderr, "sandbox: the tests that need Helm will fail:", err)
+	}
+}
