@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -33,6 +34,8 @@ type screen interface {
 type (
 	// closer is told when it leaves the stack, also as the program ends.
 	closer interface{ closed() }
+	// resumer is told when the screens over it have closed.
+	resumer interface{ resumed() }
 	// waiter has a key, and all after it, kept until it is ready for the action.
 	waiter interface{ waits(keymap.Action) bool }
 	// locator amends the header, for itself and the screens over it.
@@ -57,6 +60,8 @@ type app struct {
 	pending       []tea.Cmd
 	loans         int
 	lent          atomic.Bool
+	alarm         *time.Timer
+	alarmAt       time.Time
 
 	// farewell is printed, and err returned, once the terminal is restored.
 	farewell []string
@@ -87,7 +92,11 @@ func (a *app) open(s screen) { a.stack = append(a.stack, s) }
 // close removes a screen and those over it. The program ends with the last.
 func (a *app) close(s screen) {
 	if i := slices.Index(a.stack, s); i >= 0 {
-		a.popTo(i)
+		if a.popTo(i); i > 0 {
+			if r, ok := a.top().(resumer); ok {
+				r.resumed()
+			}
+		}
 	}
 }
 
@@ -203,9 +212,24 @@ func (a *app) press(s screen, action keymap.Action, key tea.KeyMsg) {
 // View implements tea.Model. It draws by itself, and gives bubbletea nothing.
 func (a *app) View() string {
 	if len(a.stack) > 0 {
+		a.alarmAt = time.Time{}
 		a.terminal.write(a.terminal.painter.Paint(a.frame(), a.width))
+		if a.alarm != nil {
+			a.alarm.Stop()
+		}
+		if !a.alarmAt.IsZero() {
+			a.alarm = time.AfterFunc(time.Until(a.alarmAt), func() { a.post(func() {}) })
+		}
 	}
 	return ""
+}
+
+// redrawAt asks, while a frame is drawn, for another when its text will be out
+// of date. Nothing else wakes an idle screen. The zero time asks for none.
+func (a *app) redrawAt(t time.Time) {
+	if !t.IsZero() && (a.alarmAt.IsZero() || t.Before(a.alarmAt)) {
+		a.alarmAt = t
+	}
 }
 
 func (a *app) frame() []views.Line {

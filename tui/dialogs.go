@@ -48,6 +48,8 @@ type pickScreen struct {
 	picker *views.Picker
 	// loading holds Accept back until the rows have come.
 	loading bool
+	// instant reports whether typed text needs none of the rows to come. It may be nil.
+	instant func(query string) bool
 	// note stands beside the title.
 	note   views.Line
 	accept func(views.Choice)
@@ -62,7 +64,9 @@ func (a *app) pick(title string, picker *views.Picker, accept func(views.Choice)
 
 func (s *pickScreen) scope() keymap.Scope { return keymap.Input }
 
-func (s *pickScreen) waits(action keymap.Action) bool { return s.loading && action == keymap.Accept }
+func (s *pickScreen) waits(action keymap.Action) bool {
+	return s.loading && action == keymap.Accept && (s.instant == nil || !s.instant(s.picker.Query()))
+}
 
 func (s *pickScreen) press(action keymap.Action, key tea.KeyMsg) {
 	switch chosen, ok := s.picker.Chosen(); {

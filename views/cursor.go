@@ -20,9 +20,11 @@ func (c *Cursor) Move(action keymap.Action, n int) bool {
 }
 
 // Follow moves to the index that the chosen row now has, and keeps that row
-// where it is on the screen.
+// where it is on the screen unless the first row is in sight.
 func (c *Cursor) Follow(index int) {
-	c.top += index - c.At
+	if c.top > 0 {
+		c.top += index - c.At
+	}
 	c.At = index
 }
 
