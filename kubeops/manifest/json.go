@@ -15,8 +15,11 @@ func parseJSON(p piece) ([]*yaml.Node, *Error) {
 	r := jsonReader{Decoder: json.NewDecoder(bytes.NewReader(p.text)), text: p.text, line: p.line}
 	r.UseNumber()
 	var roots []*yaml.Node
-	for end := len(bytes.TrimRight(p.text, " \t\n")); r.offset < end; {
-		rest := piece{p.text[r.offset:end], r.line}
+	for {
+		rest := piece{p.text[r.offset:], r.line}
+		if len(rest.body().text) == 0 {
+			return roots, nil
+		}
 		if len(roots) == MaxDocuments {
 			return nil, pastLimit(r.line, "the file has more than the limit of %d documents; split it", MaxDocuments)
 		}
@@ -29,7 +32,6 @@ func parseJSON(p piece) ([]*yaml.Node, *Error) {
 		}
 		roots = append(roots, root)
 	}
-	return roots, nil
 }
 
 type jsonReader struct {
@@ -86,6 +88,7 @@ func (r *jsonReader) collection(open json.Delim, depth int) (*yaml.Node, error) 
 // jsonFault explains why p does not start with a JSON value. The decoder's own
 // message quotes the text, and its offset is exact only in Unmarshal.
 func jsonFault(p piece) *Error {
+	p.text = bytes.TrimRight(p.text, " \t\n")
 	syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(p.text, new(json.RawMessage)))
 	if !ok {
 		return fault(p.line, "this is not valid JSON")

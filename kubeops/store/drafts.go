@@ -84,8 +84,10 @@ func (s *Store) Drafts() ([]Listed, []error) {
 		f, r, err := s.find(id)
 		switch {
 		case err == nil:
+			busy, done := f.peek()
+			done()
 			buffer, err := f.readBuffer(r)
-			drafts = append(drafts, Listed{Draft: r.Draft, InUse: f.inUse(), Edited: err == nil && sum(buffer) != r.FirstSum})
+			drafts = append(drafts, Listed{Draft: r.Draft, InUse: busy, Edited: err == nil && sum(buffer) != r.FirstSum})
 		case !errors.Is(err, ErrNotFound):
 			errs = append(errs, err)
 		}

@@ -97,11 +97,13 @@ func (f folder) readRecord() (draftRecord, error) {
 
 // isOrphan reports whether the folder has a buffer that lost its record.
 func (f folder) isOrphan() bool {
+	busy, done := f.peek()
+	defer done()
 	entries, _ := os.ReadDir(f.path(""))
 	has := func(match func(string) bool) bool {
 		return slices.ContainsFunc(entries, func(e os.DirEntry) bool { return match(e.Name()) })
 	}
-	return has(bufferFile.MatchString) && !has(func(name string) bool { return name == recordFile }) && !f.inUse()
+	return !busy && has(bufferFile.MatchString) && !has(func(name string) bool { return name == recordFile })
 }
 
 func (f folder) lock() (*flock.Flock, error) {
@@ -125,11 +127,11 @@ func (f folder) lock() (*flock.Flock, error) {
 	return nil, draftError(f.id, err)
 }
 
-func (f folder) inUse() bool {
+// peek reports whether the draft is held. If not, it stays so until done is called.
+func (f folder) peek() (busy bool, done func()) {
 	lock := flock.New(f.path(lockFile), flock.SetFlag(os.O_RDONLY))
 	free, err := lock.TryRLock()
-	_ = lock.Unlock()
-	return err == nil && !free
+	return err == nil && !free, func() { _ = lock.Unlock() }
 }
 
 // remove deletes the folder, an editor's swap files included, and frees its lock.

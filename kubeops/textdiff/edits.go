@@ -91,7 +91,7 @@ func search(found []match, a, b []int, from match) ([]match, match) {
 	var rows [][]int32
 	var best match
 	bestD, bestI := 0, 0
-	for d := 0; d <= horizon && best != (match{len(a), len(b)}); d++ {
+	for d := 0; d == 0 || d <= horizon && best != (match{len(a), len(b)}); d++ {
 		row := make([]int32, d+1)
 		for i := range row {
 			x := 0

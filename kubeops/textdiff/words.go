@@ -31,13 +31,38 @@ func markWords(removed, added []Line) {
 		if _, later := news[j].closest(olds[i+1 : min(i+window, len(olds))]); later > score {
 			continue
 		}
-		var gone, come []Span
-		for _, e := range edits(old.words, news[j].words) {
-			gone, come = append(gone, e.old), append(come, e.new)
+		if old.respaced(news[j]) {
+			removed[i].Changed, added[j].Changed = changedBlanks(removed[i].Text, added[j].Text)
+		} else {
+			removed[i].Changed, added[j].Changed = changedWords(old.words, news[j].words)
 		}
-		removed[i].Changed, added[j].Changed = byteSpans(old.words, gone), byteSpans(news[j].words, come)
 		next = j + 1
 	}
+}
+
+func changedWords(a, b []string) (inA, inB []Span) {
+	for _, e := range edits(a, b) {
+		inA, inB = append(inA, e.old), append(inB, e.new)
+	}
+	return byteSpans(a, inA), byteSpans(b, inB)
+}
+
+// changedBlanks returns the runs of white space that differ between two lines
+// which have all else in common.
+func changedBlanks(a, b string) (inA, inB []Span) {
+	inA, inB = []Span{}, []Span{}
+	for i, j := 0, 0; i < len(a) || j < len(b); {
+		x, y := len(a)-len(strings.TrimLeftFunc(a[i:], isInvisible)), len(b)-len(strings.TrimLeftFunc(b[j:], isInvisible))
+		differ := a[i:x] != b[j:y]
+		if differ && x > i {
+			inA = append(inA, Span{i, x})
+		}
+		if differ && y > j {
+			inB = append(inB, Span{j, y})
+		}
+		i, j = min(x+1, len(a)), min(y+1, len(b))
+	}
+	return inA, inB
 }
 
 // profile is a line made ready for comparing.
@@ -80,6 +105,9 @@ func (p profile) closest(others []profile) (index int, score float64) {
 // resemblance is the share of both lines that is in common words. Having the
 // same key is enough by itself.
 func (p profile) resemblance(q profile) float64 {
+	if p.respaced(q) {
+		return 1 + alike
+	}
 	shared := 0
 	for a, b := p.sorted, q.sorted; len(a) > 0 && len(b) > 0; {
 		switch strings.Compare(a[0], b[0]) {
@@ -92,15 +120,17 @@ func (p profile) resemblance(q profile) float64 {
 			b = b[1:]
 		}
 	}
-	// Lines that differ in white space alone may not share a word: "ab", "a b".
-	if p.size == q.size && unspaced(p.words) == unspaced(q.words) {
-		return 1 + alike
-	}
 	score := float64(shared) / float64(p.size+q.size)
 	if p.key != "" && p.key == q.key {
 		score += alike
 	}
 	return score
+}
+
+// respaced reports whether two lines differ in white space alone. They need
+// not share a word: "ab", "a b".
+func (p profile) respaced(q profile) bool {
+	return p.size == q.size && unspaced(p.words) == unspaced(q.words)
 }
 
 func unspaced(words []string) string {
