@@ -44,8 +44,17 @@ func Patch(live, desired object.Object, s *schema.Schema, pinned bool) []PatchOp
 	return slices.Concat([]PatchOp{uid}, p.tests, p.edits)
 }
 
+// PortablePatch is Patch for another copy of the object, such as its manifest.
+// It tests only the keys of the list items that it names by position.
+func PortablePatch(live, desired object.Object, s *schema.Schema) []PatchOp {
+	var p patcher
+	p.maps("", live, desired, s)
+	return append(p.keyTests, p.edits...)
+}
+
 type patcher struct {
 	tests, edits []PatchOp
+	keyTests     []PatchOp
 	testsNull    bool
 }
 
@@ -100,6 +109,9 @@ func (p *patcher) items(path string, a, b []any, s *schema.Schema) bool {
 		at := path + "/" + strconv.Itoa(i)
 		for _, name := range s.ListKeys {
 			p.test(at+"/"+escape(name), field(keyFields(a[i], s), name))
+			if name == s.ListKeys[0] {
+				p.keyTests = append(p.keyTests, p.tests[len(p.tests)-1])
+			}
 		}
 		p.values(at, Value{a[i], true}, Value{b[i], true}, s.Item())
 	}

@@ -1,0 +1,168 @@
+package push
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/kamend/kamend/kubeops/change"
+	"github.com/kamend/kamend/kubeops/cluster"
+	"github.com/kamend/kamend/kubeops/finding"
+	"github.com/kamend/kamend/kubeops/manifest"
+	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/owners"
+	"github.com/kamend/kamend/kubeops/rules"
+	"github.com/kamend/kamend/kubeops/secret"
+	"github.com/kamend/kamend/kubeops/tidy"
+)
+
+// file is a manifest made ready to push.
+type file struct {
+	// content holds no server state, and a Secret's values as base64.
+	content object.Object
+	// written is content as the user spelled it, for last-applied.
+	written object.Object
+	// managedFields are the owners that the file asks for, if any.
+	managedFields []any
+}
+
+func (p *Plan) findTarget(ctx context.Context) bool {
+	info := p.client().Info
+	t, err := p.client().TypeOf(ctx, p.Ref.GVK())
+	if err != nil {
+		p.trouble(err)
+		p.typed, _ = p.Intent.doc.Decode(nil) // for the diff alone
+		p.mine = p.typed
+		return false
+	}
+	written := p.Ref.Namespace
+	p.Target = cluster.Target{Type: t, Namespace: cmp.Or(written, info.Namespace), Name: p.Ref.Name}
+	p.Ref = p.Target.Ref()
+	switch {
+	case p.Ref.Name == "":
+		p.fail(finding.Invalid, finding.Rule, object.Fields("metadata", "name"), "The document has no metadata.name.")
+	case t.Namespaced && info.NamespaceSet && p.Ref.Namespace != info.Namespace:
+		p.fail(finding.Invalid, finding.Rule, object.Fields("metadata", "namespace"),
+			fmt.Sprintf("The document is for the namespace %q, but -n says %q. Drop one of them.", written, info.Namespace))
+	default:
+		return true
+	}
+	p.Trouble = true
+	return false
+}
+
+func (p *Plan) layFile() {
+	typed, err := p.Intent.doc.Decode(p.schema)
+	if syntax := (*manifest.Error)(nil); errors.As(err, &syntax) {
+		p.Trouble, p.findings = true, append(p.findings, SyntaxFinding(syntax))
+		return
+	}
+	p.typed, p.advice = typed, rules.Validate(typed, p.schema)
+	f := &file{}
+	if tidy.IsExport(typed) {
+		typed = p.tidyExport(secret.Encode(typed))
+	} else if entries := object.List(typed, "metadata", "managedFields"); len(entries) > 0 {
+		if f.managedFields, err = owners.Normalize(entries); err != nil {
+			p.fail(finding.Invalid, finding.Owners, managedFieldsPath, sentence(err.Error()))
+		}
+	}
+	typed = withoutServerMetadata(object.Remove(withoutLastApplied(typed), managedFieldsPath))
+	if blank(typed["status"]) {
+		typed = object.Without(typed, "status")
+	}
+	typed = object.Without(typed, "metadata", "namespace")
+	if p.Ref.Namespace != "" {
+		typed = object.With(typed, p.Ref.Namespace, "metadata", "namespace")
+	}
+	f.written, f.content = typed, secret.Encode(typed)
+	p.file = f
+	p.findings = append(p.findings, finalNewlines(p.Live, f.content)...)
+}
+
+// tidyExport returns what a person would have written for an exported object.
+func (p *Plan) tidyExport(export object.Object) object.Object {
+	clean := tidy.Show(export, tidy.Clean, p.schema)
+	if p.Live == nil || uid(export) != "" && uid(export) != uid(p.Live) {
+		if p.Live != nil {
+			p.findings = append(p.findings, warning(finding.ConcurrentChange, finding.Rule, nil,
+				"This is an export of another object of the same name, not of the live one."))
+		}
+		return clean
+	}
+	// Tidying would hide a value that the user has set back to its default.
+	live, exported := tidy.Show(p.Live, tidy.Defaults, nil), tidy.Show(export, tidy.Defaults, nil)
+	reverted := change.Diff(live, exported, p.schema)
+	for _, op := range reverted {
+		at := change.Translate(op.Path, exported, clean, p.schema)
+		if !op.Added && !op.Removed && len(at) == len(op.Path) && !object.Has(clean, at) {
+			clean = object.Put(clean, at, op.To)
+		}
+	}
+	if isOlder(export, p.Live) && len(reverted) > 0 {
+		p.findings = append(p.findings, warning(finding.ConcurrentChange, finding.Rule, reverted[0].Path, fmt.Sprintf(
+			"This export is older than the live object. Unless you meant it, pushing reverts %s.", spell(change.Paths(reverted)))))
+	}
+	return clean
+}
+
+// isOlder goes by generation where there is one, since status leaves it alone.
+func isOlder(export, live object.Object) bool {
+	if was, ok := object.At(export, "metadata", "generation").(int64); ok {
+		now, _ := object.At(live, "metadata", "generation").(int64)
+		return was < now
+	}
+	return version(export) != "" && version(export) != version(live)
+}
+
+// desiredByFile returns what the object should come to under a strategy. The
+// strategies differ in what they take the file to replace.
+func (p *Plan) desiredByFile(o Options) object.Object {
+	content := p.file.content
+	if p.Live == nil {
+		return change.Lay(nil, nil, content, p.schema)
+	}
+	clean := tidy.Show(p.Live, tidy.Clean, p.schema)
+	var earlier object.Object
+	switch o.Strategy {
+	case ServerSide:
+		earlier = owners.AppliedBy(p.Live, o.Manager, "")
+	case ClientSide:
+		earlier = secret.Encode(p.lastApplied())
+	case Replace, Recreate:
+		// Controllers set these, and a file does not list them.
+		earlier = object.Without(object.Without(clean, "metadata", "ownerReferences"), "metadata", "finalizers")
+	}
+	covered := change.Covered(p.Live, clean, withoutLastApplied(earlier), content, p.schema)
+	desired := change.Lay(p.Live, covered, content, p.schema)
+	if o.Strategy == ServerSide {
+		// A field that the manager leaves out stays for as long as another owns it.
+		index := owners.NewIndex(p.Live)
+		desired = change.Revert(desired, slices.DeleteFunc(change.Diff(p.Live, desired, p.schema), func(op change.Op) bool {
+			shared := slices.ContainsFunc(index.Owning(op.Path), func(m owners.Manager) bool { return m.Name != o.Manager || !m.Applies })
+			return !op.Removed || !shared || p.withinAtomic(op.Path)
+		}))
+	}
+	return tidy.Settle(p.Live, covered, desired)
+}
+
+func (p *Plan) withinAtomic(path object.Path) bool {
+	for i := range path {
+		if s := p.schema.At(path[:i]); s != nil && s.Atomic {
+			return true
+		}
+	}
+	return false
+}
+
+// blank reports whether v holds nothing but empty values.
+func blank(v any) bool {
+	m, _ := v.(object.Object)
+	for _, inner := range m {
+		if !blank(inner) {
+			return false
+		}
+	}
+	return m != nil || object.IsEmpty(v)
+}
