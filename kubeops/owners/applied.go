@@ -1,11 +1,9 @@
 package owners
 
 import (
-	"encoding/base64"
 	"maps"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/kamend/kamend/kubeops/object"
 )
@@ -19,9 +17,9 @@ func Applied(o object.Object) object.Object {
 // AppliedBy returns what one manager applies, or nil if it does not. Applied
 // again under that name, with the object's identity added, it changes neither
 // values nor ownership. To that end it departs from o as the manager did: a
-// list key that was left to its default is left out, an owned field that the
-// server does not store (such as a false) is null, and a Secret's value that
-// was given as stringData is under stringData, where it wins over data.
+// list key that was left to its default is left out, and an owned field that
+// the server does not store (such as a false) is null. A Secret's values are
+// all under data, since stringData would override a change made there.
 func AppliedBy(o object.Object, name, subresource string) object.Object {
 	return project(o, true, func(m Manager) bool { return m.Name == name && m.Subresource == subresource })
 }
@@ -44,11 +42,7 @@ func project(o object.Object, asSent bool, wanted func(Manager) bool) object.Obj
 	if len(p.ids) == 0 {
 		return nil
 	}
-	out := p.fields(x.root)
-	if data := x.root.fields["data"]; asSent && data != nil {
-		out = p.withStringData(out, data)
-	}
-	return out
+	return p.fields(x.root)
 }
 
 func (p projection) among(ids []int) bool {
@@ -100,27 +94,6 @@ func (p projection) fields(n *node) object.Object {
 	for _, k := range n.step.Keys {
 		if v, ok := item[k.Name]; ok {
 			out[k.Name] = v
-		}
-	}
-	return out
-}
-
-func (p projection) withStringData(out object.Object, data *node) object.Object {
-	plain, encoded := object.Object{}, object.Map(out, "data")
-	for key, c := range data.fields {
-		s, ok := c.value.(string)
-		if !ok || !p.among(c.asText) {
-			continue
-		}
-		if b, err := base64.StdEncoding.DecodeString(s); err == nil && utf8.Valid(b) {
-			plain[key] = string(b)
-			delete(encoded, key)
-		}
-	}
-	if len(plain) > 0 {
-		out["stringData"] = plain
-		if len(encoded) == 0 {
-			delete(out, "data")
 		}
 	}
 	return out

@@ -211,7 +211,7 @@ spec: {strategy: {k: v}, tags: [3, 30000000], free: {deep: {x: 1, list: [{p: q}]
 		s.reapply(o, "b")
 	})
 	for name, document := range map[string]string{
-		"secret":  `{apiVersion: v1, kind: Secret, metadata: {name: s}, data: {raw: /w==}, stringData: {word: hello}}`,
+		"secret":  `{apiVersion: v1, kind: Secret, metadata: {name: s}, data: {raw: /w==}}`,
 		"service": `{apiVersion: v1, kind: Service, metadata: {name: s}, spec: {selector: {a: b}, ports: [{port: 80}]}}`,
 		"policy":  `{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: p}, spec: {podSelector: {}, ingress: [{}]}}`,
 		"binding": `{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: b}, roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: r}}`,
@@ -221,6 +221,21 @@ spec: {strategy: {k: v}, tags: [3, 30000000], free: {deep: {x: 1, list: [{p: q}]
 			s.reapply(s.Apply(t, s.ns, "helm", document), "helm")
 		})
 	}
+}
+
+func TestAppliedBySpellsStringDataAsData(t *testing.T) {
+	const secret = `{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {one: a, two: a}}`
+	s := newScene(t)
+	o := s.Apply(t, s.ns, "helm", secret)
+	config := object.With(owners.AppliedBy(o, "helm", ""), "s", "metadata", "name")
+	config["apiVersion"], config["kind"] = "v1", "Secret"
+	got := s.Apply(t, s.ns, "helm", toJSON(t, object.With(config, "Yg==", "data", "two")))
+	s.sameValues(object.With(o, "Yg==", "data", "two"), got)
+
+	// The manager's own next run puts both the value and its record back.
+	got = s.Apply(t, s.ns, "helm", secret)
+	s.sameValues(o, got)
+	s.sameOwners(entriesIn(o), entriesIn(got))
 }
 
 func TestTwinAndNamelessItems(t *testing.T) {
