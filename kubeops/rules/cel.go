@@ -19,11 +19,11 @@ const (
 )
 
 var environment = sync.OnceValues(func() (*cel.Env, error) {
-	return cel.NewEnv(
+	return cel.NewEnv(append(quantityFunctions(),
 		cel.Variable("self", cel.DynType), cel.Variable("oldSelf", cel.DynType),
 		cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true), cel.DefaultUTCTimeZone(true),
 		ext.Strings(ext.StringsVersion(2)), ext.Sets(), ext.TwoVarComprehensions(),
-	)
+	)...)
 })
 
 // evaluator runs the expressions of one object within one budget.
@@ -35,8 +35,8 @@ type evaluator struct {
 
 func newEvaluator() *evaluator { return &evaluator{programs: map[string]cel.Program{}} }
 
-// fails reports whether r is known to be false. A rule that needs one of
-// Kubernetes' own functions, or costs too much, is left to the dry run.
+// fails reports whether r is known to be false. A rule that needs a function
+// that only the server has, or costs too much, is left to the dry run.
 func (e *evaluator) fails(r schema.Rule, old, now any, s *schema.Schema) bool {
 	return e.eval(r.Rule, r, old, now, s) == types.False
 }

@@ -72,16 +72,18 @@ func fixedBySchema(paths []object.Path, v any, s *schema.Schema, p object.Path) 
 	return paths
 }
 
-// hasEquality reports whether a rule of s says just that self, or the field
-// that suffix selects, equals its old value, perhaps once it has one.
 func hasEquality(s *schema.Schema, suffix string) bool {
+	return slices.ContainsFunc(s.Rules, func(r schema.Rule) bool { return isEquality(r, suffix) })
+}
+
+// isEquality reports whether r says just that self, or the field that suffix
+// selects, equals its old value, perhaps once it has one.
+func isEquality(r schema.Rule, suffix string) bool {
 	now, old := "self"+suffix, "oldSelf"+suffix
-	return slices.ContainsFunc(s.Rules, func(r schema.Rule) bool {
-		expr := strings.TrimPrefix(strings.Join(strings.Fields(r.Rule), ""), "!has("+old+")||")
-		if strings.HasPrefix(expr, "(") && strings.HasSuffix(expr, ")") {
-			expr = expr[1 : len(expr)-1]
-		}
-		expr = strings.TrimPrefix(expr, "has("+now+")&&")
-		return expr == now+"=="+old || expr == old+"=="+now
-	})
+	expr := strings.TrimPrefix(strings.Join(strings.Fields(r.Rule), ""), "!has("+old+")||")
+	if strings.HasPrefix(expr, "(") && strings.HasSuffix(expr, ")") {
+		expr = expr[1 : len(expr)-1]
+	}
+	expr = strings.TrimPrefix(expr, "has("+now+")&&")
+	return expr == now+"=="+old || expr == old+"=="+now
 }

@@ -69,10 +69,10 @@ var subresourceRules = []rule{
 
 func statusResetsMetadata(e *edit) bool {
 	switch e.ref.Type() {
-	case "APIService.apiregistration.k8s.io", "CustomResourceDefinition.apiextensions.k8s.io",
+	case "APIService.apiregistration.k8s.io",
 		"FlowSchema.flowcontrol.apiserver.k8s.io", "PriorityLevelConfiguration.flowcontrol.apiserver.k8s.io",
 		"ResourceClaim.resource.k8s.io", "ValidatingAdmissionPolicy.admissionregistration.k8s.io",
-		"VolumeAttachment.storage.k8s.io":
+		"ServiceCIDR.networking.k8s.io", "VolumeAttachment.storage.k8s.io":
 		return true
 	}
 	return e.Schema != nil && e.Schema.Custom

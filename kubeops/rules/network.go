@@ -33,7 +33,7 @@ var networkRules = []rule{
 			return nil
 		},
 		condition: "on removal, unless the type becomes ExternalName",
-		message:   "The server would put this {field} back. {recreate} to get another.",
+		message:   "The server would put this {field} back. Only a new Service gets another.",
 	},
 	{
 		kinds: service, fields: []string{"spec.ipFamilies[0]"}, onceSet: true, marked: true,

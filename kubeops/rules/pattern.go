@@ -116,7 +116,7 @@ func (ps patterns) mask(v any, p object.Path) any {
 // edited returns what the user changed to turn from into to, which sit at p:
 // each path, or the parent that they share if there are many.
 func (u Update) edited(p object.Path, from, to any) []object.Path {
-	all := differences(p, from, to, u.Schema.At(p))
+	all := u.differences(p, from, to)
 	// A default that followed an edit is not itself one.
 	typed := slices.DeleteFunc(slices.Clone(all), func(q object.Path) bool {
 		a, _ := q.Get(u.Live)
@@ -130,27 +130,20 @@ func (u Update) edited(p object.Path, from, to any) []object.Path {
 }
 
 // differences returns the paths at or below p at which two unequal values differ.
-func differences(p object.Path, from, to any, s *schema.Schema) (paths []object.Path) {
-	// A map that appears or goes whole may be only the mask's doing, and its
-	// keys are the more exact place anyway.
-	if from == nil && len(asMap(to)) > 0 {
-		from = object.Object{}
-	} else if to == nil && len(asMap(from)) > 0 {
-		to = object.Object{}
-	}
+func (u Update) differences(p object.Path, from, to any) (paths []object.Path) {
 	if from == nil || to == nil {
-		return []object.Path{p}
+		return u.within(p, from, to)
 	}
 	name := ""
 	if len(p) > 0 {
 		name = p[len(p)-1].Field
 	}
 	var wrapper *schema.Schema
-	if s != nil {
+	if s := u.Schema.At(p); s != nil {
 		wrapper = &schema.Schema{Type: schema.Object, Properties: map[string]*schema.Schema{name: s}}
 	}
 	for _, op := range change.Diff(object.Object{name: from}, object.Object{name: to}, wrapper) {
-		paths = append(paths, slices.Concat(p, op.Path[1:]))
+		paths = append(paths, u.within(slices.Concat(p, op.Path[1:]), op.From, op.To)...)
 	}
 	if len(paths) == 0 {
 		return []object.Path{p}
@@ -158,8 +151,32 @@ func differences(p object.Path, from, to any, s *schema.Schema) (paths []object.
 	return paths
 }
 
+// within looks inside a map that appears or goes whole, if that is only the
+// doing of a mask, or if the map was added for the sake of one key.
+func (u Update) within(p object.Path, from, to any) (paths []object.Path) {
+	keys := keysOf(asMap(from), asMap(to))
+	live, _ := p.Get(u.Live)
+	desired, _ := p.Get(u.Desired)
+	whole := (from == nil || to == nil) && len(keys) > 0 && len(p) > 0 && !p[len(p)-1].Item
+	if !whole || desired == nil || live == nil && len(asMap(desired)) > 1 {
+		return []object.Path{p}
+	}
+	for _, key := range keys {
+		paths = append(paths, u.within(p.Field(key), asMap(from)[key], asMap(to)[key])...)
+	}
+	return paths
+}
+
 func summarize(paths []object.Path) []object.Path {
 	const most = 3
+	// Several items of one list that have no keys read as one edit of it.
+	paths = slices.Clone(paths)
+	for i := 1; i < len(paths); i++ {
+		if list := listOf(paths[i]); list != nil && paths[i-1].Under(list) {
+			paths[i-1] = list
+			paths, i = slices.Delete(paths, i, i+1), i-1
+		}
+	}
 	if len(paths) <= most {
 		return paths
 	}
@@ -170,4 +187,12 @@ func summarize(paths []object.Path) []object.Path {
 		}
 	}
 	return []object.Path{parent}
+}
+
+// listOf returns the list of which p is an item without keys, or nil.
+func listOf(p object.Path) object.Path {
+	if n := len(p); n > 0 && p[n-1].Item && len(p[n-1].Keys) == 0 {
+		return p[:n-1]
+	}
+	return nil
 }

@@ -38,10 +38,9 @@ func Check(u Update) []finding.Finding {
 	var found []finding.Finding
 	for _, r := range e.rules() {
 		for _, p := range r.broken(e) {
-			f := r.finding(e, p)
 			// One line for a field is enough, and the first rule is the most exact.
 			if !slices.ContainsFunc(found, func(g finding.Finding) bool { return p.Under(g.Path) }) {
-				found = append(found, f)
+				found = append(found, r.finding(e, p))
 			}
 		}
 	}
@@ -140,9 +139,28 @@ func (r *rule) finding(e *edit, p object.Path) finding.Finding {
 	if f.Message == "" {
 		f.Message = cannotChange
 	}
-	words := strings.NewReplacer("{kind}", e.ref.Kind, "{field}", r.fieldName(p), "{recreate}", wayOut(e.Live))
+	words := strings.NewReplacer("{kind}", e.ref.Kind, "{field}", r.fieldNames(e, p), "{recreate}", wayOut(e.Live))
 	f.Message = text.Safe(words.Replace(f.Message))
 	return f
+}
+
+// fieldNames names the edited fields that a finding at p stands for.
+func (r *rule) fieldNames(e *edit, p object.Path) string {
+	except := parsePatterns(r.except)
+	if !except.inside(p) {
+		return r.fieldName(p)
+	}
+	from, _ := p.Get(e.before)
+	to, _ := p.Get(e.after)
+	if from == nil || to == nil {
+		return r.fieldName(p)
+	}
+	var names []string
+	for _, q := range e.differences(p, except.mask(from, p), except.mask(to, p)) {
+		names = append(names, r.fieldName(q))
+	}
+	slices.Sort(names)
+	return text.List(slices.Compact(names))
 }
 
 // fieldName names the outermost field on the way to p that r covers whole:

@@ -98,7 +98,10 @@ func (t *transitions) walk(p object.Path, old, now any, s *schema.Schema) {
 
 func (t *transitions) report(r schema.Rule, p object.Path, old, now any, s *schema.Schema) {
 	f := finding.Finding{Kind: finding.Immutable, Severity: finding.Error, Source: finding.Schema, Detail: "The rule is: " + r.Rule}
-	reason := cmp.Or(t.message(r, old, now, s), r.Message, "the schema forbids this change")
+	reason := cmp.Or(t.message(r, old, now, s), r.Message, "The schema forbids this change to "+subject(p))
+	if r.Message == "" && r.MessageExpression == "" && isEquality(r, "") {
+		reason = subject(p) + " cannot change"
+	}
 	reason = strings.TrimSuffix(strings.TrimSpace(reason), ".")
 	f.Message = reason + ". " + wayOut(t.Live) + ", or undo this."
 	if r.OptionalOldSelf && t.fails(r, nil, now, s) {

@@ -66,9 +66,9 @@ func (v *validator) walk(p object.Path, value any, s, outer *schema.Schema) {
 func subject(p object.Path) string {
 	switch n := len(p); {
 	case n == 0:
-		return "The object"
+		return "the object"
 	case p[n-1].Item:
-		return "An item of " + subject(p[:n-1])
+		return "an item of " + subject(p[:n-1])
 	default:
 		return p[n-1].Field
 	}

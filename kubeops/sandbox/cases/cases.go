@@ -47,6 +47,8 @@ type Fixture struct {
 	FixedName bool `json:"fixedName"`
 	// Deleted is set if the object is then deleted, and held by its finalizers.
 	Deleted bool `json:"deleted"`
+	// Unserved is set for a CustomResourceDefinition that is never established.
+	Unserved bool `json:"unserved"`
 	// Since is the first minor version that can hold the fixture.
 	Since int `json:"since"`
 }
