@@ -100,7 +100,7 @@ func (t *Trial) deferred(needed string) *Trial {
 
 // PushAll pushes the trials, or none if any is refused. It calls done with each
 // result as it comes, one call at a time, and returns them in the order given.
-func PushAll(ctx context.Context, trials []*Trial, hooks Hooks, done func(Result) Result) []Result {
+func PushAll(ctx context.Context, trials []*Trial, hooks Hooks, done func(Result)) []Result {
 	results := make([]Result, len(trials))
 	waves := map[int][]int{}
 	for i, t := range trials {
@@ -118,7 +118,8 @@ func PushAll(ctx context.Context, trials []*Trial, hooks Hooks, done func(Result
 			}
 			mu.Lock()
 			defer mu.Unlock()
-			results[i] = done(r)
+			results[i] = r
+			done(r)
 			return struct{}{}
 		})
 	}

@@ -38,12 +38,12 @@ func (p *Plan) findTarget(ctx context.Context) bool {
 		return false
 	}
 	written := p.Ref.Namespace
-	p.Target = cluster.Target{Type: t, Namespace: cmp.Or(written, info.Namespace), Name: p.Ref.Name}
+	p.Target = cluster.Target{Type: t, Namespace: cmp.Or(written, p.Target.Namespace), Name: p.Ref.Name}
 	p.Ref = p.Target.Ref()
 	switch {
 	case p.Ref.Name == "":
 		p.fail(finding.Invalid, finding.Rule, object.Fields("metadata", "name"), "The document has no metadata.name.")
-	case t.Namespaced && info.NamespaceSet && p.Ref.Namespace != info.Namespace:
+	case t.Namespaced && info.NamespaceSet && written != "" && written != info.Namespace:
 		p.fail(finding.Invalid, finding.Rule, object.Fields("metadata", "namespace"),
 			fmt.Sprintf("The document is for the namespace %q, but -n says %q. Drop one of them.", written, info.Namespace))
 	default:

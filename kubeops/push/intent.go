@@ -167,9 +167,9 @@ func fresh(old, desired object.Object, s *schema.Schema, asCopy bool) object.Obj
 	return withoutServerMetadata(change.Carry(clean, clean, old, desired, s))
 }
 
-// File is the intent of a manifest. Its namespace defaults to the client's.
-func File(c *cluster.Client, doc *manifest.Document) *Intent {
-	return &Intent{Ref: doc.Ref(), client: c, view: tidy.Clean, doc: doc, source: doc}
+// File is the intent of a manifest. The namespace is for one that names none.
+func File(c *cluster.Client, doc *manifest.Document, namespace string) *Intent {
+	return &Intent{Ref: doc.Ref(), client: c, target: cluster.Target{Namespace: namespace}, view: tidy.Clean, doc: doc, source: doc}
 }
 
 // Choose returns the intent with an overlap settled in favour of one value.

@@ -24,6 +24,9 @@ type Draft struct {
 	Objects     []object.Ref `json:"objects"`
 	// Bases are the live objects that the buffer was made from.
 	Bases []object.Object `json:"bases"`
+	// Shown is each base as the buffer first had it. It is stored, not derived,
+	// so that a release that tidies differently still reads the same change.
+	Shown []object.Object `json:"shown,omitempty"`
 	// Secret keeps the draft out of the state folder. The store also sets it
 	// when one of Objects or Bases is a Secret.
 	Secret bool `json:"secret,omitempty"`

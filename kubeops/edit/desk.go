@@ -1,0 +1,187 @@
+// Package edit is the life of an edit: the buffer and its draft, the push, and
+// the history. The screens and the headless commands both go through it.
+package edit
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/kamend/kamend/kubeops/cluster"
+	"github.com/kamend/kamend/kubeops/manifest"
+	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/rules"
+	"github.com/kamend/kamend/kubeops/schema"
+	"github.com/kamend/kamend/kubeops/secret"
+	"github.com/kamend/kamend/kubeops/store"
+	"github.com/kamend/kamend/kubeops/tidy"
+)
+
+// Desk starts sessions in one cluster.
+type Desk struct {
+	Client *cluster.Client
+	Store  *store.Store
+}
+
+// NewDesk returns a Desk that keeps its records in the user's state folder.
+func NewDesk(c *cluster.Client) Desk { return Desk{c, store.Open()} }
+
+func (d Desk) origin() store.Origin {
+	info := d.Client.Info
+	return store.Origin{Context: info.Context, Server: info.Server, CA: info.CA, User: info.User}
+}
+
+// Open reads objects and puts them in one buffer, which is a draft from then
+// on. The look-ups that the review needs go on under ctx.
+func (d Desk) Open(ctx context.Context, targets []cluster.Target, view tidy.View) (*Session, error) {
+	return d.open(ctx, targets, view, "")
+}
+
+// OpenCopy is Open with a new name already typed in.
+func (d Desk) OpenCopy(ctx context.Context, target cluster.Target, name string) (*Session, error) {
+	return d.open(ctx, []cluster.Target{target}, tidy.Clean, name)
+}
+
+func (d Desk) open(ctx context.Context, targets []cluster.Target, view tidy.View, rename string) (*Session, error) {
+	bases, schemas := make([]object.Object, len(targets)), make([]*schema.Schema, len(targets))
+	g, fetching := errgroup.WithContext(ctx)
+	g.SetLimit(32)
+	for i, t := range targets {
+		if t.Subresource != "" && !t.Type.Has(t.Subresource) {
+			return nil, fmt.Errorf("%s have no %s subresource", t.Type, t.Subresource)
+		}
+		g.Go(func() (err error) { bases[i], err = d.Client.Get(fetching, t); return err })
+		g.Go(func() error { schemas[i] = d.Client.ViewSchema(fetching, t.Type.GVK()); return nil })
+	}
+	if err := g.Wait(); err != nil {
+		return nil, err
+	}
+
+	s := &Session{desk: d}
+	draft := store.Draft{Origin: d.origin(), View: string(view), Subresource: targets[0].Subresource, Bases: bases}
+	var documents [][]byte
+	for i, t := range targets {
+		shown := push.Show(bases[i], view, t.Subresource, schemas[i])
+		if view != tidy.Raw {
+			shown = secret.Decode(shown)
+		}
+		draft.Objects, draft.Shown = append(draft.Objects, t.Ref()), append(draft.Shown, shown)
+		s.ahead = append(s.ahead, push.LookAhead(ctx, d.Client, t, bases[i]))
+		if rename != "" {
+			documents = append(documents, manifest.Print(object.With(shown, rename, "metadata", "name")))
+			continue
+		}
+		documents = append(documents, manifest.PrintCommented(shown, immutableMarks(bases[i], shown, schemas[i], d.Client.KnownMinor())))
+	}
+	s.untouched = bytes.Join(documents, []byte("---\n"))
+	held, err := d.Store.NewDraft(draft, append(header(draft, d.Client.Info, nil, 0), s.untouched...))
+	if err != nil {
+		return nil, fmt.Errorf("cannot save the buffer: %w", err)
+	}
+	s.held = held
+	return s, nil
+}
+
+func immutableMarks(live, shown object.Object, s *schema.Schema, minor int) func(object.Path) string {
+	fixed := map[string]bool{}
+	for _, p := range rules.Fixed(secret.Decode(live), s, minor) {
+		fixed[p.String()] = object.Has(shown, p)
+	}
+	return func(p object.Path) string {
+		if len(fixed) > 0 && fixed[p.String()] {
+			return "immutable"
+		}
+		return ""
+	}
+}
+
+// Apply starts a session for manifests, with no editor unless one is asked for.
+func (d Desk) Apply(sources []manifest.Source) (*Session, error) {
+	docs, err := Documents(sources)
+	if err != nil {
+		return nil, err
+	}
+	s := &Session{desk: d, sources: sources}
+	for _, doc := range docs {
+		s.intents = append(s.intents, push.File(d.Client, doc, d.Client.Info.Namespace))
+	}
+	return s, nil
+}
+
+// EditFiles starts a session with a copy of the manifests in the buffer. They
+// need not parse yet.
+func (d Desk) EditFiles(sources []manifest.Source) (*Session, error) {
+	s := &Session{desk: d, sources: sources}
+	return s, s.draftFiles()
+}
+
+// Run starts a session for intents that have no buffer, such as a release.
+func (d Desk) Run(intents ...*push.Intent) *Session { return &Session{desk: d, intents: intents} }
+
+// Documents parses manifests, and finds every fault that needs no schema.
+func Documents(sources []manifest.Source) ([]*manifest.Document, error) {
+	var all []*manifest.Document
+	for _, source := range sources {
+		docs, err := manifest.Parse(source.Name, source.Data)
+		if err != nil {
+			return nil, err
+		}
+		for _, doc := range docs {
+			if _, err := doc.Decode(nil); err != nil {
+				return nil, err
+			}
+		}
+		all = append(all, docs...)
+	}
+	if len(all) == 0 {
+		return nil, errors.New("the input holds no objects")
+	}
+	return all, nil
+}
+
+// draftFiles puts the session's manifests in a buffer.
+func (s *Session) draftFiles() error {
+	d := s.desk
+	draft := store.Draft{Origin: d.origin(), View: string(tidy.Clean), FromFile: true, Namespace: d.Client.Info.Namespace}
+	var texts [][]byte
+	for _, source := range s.sources {
+		text, err := manifest.Normalize(source.Data)
+		if err != nil {
+			return fmt.Errorf("%s: %w", source.Name, err)
+		}
+		docs, err := manifest.Parse(source.Name, text)
+		if err == nil && bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) && len(s.sources) > 1 {
+			text = asYAML(docs) // JSON cannot share a file with other documents
+		}
+		for _, doc := range docs {
+			draft.Objects = append(draft.Objects, doc.Ref())
+		}
+		// Text that does not parse may hold a Secret too.
+		draft.Secret = draft.Secret || err != nil && bytes.Contains(text, []byte("Secret"))
+		if !bytes.HasSuffix(text, []byte("\n")) {
+			text = append(slices.Clip(text), '\n')
+		}
+		texts = append(texts, text)
+	}
+	s.untouched = bytes.Join(texts, []byte("---\n"))
+	held, err := d.Store.NewDraft(draft, append(header(draft, d.Client.Info, nil, 0), s.untouched...))
+	if err != nil {
+		return fmt.Errorf("cannot save the buffer: %w", err)
+	}
+	s.held = held
+	return nil
+}
+
+func asYAML(docs []*manifest.Document) []byte {
+	var printed [][]byte
+	for _, doc := range docs {
+		o, _ := doc.Decode(nil) // a fault shows when the buffer is read
+		printed = append(printed, manifest.Print(o))
+	}
+	return bytes.Join(printed, []byte("---\n"))
+}

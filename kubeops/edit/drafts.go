@@ -1,0 +1,81 @@
+package edit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/kamend/kamend/kubeops/cluster"
+	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/store"
+)
+
+func (d Desk) resumeCommand(id string) string { return "kamend resume " + id + d.Client.Info.Flags }
+
+// Here reports whether a draft or a record belongs to the Desk's cluster.
+func (d Desk) Here(o store.Origin) bool { return d.origin().Same(o) }
+
+// Waiting returns this cluster's drafts that can be offered back, newest first:
+// those of any of the given objects, or all if none is given.
+func (d Desk) Waiting(of ...object.Ref) []store.Listed {
+	drafts, _ := d.Store.Drafts() // the list of drafts reports damaged ones
+	return slices.DeleteFunc(drafts, func(draft store.Listed) bool {
+		concerns := slices.ContainsFunc(draft.Objects, func(ref object.Ref) bool {
+			if ref.Namespace == "" && draft.FromFile {
+				ref.Namespace = draft.Namespace
+			}
+			return slices.ContainsFunc(of, ref.Same)
+		})
+		return draft.InUse || draft.Backup || !d.Here(draft.Origin) || len(of) > 0 && !concerns
+	})
+}
+
+// Resume takes a draft up again. Its change is replayed on today's objects.
+func (d Desk) Resume(ctx context.Context, id string) (*Session, error) {
+	held, err := d.Store.Hold(id)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, fmt.Errorf("there is no draft %q; kamend drafts lists them", id)
+	} else if err != nil {
+		return nil, err
+	}
+	s := &Session{desk: d, held: held}
+	if err := s.lookAhead(ctx); err != nil {
+		return nil, errors.Join(err, held.Release())
+	}
+	return s, nil
+}
+
+func (s *Session) lookAhead(ctx context.Context) error {
+	draft := s.held.Draft
+	if !s.desk.Here(draft.Origin) {
+		return &ElsewhereError{"draft " + draft.ID, draft.Origin}
+	}
+	if !draft.FromFile && (len(draft.Bases) != len(draft.Objects) || len(draft.Shown) != len(draft.Objects)) {
+		return fmt.Errorf("draft %s is damaged; its text is in %s", draft.ID, s.held.Path())
+	}
+	for i, base := range draft.Bases {
+		target, err := s.desk.target(ctx, draft.Objects[i], draft.Subresource)
+		if err != nil {
+			return err
+		}
+		s.ahead = append(s.ahead, push.LookAhead(ctx, s.desk.Client, target, base))
+	}
+	return nil
+}
+
+// ElsewhereError refuses a draft or a record of another cluster.
+type ElsewhereError struct {
+	what   string
+	origin store.Origin
+}
+
+func (e *ElsewhereError) Error() string {
+	return fmt.Sprintf("%s is from another cluster: context %s, at %s", e.what, e.origin.Context, e.origin.Server)
+}
+
+func (d Desk) target(ctx context.Context, ref object.Ref, subresource string) (cluster.Target, error) {
+	t, err := d.Client.TypeOf(ctx, ref.GVK())
+	return cluster.Target{Type: t, Namespace: ref.Namespace, Name: ref.Name, Subresource: subresource}, err
+}

@@ -1,0 +1,112 @@
+package edit
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/kamend/kamend/kubeops/cluster"
+	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/secret"
+	"github.com/kamend/kamend/kubeops/store"
+)
+
+func (s *Session) record(r push.Result) error {
+	report, plan := r.Report(false), r.Trial.Plan
+	record := store.Record{
+		Origin: s.desk.origin(), Object: report.Object, Subresource: plan.Target.Subresource, Undoes: s.undoes,
+		Action: string(report.Action), Strategy: string(report.Strategy), FieldManager: report.FieldManager, Result: string(report.Result),
+		UID:    object.String(r.After, "metadata", "uid"),
+		Before: secret.Mask(r.Before), After: secret.Mask(r.After), Redacted: report.Object.Type() == "Secret",
+	}
+	changes, err := json.Marshal(report.Changes)
+	if err == nil {
+		err = json.Unmarshal(changes, &record.Changes)
+	}
+	if err == nil {
+		_, err = s.desk.Store.Record(record)
+	}
+	return err
+}
+
+// History returns this cluster's pushes, newest first: those of one object, or
+// all if of is nil. A record that cannot be read is an error beside them.
+func (d Desk) History(of *object.Ref) ([]store.Record, []error) {
+	records, damaged := d.Store.History()
+	return slices.DeleteFunc(records, func(r store.Record) bool { return !d.Here(r.Origin) || of != nil && !of.Same(r.Object) }), damaged
+}
+
+// CannotUndoError says why a push cannot be reversed.
+type CannotUndoError struct{ reason string }
+
+func (e *CannotUndoError) Error() string { return e.reason }
+
+// Undo starts a session for the inverse of a push.
+func (d Desk) Undo(ctx context.Context, id string) (*Session, error) {
+	r, err := d.Store.Lookup(id)
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+		return nil, fmt.Errorf("there is no push %q; kamend history lists them", id)
+	case err != nil:
+		return nil, err
+	case !d.Here(r.Origin):
+		return nil, &ElsewhereError{"push " + id, r.Origin}
+	case r.Before == nil && r.After == nil:
+		return nil, &CannotUndoError{fmt.Sprintf("push %s ended as %s, with no change on record to reverse", id, r.Result)}
+	}
+	target, err := d.target(ctx, r.Object, r.Subresource)
+	if err != nil {
+		return nil, err
+	}
+	if r.Redacted {
+		if err := d.unmask(ctx, target, &r); err != nil {
+			return nil, err
+		}
+	}
+	s := d.Run(push.Undo(d.Client, target, push.Action(r.Action), r.Before, r.After))
+	s.undoes = id
+	return s, nil
+}
+
+// unmask makes a Secret's record fit to undo, with today's values in place of
+// the masked ones. It fails if the push replaced or removed a value.
+func (d Desk) unmask(ctx context.Context, target cluster.Target, r *store.Record) error {
+	var added []string
+	for _, c := range r.Changes {
+		path, err := object.ParsePath(c.Path)
+		switch {
+		case err != nil || !secret.Holds(path) && r.Action != string(push.Repairing):
+		case c.From != nil:
+			return &CannotUndoError{fmt.Sprintf("the old value of %s cannot be restored: the history never keeps a Secret's values", c.Path)}
+		default:
+			added = append(added, path[len(path)-1].Field)
+		}
+	}
+	live, err := d.Client.Get(ctx, target)
+	if err != nil {
+		return err
+	}
+	for _, o := range []*object.Object{&r.Before, &r.After} {
+		if *o == nil {
+			continue
+		}
+		*o = object.Without(*o, secret.Data)
+		if values := live[secret.Data]; values != nil {
+			*o = object.With(*o, values, secret.Data)
+		}
+		for key, v := range object.Map(*o, "metadata", "annotations") {
+			if v == secret.Masked {
+				*o = object.Without(*o, "metadata", "annotations", key)
+			}
+		}
+	}
+	for _, key := range added {
+		if r.Before != nil {
+			r.Before = object.Without(r.Before, secret.Data, key)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,278 @@
+package edit
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"slices"
+
+	"github.com/kamend/kamend/kubeops/finding"
+	"github.com/kamend/kamend/kubeops/manifest"
+	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/store"
+	"github.com/kamend/kamend/kubeops/tidy"
+)
+
+// The two ways of cancelling an edit.
+var (
+	ErrUnchanged = errors.New("nothing was changed")
+	ErrEmpty     = errors.New("the buffer was emptied")
+)
+
+// Session is one change on its way to the cluster. It is for one goroutine at a
+// time, and must be closed.
+type Session struct {
+	desk Desk
+	// held is the buffer, if there is one yet.
+	held *store.Held
+	// ahead has one entry for each of the draft's bases.
+	ahead []*push.Lookahead
+	// sources are manifests that have no buffer until the user asks to edit them.
+	sources []manifest.Source
+	// intents are what to push while there is no buffer.
+	intents []*push.Intent
+	// undoes is the history record that the session reverses.
+	undoes string
+
+	// untouched is the text first put in the buffer, or nil for a resumed draft.
+	untouched []byte
+	// lent is the buffer as the editor last got it.
+	lent []byte
+	// spent is set while the buffer holds nothing that is worth keeping.
+	spent bool
+	// crashed is set if the editor was killed, and may have left a swap file.
+	crashed bool
+	backups []*store.Held
+	notices []string
+}
+
+// Objects names what is in the buffer, as it was opened.
+func (s *Session) Objects() []object.Ref {
+	if s.held == nil {
+		return nil
+	}
+	return s.held.Objects
+}
+
+// DraftID returns the ID under which the buffer is kept, or "".
+func (s *Session) DraftID() string {
+	if s.held == nil || s.held.Volatile {
+		return ""
+	}
+	return s.held.ID
+}
+
+// CanEdit reports whether there is a text to put in an editor.
+func (s *Session) CanEdit() bool { return s.held != nil || s.sources != nil }
+
+// Editor returns the command that edits the buffer, with the errors among the
+// findings written on top. The caller attaches a terminal, runs it, and calls Edited.
+func (s *Session) Editor(findings []finding.Finding) (*exec.Cmd, error) {
+	reasons := slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool { return f.Severity != finding.Error })
+	fromFiles := s.held == nil
+	if fromFiles {
+		if err := s.draftFiles(); err != nil {
+			return nil, err
+		}
+	}
+	buffer, err := s.held.Read()
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the buffer: %w", err)
+	}
+	if text, err := manifest.Normalize(buffer); err == nil {
+		body, height := cutHeader(text)
+		if fromFiles {
+			height = 0 // the findings' lines are those of the file
+		}
+		for i := range reasons {
+			if fromFiles && len(s.sources) > 1 {
+				reasons[i].Line = 0
+			}
+		}
+		if next := append(header(s.held.Draft, s.desk.Client.Info, reasons, height), body...); !bytes.Equal(next, text) && s.held.Write(next) == nil {
+			buffer = next
+		}
+	}
+	s.lent, s.spent = buffer, false
+	return editorCommand(s.held.Path()), nil
+}
+
+// Edited takes note of how the editor ended, and reports whether it changed the
+// buffer. If the editor failed, what it saved is kept all the same.
+func (s *Session) Edited(runErr error) (changed bool, err error) {
+	buffer, _ := s.held.Read() // Intents reports a buffer that cannot be read
+	if runErr == nil {
+		return !bytes.Equal(buffer, s.lent), nil
+	}
+	var exit *exec.ExitError
+	// A shell reports a signal as 128 and its number.
+	s.crashed = errors.As(runErr, &exit) && (!exit.Exited() || exit.ExitCode() > 128)
+	if len(bytes.TrimSpace(buffer)) == 0 && s.held.Write(s.lent) == nil {
+		buffer = s.lent // it failed while saving, which is no wish to cancel
+	}
+	return !bytes.Equal(buffer, s.lent), editorFailure(runErr)
+}
+
+// Intents reads the buffer. The error is ErrUnchanged or ErrEmpty if the edit is
+// cancelled, and a *manifest.Error if the buffer is at fault.
+func (s *Session) Intents(ctx context.Context) ([]*push.Intent, error) {
+	if s.held == nil {
+		return s.intents, nil
+	}
+	intents, err := s.read(ctx)
+	if errors.Is(err, ErrUnchanged) && s.intents != nil {
+		return s.intents, nil // manifests that were to be applied anyway
+	}
+	s.spent = errors.Is(err, ErrUnchanged) || errors.Is(err, ErrEmpty)
+	return intents, err
+}
+
+func (s *Session) body() (body []byte, height int, err error) {
+	buffer, err := s.held.Read()
+	if err != nil {
+		return nil, 0, fmt.Errorf("cannot read the buffer: %w", err)
+	}
+	if buffer, err = manifest.Normalize(buffer); err != nil {
+		return nil, 0, err
+	}
+	body, height = cutHeader(buffer)
+	return body, height, nil
+}
+
+func (s *Session) read(ctx context.Context) ([]*push.Intent, error) {
+	body, height, err := s.body()
+	if err != nil {
+		return nil, err
+	}
+	if s.held.FromFile && bytes.Equal(body, s.untouched) {
+		return nil, ErrUnchanged
+	}
+	// Blank lines keep the count, and unlike comments may precede JSON.
+	docs, err := manifest.Parse("", append(bytes.Repeat([]byte("\n"), height), body...))
+	switch {
+	case err != nil:
+		return nil, err
+	case len(docs) == 0:
+		return nil, ErrEmpty
+	case s.held.FromFile:
+		return s.fileIntents(docs)
+	}
+	pairs, err := s.pair(docs)
+	if err != nil {
+		return nil, err
+	}
+	var intents []*push.Intent
+	for d, i := range pairs {
+		in, err := s.ahead[i].Edit(ctx, tidy.View(s.held.View), s.held.Shown[i], docs[d])
+		if err != nil {
+			return nil, err
+		}
+		intents = append(intents, in)
+	}
+	if !slices.ContainsFunc(intents, (*push.Intent).Changed) {
+		return nil, ErrUnchanged
+	}
+	return intents, nil
+}
+
+func (s *Session) fileIntents(docs []*manifest.Document) ([]*push.Intent, error) {
+	draft := s.held.Draft
+	draft.Objects = nil
+	var intents []*push.Intent
+	for _, doc := range docs {
+		if _, err := doc.Decode(nil); err != nil {
+			return nil, err
+		}
+		draft.Objects = append(draft.Objects, doc.Ref())
+		intents = append(intents, push.File(s.desk.Client, doc, draft.Namespace))
+	}
+	// The user may have added a Secret, which must leave the state folder.
+	if buffer, err := s.held.Read(); err == nil && !slices.Equal(draft.Objects, s.held.Objects) {
+		if err := s.held.Update(draft, buffer); err != nil {
+			s.notices = append(s.notices, "The draft could not be updated: "+err.Error())
+		}
+	}
+	return intents, nil
+}
+
+// pair finds, for each document, the base that it was made from: the one of its
+// name, or else the next of its kind, which it renames. A base whose document
+// was deleted is left alone.
+func (s *Session) pair(docs []*manifest.Document) ([]int, error) {
+	pairs, used := slices.Repeat([]int{-1}, len(docs)), make([]bool, len(s.held.Bases))
+	for _, fits := range []func(doc, base object.Ref) bool{
+		object.Ref.Same,
+		func(doc, base object.Ref) bool { return doc.Type() == base.Type() && doc.Name == base.Name },
+		func(doc, base object.Ref) bool { return doc.Type() == base.Type() },
+		func(_, _ object.Ref) bool { return true },
+	} {
+		for d, doc := range docs {
+			for i, base := range s.held.Bases {
+				if pairs[d] < 0 && !used[i] && fits(doc.Ref(), object.RefOf(base)) {
+					pairs[d], used[i] = i, true
+				}
+			}
+		}
+	}
+	for d, doc := range docs {
+		twice := slices.ContainsFunc(docs[:d], func(other *manifest.Document) bool { return other.Ref().Same(doc.Ref()) })
+		switch {
+		case pairs[d] < 0 && len(used) == 1:
+			return nil, &manifest.Error{Line: docs[1].Start(), Message: "a second document; this buffer is for one object, and kamend apply is for new ones"}
+		case pairs[d] < 0:
+			return nil, &manifest.Error{Line: doc.Start(), Message: "one document more than the objects that were opened; kamend apply is for new ones"}
+		case twice:
+			return nil, &manifest.Error{Line: doc.Start(), Message: fmt.Sprintf("%s is in the buffer twice", doc.Ref())}
+		}
+	}
+	return pairs, nil
+}
+
+// Discard gives the edit up. Close then deletes its draft.
+func (s *Session) Discard() { s.spent, s.crashed = true, false }
+
+// Close ends the session. An edit that was not pushed stays as a draft. It
+// returns what the user should be told, a sentence each.
+func (s *Session) Close() []string {
+	notices, held := s.notices, s.held
+	for _, backup := range s.backups {
+		_ = backup.Release() // the push has said where it is
+	}
+	s.backups = nil
+	if held == nil {
+		s.notices = nil
+		return notices
+	}
+	if body, _, err := s.body(); err == nil && s.untouched != nil && bytes.Equal(body, s.untouched) {
+		s.spent = true
+	}
+	s.notices, s.held, s.sources = nil, nil, nil
+	if s.spent && !s.crashed {
+		if err := held.Discard(); err != nil {
+			return append(notices, "The finished draft could not be removed: "+err.Error())
+		}
+		return notices
+	}
+	if held.Notice != "" {
+		notices = append(notices, held.Notice)
+	}
+	if err := held.Release(); err != nil {
+		notices = append(notices, err.Error())
+	}
+	if held.Volatile {
+		return notices
+	}
+	return append(notices, "Your edit is kept. To go on: "+s.desk.resumeCommand(held.ID))
+}
+
+// Notice is what to tell the user before they edit: that the buffer is not in
+// its usual place, and may not outlive the program.
+func (s *Session) Notice() string {
+	if s.held == nil {
+		return ""
+	}
+	return s.held.Notice
+}
