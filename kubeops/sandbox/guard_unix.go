@@ -99,6 +99,7 @@ func (g *guard) release() {
 }
 
 // gone reports whether err comes of signalling a process that has ended.
+// macOS says EPERM of one that is not yet reaped.
 func gone(err error) bool {
-	return errors.Is(err, os.ErrProcessDone) || errors.Is(err, syscall.ESRCH)
+	return errors.Is(err, os.ErrProcessDone) || errors.Is(err, syscall.ESRCH) || errors.Is(err, syscall.EPERM)
 }

@@ -96,6 +96,10 @@ func (c *Cluster) start(ctx context.Context, o Options) (err error) {
 	if c.Config, err = c.env.Start(); err != nil {
 		return err
 	}
+	// envtest's unused webhook certificates lie outside Dir, where a kill would leave them.
+	if err := c.env.WebhookInstallOptions.Cleanup(); err != nil {
+		return err
+	}
 	c.Config.QPS, c.Config.Burst = -1, 0
 	quiet := rest.CopyConfig(c.Config)
 	quiet.WarningHandler = rest.NoWarnings{}
