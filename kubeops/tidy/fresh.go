@@ -46,6 +46,10 @@ func Fresh(o object.Object, s *schema.Schema, asCopy bool) object.Object {
 func Restorable(o object.Object) object.Object {
 	root := survey(o, nil, nil)
 	dropUncreatable(root)
+	// A Job whose labels were copied gets its new uid in them only by a new copy.
+	if labels := root.at("metadata", "labels"); o["kind"] == "Job" && labels != nil && labels.origin == defaulted {
+		labels.drop()
+	}
 	for _, key := range identityFields {
 		root.at("metadata", key).drop()
 	}

@@ -35,7 +35,7 @@ var builtIn = map[string]func(root *node){
 	"PersistentVolumeClaim":           markClaim,
 	"StorageClass.storage.k8s.io":     has(values{"reclaimPolicy": "Delete", "volumeBindingMode": "Immediate"}),
 	"CSIDriver.storage.k8s.io":        markCSIDriver,
-	"CSINode.storage.k8s.io":          markCSINode,
+	"CSINode.storage.k8s.io":          nothingMore,
 	"VolumeAttachment.storage.k8s.io": func(n *node) { markDisk(n.at("spec", "source", "inlineVolumeSpec")) },
 
 	"Namespace":                       markNamespace,
@@ -46,16 +46,12 @@ var builtIn = map[string]func(root *node){
 	"Lease.coordination.k8s.io":       nothingMore,
 	"PriorityClass.scheduling.k8s.io": has(values{"preemptionPolicy": "PreemptLowerPriority"}),
 	"Event": has(values{
-		"eventTime": nil, "firstTimestamp": nil, "lastTimestamp": nil, "source": object.Object{},
-		"involvedObject": object.Object{}, "reportingComponent": "", "reportingInstance": "",
+		"source": object.Object{}, "involvedObject": object.Object{}, "reportingComponent": "", "reportingInstance": "",
 	}),
-	"Event.events.k8s.io": has(values{
-		"eventTime": nil, "deprecatedFirstTimestamp": nil, "deprecatedLastTimestamp": nil,
-		"deprecatedSource": object.Object{}, "regarding": object.Object{},
-	}),
+	"Event.events.k8s.io": has(values{"deprecatedSource": object.Object{}, "regarding": object.Object{}}),
 
-	"Role." + rbacGroup:                             markRole,
-	"ClusterRole." + rbacGroup:                      markRole,
+	"Role." + rbacGroup:                             nothingMore,
+	"ClusterRole." + rbacGroup:                      markClusterRole,
 	"RoleBinding." + rbacGroup:                      markRoleBinding,
 	"ClusterRoleBinding." + rbacGroup:               markRoleBinding,
 	"CertificateSigningRequest.certificates.k8s.io": markSigningRequest,
@@ -72,11 +68,34 @@ var builtIn = map[string]func(root *node){
 	"PriorityLevelConfiguration.flowcontrol.apiserver.k8s.io":       markPriorityLevel,
 
 	"DeviceClass.resource.k8s.io":           nothingMore,
+	"ResourceSlice.resource.k8s.io":         nothingMore,
 	"ResourceClaim.resource.k8s.io":         markDeviceClaim,
 	"ResourceClaimTemplate.resource.k8s.io": markDeviceClaimTemplate,
 }
 
-// nothingMore is for a kind whose only addition is an empty spec.
+// markNulls marks the nulls that the server writes for fields that are unset.
+// It reaches for a node only where it finds one.
+func markNulls(v any, reach func() *node) {
+	switch v := v.(type) {
+	case nil:
+		reach().mark(defaulted)
+	case object.Object:
+		for key, field := range v {
+			// In a schema or a driver's own settings, a null is the author's.
+			if key != "openAPIV3Schema" && key != "opaque" && key != "managedFields" {
+				markNulls(field, func() *node { return reach().at(key) })
+			}
+		}
+	case []any:
+		for i, item := range v {
+			if item != nil {
+				markNulls(item, func() *node { return reach().each()[i] })
+			}
+		}
+	}
+}
+
+// nothingMore is for a kind that only gains nulls or an empty spec.
 func nothingMore(*node) {}
 
 func has(table values) func(*node) {
@@ -117,7 +136,6 @@ func markSecret(n *node) {
 }
 
 func markLimitRange(n *node) {
-	n.at("spec").defaults(values{"limits": nil})
 	for _, limit := range n.each("spec", "limits") {
 		if limit.text("type") != "Container" {
 			continue
@@ -135,8 +153,7 @@ func markLimitRange(n *node) {
 	}
 }
 
-func markRole(n *node) {
-	n.defaults(values{"rules": nil})
+func markClusterRole(n *node) {
 	if n.get("aggregationRule") != nil {
 		n.at("rules").mark(generated)
 	}
@@ -206,9 +223,7 @@ func markDeviceClaimTemplate(n *node) {
 }
 
 func markDeviceClaim(n *node) {
-	devices := n.shellAt("spec", "devices")
-	devices.defaults(values{"requests": nil})
-	for _, request := range devices.each("requests") {
+	for _, request := range n.shellAt("spec", "devices").each("requests") {
 		for _, way := range append([]*node{request.at("exactly")}, request.each("firstAvailable")...) {
 			way.defaults(values{"allocationMode": "ExactCount", "count": 1})
 			for _, toleration := range way.each("tolerations") {

@@ -57,7 +57,6 @@ func markEndpoints(n *node) {
 }
 
 func markEndpointSlice(n *node) {
-	n.defaults(values{"endpoints": nil, "ports": nil})
 	for _, port := range n.each("ports") {
 		port.defaults(values{"name": "", "protocol": "TCP"})
 	}

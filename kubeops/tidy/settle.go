@@ -1,6 +1,7 @@
 package tidy
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -131,9 +132,15 @@ func exceeds(a, b any) bool {
 	return okX && okY && x.Cmp(y) > 0
 }
 
+// hugeExponent matches quantities that would take minutes to work out.
+var hugeExponent = regexp.MustCompile(`[eE][-+]?\d{4}`)
+
 func quantity(v any) (resource.Quantity, bool) {
 	switch v := v.(type) {
 	case string:
+		if hugeExponent.MatchString(v) {
+			break
+		}
 		q, err := resource.ParseQuantity(v)
 		return q, err == nil
 	case int64:

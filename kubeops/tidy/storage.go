@@ -68,10 +68,3 @@ func markCSIDriver(n *node) {
 		"seLinuxMount": false, "fsGroupPolicy": "ReadWriteOnceWithFSType", "volumeLifecycleModes": []any{"Persistent"},
 	})
 }
-
-func markCSINode(n *node) {
-	n.at("spec").defaults(values{"drivers": nil})
-	for _, driver := range n.each("spec", "drivers") {
-		driver.defaults(values{"topologyKeys": nil})
-	}
-}

@@ -89,7 +89,6 @@ func markPodVolume(volume *node) {
 	for _, source := range []string{"configMap", "secret", "downwardAPI", "projected"} {
 		volume.at(source, "defaultMode").markIf(0o644, defaulted)
 	}
-	volume.at("projected", "sources").markIf(nil, defaulted)
 	for _, source := range append([]*node{volume}, volume.each("projected", "sources")...) {
 		source.at("serviceAccountToken", "expirationSeconds").markIf(3600, defaulted)
 		for _, item := range source.each("downwardAPI", "items") {

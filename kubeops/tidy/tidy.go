@@ -98,6 +98,7 @@ func survey(o object.Object, s *schema.Schema, claims []claim) *node {
 		markCustom(root, s)
 	} else if mark, ok := builtIn[object.RefOf(o).Type()]; ok {
 		root.at("spec").markShell()
+		markNulls(o, func() *node { return root })
 		mark(root)
 	}
 	markMetadata(root.at("metadata"))

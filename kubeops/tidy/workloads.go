@@ -102,8 +102,6 @@ func markJob(n *node) {
 func markJobSpec(spec *node) {
 	markPodTemplate(spec.at("template"))
 	for _, rule := range spec.each("podFailurePolicy", "rules") {
-		rule.defaults(values{"onExitCodes": nil, "onPodConditions": nil})
-		rule.at("onExitCodes").defaults(values{"containerName": nil})
 		for _, pattern := range rule.each("onPodConditions") {
 			pattern.defaults(values{"status": "True"})
 		}
