@@ -140,13 +140,13 @@ func TestDelayIsPaidByHandshakesToo(t *testing.T) {
 	const roundTrip = 50 * time.Millisecond
 	proxy, through, _ := setUp(t)
 	proxy.Delay(roundTrip)
-	for _, trips := range []time.Duration{3, 1} { // TCP, TLS and the request; then the request alone
+	for _, least := range []time.Duration{3 * roundTrip, roundTrip} { // TCP, TLS and the request; then the request alone
 		began := time.Now()
 		if err := get(t.Context(), through, "a"); !apierrors.IsNotFound(err) {
 			t.Fatal(err)
 		}
-		if took := time.Since(began); took < trips*roundTrip {
-			t.Errorf("took %v, less than %d round trips", took, trips)
+		if took := time.Since(began); took < least {
+			t.Errorf("took %v, less than %v", took, least)
 		}
 	}
 }
