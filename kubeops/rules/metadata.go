@@ -9,6 +9,11 @@ var metadataRules = []rule{
 	},
 	{
 		fields: []string{"metadata.creationTimestamp", "metadata.generation"}, ignored: true,
+		// Generated manifests say "creationTimestamp: null", and mean nothing by it.
+		allow: func(e *edit, _, to any) bool {
+			v, present := object.Map(e.Desired, "metadata")["creationTimestamp"]
+			return to == nil && present && v == nil
+		},
 		message: "The server keeps {field} itself and would ignore this. Leave it as it is.",
 	},
 	{

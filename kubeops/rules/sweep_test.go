@@ -81,7 +81,9 @@ func (p probe) judge(t *testing.T, step cases.Step, desired object.Object, found
 	path := slices.Concat(step.Set, step.Delete).Path()
 	result, err := p.dryRun(t, desired)
 	if err != nil {
-		if len(found) == 0 && p.Subresource == "" && (apierrors.IsInvalid(err) || apierrors.IsForbidden(err)) && p.creatable(t, desired) {
+		// The server tells a few empty maps from absent ones; those are left to the dry run.
+		emptyMap := object.Equal(step.To, object.Object{})
+		if len(found) == 0 && !emptyMap && p.Subresource == "" && (apierrors.IsInvalid(err) || apierrors.IsForbidden(err)) && p.creatable(t, desired) {
 			return "missed: " + err.Error()
 		}
 		return ""
@@ -90,7 +92,7 @@ func (p probe) judge(t *testing.T, step cases.Step, desired object.Object, found
 	// A field that the server lacks or has gated off is dropped, whatever a rule says.
 	old, _ := path.Get(p.Live)
 	had := old != nil
-	dropped := unmoved && !had && !object.IsEmpty(step.To)
+	dropped := unmoved && !had && (!object.IsEmpty(step.To) || droppedWhenEmpty.MatchString(path.String()))
 	moved := func(f finding.Finding) bool { return !p.unmoved(result, f.Path) }
 	switch invalid := Validate(desired, p.Schema); {
 	case len(invalid) > 0 && !unmoved:
@@ -107,6 +109,9 @@ func (p probe) judge(t *testing.T, step cases.Step, desired object.Object, found
 
 // derived matches the fields that the server fills from another spelling, or from their type.
 var derived = regexp.MustCompile(`\.serviceAccount$|^spec\.podCIDRs|^spec\.volumeClaimTemplates\[\d\]\.(apiVersion|kind)$`)
+
+// droppedWhenEmpty matches the fields whose empty value is a change, but one that 1.34 drops.
+var droppedWhenEmpty = regexp.MustCompile(`(\]\.restartPolicy|hostnameOverride|fileKeyRef|clusterTrustBundle|podCertificate|dataSource|capacity)$`)
 
 func (p probe) creatable(t *testing.T, desired object.Object) bool {
 	o := object.Without(secret.Encode(desired), "status")

@@ -449,6 +449,11 @@ cases:
   - {set: [metadata, creationTimestamp], to: '2020-01-01T00:00:00Z'}
   verdict: ignored
   field: metadata.creationTimestamp
+- id: creation-time-null
+  fixture: secret
+  edit:
+  - {set: [metadata, creationTimestamp], to: null}
+  verdict: accepted
 - id: generation
   fixture: deployment
   edit:
