@@ -15,7 +15,9 @@ const (
 	MaxDocuments = 100_000
 	// MaxValues is the number of keys and values, which decides the memory that
 	// parsing takes. A document is judged by its punctuation before it is parsed.
-	MaxValues = 2_000_000
+	// A value counts once more for each 16 levels that it is nested, as its
+	// indentation and its path cost that much more to show.
+	MaxValues = 1_500_000
 	// MaxDepth is how deep maps and lists may nest.
 	MaxDepth = 200
 	// MaxAliasValues is the number of keys and values that aliases may add.
@@ -64,6 +66,14 @@ func pastLimit(line int, format string, args ...any) *Error {
 
 func tooLarge() *Error {
 	return pastLimit(0, "the file is larger than the limit of %d MiB; split it", MaxBytes>>20)
+}
+
+func tooManyValues(line int) *Error {
+	return pastLimit(line, "the file has more than the limit of about %d keys and values; split it", MaxValues)
+}
+
+func tooManyDocuments(line int) *Error {
+	return pastLimit(line, "the file has more than the limit of %d documents; split it", MaxDocuments)
 }
 
 func tooDeep(line int) *Error {

@@ -20,7 +20,9 @@ type expander struct {
 type extent struct{ values, bytes, depth int }
 
 func (x *expander) expand(n *yaml.Node, depth int) (extent, *Error) {
-	x.written++
+	if x.written += 1 + depth/16; x.written > MaxValues {
+		return extent{}, tooManyValues(n.Line)
+	}
 	if n.Kind == yaml.AliasNode {
 		return x.alias(n, depth)
 	}

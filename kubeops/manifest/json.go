@@ -21,7 +21,7 @@ func parseJSON(p piece) ([]*yaml.Node, *Error) {
 			return roots, nil
 		}
 		if len(roots) == MaxDocuments {
-			return nil, pastLimit(r.line, "the file has more than the limit of %d documents; split it", MaxDocuments)
+			return nil, tooManyDocuments(r.line)
 		}
 		root, err := r.value(0)
 		if limit, ok := errors.AsType[*Error](err); ok {

@@ -32,10 +32,10 @@ func parse(data []byte) ([]*Document, *Error) {
 	count := 0
 	for p := range pieces(data) {
 		if count++; count > MaxDocuments {
-			return nil, pastLimit(p.line, "the file has more than the limit of %d documents; split it", MaxDocuments)
+			return nil, tooManyDocuments(p.line)
 		}
 		if x.written+mostValues(p.text) > MaxValues {
-			return nil, pastLimit(p.line, "the file has more than the limit of about %d keys and values; split it", MaxValues)
+			return nil, tooManyValues(p.line)
 		}
 		roots, err := p.parse()
 		if err != nil {

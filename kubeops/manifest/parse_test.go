@@ -252,6 +252,7 @@ func TestLimits(t *testing.T) {
 		"comments":      {strings.Repeat("#\n\n", MaxValues), "keys and values"},
 		"documents":     {strings.Repeat("---\n", MaxDocuments+1), "documents"},
 		"deep":          {head + "a: " + nest(MaxDepth, "1"), "nest"},
+		"deep and wide": {head + "a: " + nest(MaxDepth-1, strings.Repeat("1,", MaxValues/12)), "keys and values"},
 		"very deep":     {head + "a: " + nest(20_000, ""), "nest"},
 		"deep JSON":     {`{"a":` + nest(20_000, "") + "}", "nest"},
 		"deep by alias": {head + "a: &a " + nest(150, "1") + "\nb: " + nest(150, "*a"), "nest"},

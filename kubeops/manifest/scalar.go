@@ -101,7 +101,7 @@ func losesDigits(s string) bool {
 
 func taggedValue(n *yaml.Node) (any, *Error) {
 	v, typed := resolve(n.Value)
-	fits := false
+	var fits bool
 	switch n.Tag {
 	case "!!str", "!!timestamp":
 		return n.Value, nil

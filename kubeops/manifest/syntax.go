@@ -3,6 +3,7 @@ package manifest
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -11,6 +12,8 @@ const openQuote = "found unexpected end of stream"
 // advice rewords the parser's complaints. Its own text is never shown, as some
 // of it quotes the file.
 var advice = []struct{ said, message string }{
+	// This one is first, as the anchor's name could match any other.
+	{"unknown anchor", "an alias names no anchor above it; put a value that starts with * in quotes"},
 	{openQuote, "a quote opens here and is not closed"},
 	{"unexpected document indicator", "a quote opens here and is not closed"},
 	{"escape", `unknown escape in double quotes; write a backslash as \\, or use single quotes`},
@@ -25,7 +28,6 @@ var advice = []struct{ said, message string }{
 	{"',' or '}'", "a comma or a closing } is missing"},
 	{"expected node content", "a value or a closing bracket is missing; put a value that starts with punctuation in quotes"},
 	{"cannot start any token", "a value that starts with @, ` or % must be in quotes"},
-	{"unknown anchor", "an alias names no anchor above it; put a value that starts with * in quotes"},
 	{"alphabetic or numeric", "a value that starts with * or & must be in quotes"},
 	{"comment or line break", "text must start on the line after | or >; put a value that starts with one in quotes"},
 	{"<document start>", "this is outside the document above; check the indentation, or put --- between documents"},
@@ -40,6 +42,7 @@ const (
 var (
 	// lead matches the indentation and dashes before a key.
 	lead     = regexp.MustCompile(`^ *(- +)*`)
+	keyStart = regexp.MustCompile(`^\w`)
 	keyColon = regexp.MustCompile(`:\s`)
 )
 
@@ -51,31 +54,46 @@ func locate(p piece, read int, err error) *Error {
 		return tooDeep(p.lineAt(read - 1))
 	}
 	start := culprit(p.text, read, said)
-	line := lineFrom(p.text, start)
-	if !strings.Contains(said, "escape") && !strings.Contains(said, "hexdecimal") && bytes.ContainsAny(line, `"'`) {
-		// A quote left open runs on to the next one, and trips the parser there.
-		if before := complaint(p.text[:start]); strings.Contains(before, openQuote) {
-			start, said = culprit(p.text, start, before), before
-			line = lineFrom(p.text, start)
+	// One fault may surface as another further down: the parser looks ahead,
+	// and a quote left open runs on to the next one.
+	for range 3 {
+		before := complaint(p.text[:start])
+		if !explains(before, said, lineFrom(p.text, start)) {
+			break
 		}
+		start, said = culprit(p.text, start, before), before
 	}
-	at := p.lineAt(start)
+	line := lineFrom(p.text, start)
+	at, content := p.lineAt(start), line[len(lead.Find(line)):]
 	switch {
 	case bytes.HasPrefix(line, []byte("<<<<<<<")):
 		return fault(at, "this is a marker of an unresolved merge conflict")
-	case bytes.HasPrefix(line[len(lead.Find(line)):], []byte("\t")), bytes.HasPrefix(line[len(lead.Find(line)):], []byte("-\t")):
+	case bytes.HasPrefix(content, []byte("\t")), bytes.HasPrefix(content, []byte("-\t")):
 		return fault(at, tabAdvice)
-	case strings.Contains(said, "mapping values are not allowed"):
+	case mentions(said, "mapping values are not allowed", "expected key"):
 		if above, ok := keylessAbove(p.text, start); ok {
 			return fault(p.lineAt(above), colonAdvice)
 		}
 	}
 	for _, a := range advice {
-		if strings.Contains(said, a.said) && (a.said == "unknown anchor" || !strings.Contains(said, "unknown anchor")) {
+		if strings.Contains(said, a.said) {
 			return &Error{Line: at, Message: a.message}
 		}
 	}
 	return fault(at, "this is not valid YAML")
+}
+
+// explains reports whether the complaint about the text before a line is the
+// cause of what was said of that line, and not just of cutting the text there.
+func explains(before, said string, line []byte) bool {
+	if strings.Contains(before, openQuote) {
+		return bytes.ContainsAny(line, `"'`) && !mentions(said, "escape", "hexdecimal")
+	}
+	return before != "" && !mentions(before, "',' or", "node content")
+}
+
+func mentions(said string, phrases ...string) bool {
+	return slices.ContainsFunc(phrases, func(p string) bool { return strings.Contains(said, p) })
 }
 
 // culprit returns the offset of the first line at which text, cut off after
@@ -84,9 +102,8 @@ func locate(p piece, read int, err error) *Error {
 func culprit(text []byte, read int, said string) int {
 	fails := func(start int) bool { return complaint(text[:start+len(lineFrom(text, start))]) == said }
 	low, high := 0, lineStart(text, max(read-1, 0))
-	for back := 1; low < high; back *= 4 {
-		probe := lineStart(text, max(high-min(back, len(text)), (low+high-1)/2))
-		if back = min(back, len(text)); fails(probe) {
+	for back := 1; low < high; back = min(4*back, len(text)) {
+		if probe := lineStart(text, max(high-back, (low+high-1)/2)); fails(probe) {
 			high = probe
 		} else {
 			low = probe + len(lineFrom(text, probe))
@@ -110,7 +127,10 @@ func keylessAbove(text []byte, start int) (int, bool) {
 		start = lineStart(text, start-1)
 		line := lineFrom(text, start)
 		if words := bytes.TrimSpace(line); len(words) > 0 && words[0] != '#' {
-			return start, len(lead.Find(line)) == column && !keyColon.Match(line) && !isMarker(line)
+			indent := lead.Find(line)
+			// A list item needs no key, unless a key lines up with its text.
+			placed := len(indent) == column || len(indent) < column && words[0] != '-'
+			return start, placed && keyStart.Match(line[len(indent):]) && !keyColon.Match(line)
 		}
 	}
 	return 0, false
