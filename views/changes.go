@@ -1,0 +1,171 @@
+package views
+
+import (
+	"fmt"
+	"slices"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/kamend/kamend/keymap"
+	"github.com/kamend/kamend/kubeops/finding"
+)
+
+// splitFrom is the width from which diffs start out side by side.
+const splitFrom = 140
+
+// Changes scrolls, folds and searches the diffs of one or more objects. The
+// zero Changes is empty and ready.
+type Changes struct {
+	diffs []*Diff
+	// flipped turns the window's own choice of side by side around.
+	flipped, unfolded bool
+	// seekError has the next page bring the first error into sight.
+	seekError bool
+
+	pager  Pager
+	laid   layout
+	rows   []diffRow
+	height int
+	// picked is the row that Next or Previous came to, counted from 1.
+	picked int
+}
+
+// SetDiffs replaces the diffs, and keeps the place unless there is an error to show.
+func (c *Changes) SetDiffs(diffs ...*Diff) { c.diffs, c.laid, c.seekError = diffs, layout{}, true }
+
+// Scope returns Input while a search is typed, and otherwise the given scope.
+func (c *Changes) Scope(otherwise keymap.Scope) keymap.Scope { return c.pager.Scope(otherwise) }
+
+// Press reports whether the key was one for moving about the diffs.
+func (c *Changes) Press(action keymap.Action, key tea.KeyMsg) bool {
+	switch {
+	case c.pager.Press(action, key):
+	case action == keymap.Next:
+		c.step(1)
+	case action == keymap.Previous:
+		c.step(-1)
+	case action == keymap.SideBySide:
+		c.flipped = !c.flipped
+	case action == keymap.Unfold:
+		c.unfolded = !c.unfolded
+	default:
+		return false
+	}
+	return true
+}
+
+// cursor returns the picked row, if it is in sight.
+func (c *Changes) cursor() (row int, ok bool) {
+	row, top := c.picked-1, c.pager.Top()
+	return row, row >= top && row < top+c.height
+}
+
+func (c *Changes) step(by int) {
+	from, ok := c.cursor()
+	if !ok {
+		from = c.pager.Top() - max(by, 0)
+	}
+	for i, n := 1, len(c.rows); i <= n; i++ {
+		if row := (from + by*i + 2*n) % n; c.rows[row].stop {
+			c.picked = row + 1
+			c.pager.Show(row)
+			return
+		}
+	}
+}
+
+// Current returns the index of the diff that the user is at.
+func (c *Changes) Current() int {
+	row, ok := c.cursor()
+	if !ok {
+		row = c.pager.Top()
+	}
+	if row >= len(c.rows) {
+		return 0
+	}
+	return c.rows[row].diff
+}
+
+// Finding returns the finding at or after the picked row, or else the gravest
+// in sight, or else the gravest of all.
+func (c *Changes) Finding() (finding.Finding, bool) {
+	in := func(from, to int) (found []finding.Finding) {
+		for _, row := range c.rows[min(from, len(c.rows)):min(to, len(c.rows))] {
+			if row.finding != nil {
+				found = append(found, *row.finding)
+			}
+		}
+		return found
+	}
+	top := c.pager.Top()
+	if row, ok := c.cursor(); ok {
+		if found := in(row, top+c.height); found != nil {
+			return found[0], true
+		}
+	}
+	for _, found := range [][]finding.Finding{in(top, top+c.height), in(0, len(c.rows))} {
+		if finding.Sort(found); found != nil {
+			return found[0], true
+		}
+	}
+	return finding.Finding{}, false
+}
+
+func (c *Changes) lay(o layout) {
+	var place diffRow
+	top := c.pager.Top()
+	if top < len(c.rows) {
+		place = c.rows[top]
+	}
+	c.laid, c.rows, c.picked = o, nil, 0
+	for i, d := range c.diffs {
+		if i > 0 {
+			c.rows = append(c.rows, diffRow{diff: i, line: unplaced})
+		}
+		for _, row := range d.rows(o) {
+			row.diff = i
+			c.rows = append(c.rows, row)
+		}
+	}
+	lines := make([]Line, len(c.rows))
+	for i, row := range c.rows {
+		lines[i] = Join(Indent(1), row.text)
+	}
+	c.pager.SetLines(lines)
+	if top > 0 {
+		c.pager.ScrollTo(slices.IndexFunc(c.rows, func(r diffRow) bool { return r.diff > place.diff || r.diff == place.diff && r.line >= place.line }))
+	}
+}
+
+// Page draws the window, with the count of changed lines as its aside.
+func (c *Changes) Page(width, height int) Page {
+	const least = 8 // the pager must never wrap rows again, or they would not be its lines
+	width, c.height = max(width, least), height
+	c.pager.Resize(width, height)
+	// A search looks at the folded lines too.
+	if o := (layout{width - 2, (width >= splitFrom) != c.flipped, c.unfolded || c.pager.Searching()}); o != c.laid {
+		if c.lay(o); c.pager.Searching() {
+			c.pager.jump(c.pager.match)
+		}
+	}
+	if c.seekError {
+		c.seekError = false
+		c.pager.Show(slices.IndexFunc(c.rows, func(r diffRow) bool { return r.finding != nil && r.finding.Severity == finding.Error }))
+	}
+	p := c.pager.Page(width, height)
+	if row, ok := c.cursor(); ok && row-c.pager.Top() < len(p.Body) {
+		_, rest := p.Body[row-c.pager.Top()].Cut(1)
+		p.Body[row-c.pager.Top()] = Join(Text(Accent|Bold, "›"), rest)
+	}
+	added, removed := 0, 0
+	for _, d := range c.diffs {
+		a, r := d.count()
+		added, removed = added+a, removed+r
+	}
+	counts := Text(Good, fmt.Sprintf("+%d", added)).Add(Plain, " ").Add(Bad, fmt.Sprintf("-%d", removed))
+	if p.Aside != nil {
+		counts = Join(counts.Add(Muted, " · "), p.Aside)
+	}
+	p.Aside = counts
+	return p
+}

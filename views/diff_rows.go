@@ -1,0 +1,184 @@
+package views
+
+import (
+	"strings"
+
+	"github.com/kamend/kamend/kubeops/finding"
+	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/text"
+	"github.com/kamend/kamend/kubeops/textdiff"
+)
+
+// layout is a way of drawing a Diff.
+type layout struct {
+	// width is 0 for printed text, which is never wrapped.
+	width           int
+	split, unfolded bool
+}
+
+// diffRow is one row of a drawn Diff.
+type diffRow struct {
+	text Line
+	// diff and line say where the row is from, whatever the layout.
+	diff, line int
+	// stop is set where a change or a finding starts.
+	stop    bool
+	finding *finding.Finding
+}
+
+var signs = map[textdiff.Op]struct {
+	sign string
+	tone Style
+}{textdiff.Same: {" ", Plain}, textdiff.Removed: {"-", Bad}, textdiff.Added: {"+", Good}}
+
+func (d *Diff) rows(o layout) (rows []diffRow) {
+	add := func(line int, stop bool, f *finding.Finding, texts ...Line) {
+		for i, l := range texts {
+			rows = append(rows, diffRow{text: l, line: line, stop: stop && i == 0, finding: f})
+		}
+	}
+	remark := func(line int) {
+		for i, f := range d.findings[line] {
+			add(line, true, &d.findings[line][i], findingRows(f, line == unplaced, o.width)...)
+		}
+	}
+	if d.Heading != nil {
+		add(unplaced, true, nil, d.Heading.WrapWords(o.width, Indent(2))...)
+	}
+	remark(unplaced)
+	added, removed := d.count()
+	if added+removed == 0 && len(d.findings) == min(len(d.findings[unplaced]), 1) && !o.unfolded {
+		return rows
+	}
+	if o.width > 0 && d.findings[unplaced] != nil {
+		add(unplaced, false, nil, nil)
+	}
+
+	const narrowest = 40
+	o.split = o.split && o.width >= narrowest && d.before.content != nil && d.after.content != nil
+	pairs, keep := d.pairs(o.split), d.kept()
+	folded, changing := 0, false
+	for _, pair := range pairs {
+		line := max(pair[0], pair[1])
+		if !keep[line] && !o.unfolded {
+			folded, changing = folded+1, false
+			continue
+		}
+		if folded > 0 {
+			// The row's first line follows the folded ones.
+			add(line-1, false, nil, fold(folded, d.enclosing(line), o.width)...)
+		}
+		changed := !isSame(d.lines[line])
+		add(line, changed && !changing, nil, d.pairRows(pair, o)...)
+		folded, changing = 0, changed
+		if pair[0] >= 0 && pair[0] != line {
+			remark(pair[0])
+		}
+		remark(line)
+	}
+	if folded > 0 {
+		add(len(d.lines), false, nil, fold(folded, "", o.width)...)
+	}
+	return rows
+}
+
+func (d *Diff) pairs(split bool) [][2]int {
+	if split {
+		return textdiff.Pairs(d.lines)
+	}
+	pairs := make([][2]int, len(d.lines))
+	for i := range pairs {
+		pairs[i] = [2]int{i, i}
+	}
+	return pairs
+}
+
+func (d *Diff) pairRows(pair [2]int, o layout) []Line {
+	if !o.split {
+		return d.lineRows(pair[0], o.width)
+	}
+	half := (o.width - 3) / 2
+	left, right := d.lineRows(pair[0], half), d.lineRows(pair[1], half)
+	rows := make([]Line, max(len(left), len(right)))
+	for i := range rows {
+		rows[i] = Join(rowAt(left, i).Fit(half).Add(Muted, " │ "), rowAt(right, i))
+	}
+	return rows
+}
+
+// lineRows draws a line behind its sign, which each of its rows repeats.
+func (d *Diff) lineRows(i, width int) []Line {
+	if i < 0 {
+		return nil
+	}
+	line := d.lines[i]
+	s := signs[line.Op]
+	var l Line
+	for _, segment := range line.Segments() {
+		style := s.tone
+		if segment.Changed {
+			style |= Inverse
+		}
+		l = append(l, Text(style, segment.Text)...)
+	}
+	if mark := d.marks[i]; mark != "" {
+		l = l.Add(Warn, "  # "+mark)
+	}
+	sign := Text(s.tone|Bold, s.sign)
+	if width == 0 {
+		return []Line{Join(sign, l)}
+	}
+	sign = sign.Add(Plain, " ")
+	indent := len(line.Text) - len(strings.TrimLeft(line.Text, " -"))
+	return Join(sign, l).Wrap(width, Join(sign, Indent(min(indent, width/4))).Add(Muted, "↪ "))
+}
+
+// fold stands for lines that are left out, and names the place after them.
+func fold(lines int, path string, width int) []Line {
+	count := Text(Muted, "⋯ "+text.Count(lines, "line"))
+	if path != "" {
+		count = count.Add(Muted, " · ").Add(Accent, path)
+	}
+	if width == 0 {
+		return []Line{Join(Indent(1), count)}
+	}
+	return Join(Indent(2), count).Wrap(width, Indent(4))
+}
+
+// severity returns a glyph and a word, so that colour is not the only signal.
+func severity(s finding.Severity) (tone Style, glyph string) {
+	switch s {
+	case finding.Error:
+		return Bad, "✗"
+	case finding.Warning:
+		return Warn, "▲"
+	}
+	return Accent, "•"
+}
+
+func findingRows(f finding.Finding, withPath bool, width int) []Line {
+	tone, glyph := severity(f.Severity)
+	l := Text(tone|Bold, glyph+" "+string(f.Severity)+": ")
+	if withPath && f.Path != nil && !strings.Contains(f.Message, f.Path.String()) {
+		l = l.Add(Bold, f.Path.String()+": ")
+	}
+	l = l.Add(Plain, f.Message)
+	if width == 0 {
+		return []Line{Join(Indent(2), l)}
+	}
+	bar := Indent(2).Add(tone, "▌ ")
+	return Join(bar, l).WrapWords(width, Join(bar, Indent(2)))
+}
+
+// TrialText returns a trial's unified diff and findings, with no line wrapped or cut.
+func TrialText(t *push.Trial, reveal bool, theme Theme) string {
+	return TrialDiff(t, reveal).text(theme)
+}
+
+func (d *Diff) text(theme Theme) string {
+	var b strings.Builder
+	for _, row := range d.rows(layout{}) {
+		b.WriteString(theme.Render(row.text) + "\n")
+	}
+	return b.String()
+}

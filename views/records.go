@@ -1,0 +1,175 @@
+package views
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/duration"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/kamend/kamend/kubeops/edit"
+	"github.com/kamend/kamend/kubeops/finding"
+	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/store"
+	"github.com/kamend/kamend/kubeops/text"
+)
+
+// Grid is a table of records. Its first row is the headings.
+type Grid [][]Line
+
+func newGrid(headings ...string) Grid {
+	var row []Line
+	for _, h := range headings {
+		row = append(row, Text(Muted|Bold, h))
+	}
+	return Grid{row}
+}
+
+// lines aligns the columns. Short of width, the widest give way, but never the first.
+func (g Grid) lines(width int) []Line {
+	widths := make([]int, len(g[0]))
+	total := -gap
+	for i := range widths {
+		for _, row := range g {
+			widths[i] = max(widths[i], row[i].Width())
+		}
+		total += widths[i] + gap
+	}
+	for rest := widths[1:]; total > width && slices.Max(rest) > 1; total-- {
+		rest[slices.Index(rest, slices.Max(rest))]--
+	}
+	lines := make([]Line, len(g))
+	for y, row := range g {
+		for i, cell := range row {
+			lines[y] = Join(lines[y], cell.Clip(widths[i]).Fit(widths[i]+gap))
+		}
+		lines[y], _ = lines[y].Cut(total)
+	}
+	return lines
+}
+
+// Window draws the headings, and the rows around the cursor.
+func (g Grid) Window(cursor *Cursor, width, height int) []Line {
+	lines := g.lines(width - 3)
+	body := []Line{Row(lines[0], false, width)}
+	from, to := cursor.Window(len(g)-1, height-1)
+	for i := from; i < to; i++ {
+		body = append(body, Row(lines[i+1], i == cursor.At, width))
+	}
+	return body
+}
+
+func (g Grid) text() string {
+	var b strings.Builder
+	for _, l := range g.lines(1 << 24) {
+		b.WriteString(strings.TrimRight(l.String(), " ") + "\n")
+	}
+	return b.String()
+}
+
+// Age says how long before now something happened: "5m".
+func Age(t, now time.Time) string { return duration.HumanDuration(max(now.Sub(t), 0)) }
+
+// History returns the table of pushes. A wide one has columns for who pushed, and how.
+func History(records []store.Record, now time.Time, wide bool) Grid {
+	g := newGrid("ID", "AGE", "NAMESPACE", "OBJECT", "RESULT", "CHANGE", "STRATEGY", "MANAGER", "USER")
+	for _, r := range records {
+		result := Text(Plain, r.Result)
+		if r.Result != string(push.Pushed) {
+			result = result.In(Bad)
+		}
+		g = append(g, []Line{
+			Text(Muted, r.ID), Text(Plain, Age(r.Time, now)), Text(Plain, cmp.Or(r.Object.Namespace, "-")), Text(Plain, r.Object.String()),
+			result, Text(Plain, gist(r)), Text(Plain, r.Strategy), Text(Plain, r.FieldManager), Text(Plain, r.Origin.User),
+		})
+	}
+	for i := range g {
+		if !wide {
+			g[i] = g[i][:len(g[i])-3]
+		}
+	}
+	return g
+}
+
+// gist names what a push changed by the last keys of its paths.
+func gist(r store.Record) string {
+	var fields []string
+	for _, c := range r.Changes {
+		path, _ := object.ParsePath(c.Path) // a damaged path is left unnamed
+		for _, step := range slices.Backward(path) {
+			if !step.Item {
+				if !slices.Contains(fields, step.Field) {
+					fields = append(fields, step.Field)
+				}
+				break
+			}
+		}
+	}
+	what := text.List(fields)
+	if r.Action != string(push.Updating) || what == "" {
+		what = r.Action
+	}
+	if r.Undoes != "" {
+		what = "undo: " + what
+	}
+	return what
+}
+
+// HistoryText is the table of pushes as plain text.
+func HistoryText(records []store.Record, now time.Time) string {
+	return History(records, now, true).text()
+}
+
+// RecordDiff returns a push's changes in full, each under its path.
+func RecordDiff(r store.Record) *Diff {
+	before, after := object.Object{}, object.Object{}
+	var notes []finding.Finding
+	say := func(message string) { notes = append(notes, finding.Finding{Severity: finding.Note, Message: message}) }
+	put := func(side object.Object, path string, raw json.RawMessage) {
+		var v any
+		if utiljson.Unmarshal(raw, &v) == nil {
+			side[path] = v
+		}
+	}
+	for _, c := range r.Changes {
+		put(before, c.Path, c.From)
+		put(after, c.Path, c.To)
+	}
+	if len(r.Changes) == 0 {
+		say("No value changed.")
+	}
+	if r.Redacted {
+		say("The history never keeps a Secret's values.")
+	}
+	d := newDiff(before, after, notes, nil)
+	d.Heading = Text(Bold, r.Action).Add(Plain, " by "+r.Strategy+" as "+r.FieldManager+": "+r.Result).
+		Add(Muted, " · user "+r.Origin.User+" · "+r.Time.Local().Format("2006-01-02 15:04:05 MST"))
+	return d
+}
+
+// Drafts returns the table of drafts. It marks those whose origin here denies; here may be nil.
+func Drafts(drafts []store.Listed, now time.Time, here func(store.Origin) bool) Grid {
+	g := newGrid("ID", "AGE", "CONTEXT", "OBJECTS", "STATE")
+	for _, d := range drafts {
+		state := Text(Plain, "edited")
+		switch {
+		case here != nil && !here(d.Origin):
+			state = Text(Warn, "other cluster")
+		case d.InUse:
+			state = Text(Warn, "in use")
+		case d.Backup:
+			state = Text(Warn, "backup")
+		case !d.Edited:
+			state = Text(Muted, "as opened")
+		}
+		g = append(g, []Line{Text(Muted, d.ID), Text(Plain, Age(d.Time, now)), Text(Plain, d.Origin.Context), Text(Plain, edit.Title(d.Draft)), state})
+	}
+	return g
+}
+
+// DraftsText is the table of drafts as plain text.
+func DraftsText(drafts []store.Listed, now time.Time) string { return Drafts(drafts, now, nil).text() }
