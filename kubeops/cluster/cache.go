@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"time"
@@ -10,8 +11,8 @@ import (
 // saves time, so its failures are misses.
 type diskCache struct{ dir string }
 
-func newDiskCache(cluster string) diskCache {
-	root := os.Getenv("XDG_CACHE_HOME")
+func newDiskCache(root, cluster string) diskCache {
+	root = cmp.Or(root, os.Getenv("XDG_CACHE_HOME"))
 	if root == "" {
 		var err error
 		if root, err = os.UserCacheDir(); err != nil {

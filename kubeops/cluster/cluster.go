@@ -79,7 +79,7 @@ func Connect(flags *genericclioptions.ConfigFlags, readOnly bool) (*Client, erro
 	if c.Info.Namespace, c.Info.NamespaceSet, err = loader.Namespace(); err != nil {
 		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)
 	}
-	c.cache = newDiskCache(c.Info.Server + c.Info.CA)
+	c.cache = newDiskCache(value(flags.CacheDir), c.Info.Server+c.Info.CA)
 	if err := c.dial(config); err != nil {
 		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)
 	}
@@ -195,7 +195,7 @@ func (c *Client) Contexts() []string { return c.contexts }
 func (c *Client) WithContext(name string) (*Client, error) {
 	flags := genericclioptions.NewConfigFlags(false)
 	flags.Context = &name
-	flags.KubeConfig, flags.Timeout = c.flags.KubeConfig, c.flags.Timeout
+	flags.KubeConfig, flags.Timeout, flags.CacheDir = c.flags.KubeConfig, c.flags.Timeout, c.flags.CacheDir
 	flags.Impersonate, flags.ImpersonateUID = c.flags.Impersonate, c.flags.ImpersonateUID
 	flags.ImpersonateGroup, flags.ImpersonateUserExtra = c.flags.ImpersonateGroup, c.flags.ImpersonateUserExtra
 	return Connect(flags, c.Info.ReadOnly)

@@ -86,9 +86,23 @@ func (c *Client) Get(ctx context.Context, t Target) (object.Object, error) {
 
 // List reads every object that q selects.
 func (c *Client) List(ctx context.Context, t Type, q Query) ([]object.Object, error) {
+	return c.list(ctx, t, q, "application/json")
+}
+
+// Names lists the names of what q selects, without fetching its content.
+func (c *Client) Names(ctx context.Context, t Type, q Query) ([]string, error) {
+	objects, err := c.list(ctx, t, q, "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json")
+	names := make([]string, len(objects))
+	for i, o := range objects {
+		names[i] = object.RefOf(o).Name
+	}
+	return names, err
+}
+
+func (c *Client) list(ctx context.Context, t Type, q Query, accept string) ([]object.Object, error) {
 	var all []object.Object
 	for next := ""; ; {
-		r := c.request(http.MethodGet, Target{Type: t, Namespace: q.Namespace}).Param("limit", "500")
+		r := c.request(http.MethodGet, Target{Type: t, Namespace: q.Namespace}).SetHeader("Accept", accept).Param("limit", "500")
 		for name, v := range map[string]string{"labelSelector": q.Labels, "fieldSelector": q.Fields, "continue": next} {
 			if v != "" {
 				r.Param(name, v)

@@ -52,9 +52,6 @@ func (d Desk) open(ctx context.Context, targets []cluster.Target, view tidy.View
 	g, fetching := errgroup.WithContext(ctx)
 	g.SetLimit(32)
 	for i, t := range targets {
-		if t.Subresource != "" && !t.Type.Has(t.Subresource) {
-			return nil, fmt.Errorf("%s have no %s subresource", t.Type, t.Subresource)
-		}
 		g.Go(func() (err error) { bases[i], err = d.Client.Get(fetching, t); return err })
 		g.Go(func() error { schemas[i] = d.Client.ViewSchema(fetching, t.Type.GVK()); return nil })
 	}
@@ -78,7 +75,7 @@ func (d Desk) open(ctx context.Context, targets []cluster.Target, view tidy.View
 		}
 		documents = append(documents, manifest.PrintCommented(shown, immutableMarks(bases[i], shown, schemas[i], d.Client.KnownMinor())))
 	}
-	s.untouched = bytes.Join(documents, []byte("---\n"))
+	s.untouched = manifest.Join(documents)
 	held, err := d.Store.NewDraft(draft, append(header(draft, d.Client.Info, nil, 0), s.untouched...))
 	if err != nil {
 		return nil, fmt.Errorf("cannot save the buffer: %w", err)
@@ -156,7 +153,7 @@ func (s *Session) draftFiles() error {
 		}
 		docs, err := manifest.Parse(source.Name, text)
 		if err == nil && bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) && len(s.sources) > 1 {
-			text = asYAML(docs) // JSON cannot share a file with other documents
+			text = asYAML(docs, text) // JSON cannot share a file with other documents
 		}
 		for _, doc := range docs {
 			draft.Objects = append(draft.Objects, doc.Ref())
@@ -168,7 +165,7 @@ func (s *Session) draftFiles() error {
 		}
 		texts = append(texts, text)
 	}
-	s.untouched = bytes.Join(texts, []byte("---\n"))
+	s.untouched = manifest.Join(texts)
 	held, err := d.Store.NewDraft(draft, append(header(draft, d.Client.Info, nil, 0), s.untouched...))
 	if err != nil {
 		return fmt.Errorf("cannot save the buffer: %w", err)
@@ -177,11 +174,13 @@ func (s *Session) draftFiles() error {
 	return nil
 }
 
-func asYAML(docs []*manifest.Document) []byte {
-	var printed [][]byte
-	for _, doc := range docs {
-		o, _ := doc.Decode(nil) // a fault shows when the buffer is read
-		printed = append(printed, manifest.Print(o))
+func asYAML(docs []*manifest.Document, original []byte) []byte {
+	objects := make([]object.Object, len(docs))
+	for i, doc := range docs {
+		var err error
+		if objects[i], err = doc.Decode(nil); err != nil {
+			return original
+		}
 	}
-	return bytes.Join(printed, []byte("---\n"))
+	return manifest.PrintAll(objects)
 }

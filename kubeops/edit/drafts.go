@@ -10,9 +10,12 @@ import (
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/push"
 	"github.com/kamend/kamend/kubeops/store"
+	"github.com/kamend/kamend/kubeops/text"
 )
 
-func (d Desk) resumeCommand(id string) string { return "kamend resume " + id + d.Client.Info.Flags }
+func (d Desk) resumeCommand(id string) string {
+	return text.Program + " resume " + id + d.Client.Info.Flags
+}
 
 // Here reports whether a draft or a record belongs to the Desk's cluster.
 func (d Desk) Here(o store.Origin) bool { return d.origin().Same(o) }
@@ -50,7 +53,7 @@ func (d Desk) Resume(ctx context.Context, id string) (*Session, error) {
 func (s *Session) lookAhead(ctx context.Context) error {
 	draft := s.held.Draft
 	if !s.desk.Here(draft.Origin) {
-		return &ElsewhereError{"draft " + draft.ID, draft.Origin}
+		return elsewhere("draft "+draft.ID, draft.Origin)
 	}
 	if !draft.FromFile && (len(draft.Bases) != len(draft.Objects) || len(draft.Shown) != len(draft.Objects)) {
 		return fmt.Errorf("draft %s is damaged; its text is in %s", draft.ID, s.held.Path())
@@ -65,14 +68,13 @@ func (s *Session) lookAhead(ctx context.Context) error {
 	return nil
 }
 
-// ElsewhereError refuses a draft or a record of another cluster.
-type ElsewhereError struct {
-	what   string
-	origin store.Origin
-}
+// Refusal is the error for a request that is well formed, but may not be carried out.
+type Refusal string
 
-func (e *ElsewhereError) Error() string {
-	return fmt.Sprintf("%s is from another cluster: context %s, at %s", e.what, e.origin.Context, e.origin.Server)
+func (r Refusal) Error() string { return string(r) }
+
+func elsewhere(what string, origin store.Origin) Refusal {
+	return Refusal(fmt.Sprintf("%s is from another cluster: context %s, at %s", what, origin.Context, origin.Server))
 }
 
 func (d Desk) target(ctx context.Context, ref object.Ref, subresource string) (cluster.Target, error) {

@@ -39,11 +39,6 @@ func (d Desk) History(of *object.Ref) ([]store.Record, []error) {
 	return slices.DeleteFunc(records, func(r store.Record) bool { return !d.Here(r.Origin) || of != nil && !of.Same(r.Object) }), damaged
 }
 
-// CannotUndoError says why a push cannot be reversed.
-type CannotUndoError struct{ reason string }
-
-func (e *CannotUndoError) Error() string { return e.reason }
-
 // Undo starts a session for the inverse of a push.
 func (d Desk) Undo(ctx context.Context, id string) (*Session, error) {
 	r, err := d.Store.Lookup(id)
@@ -53,9 +48,9 @@ func (d Desk) Undo(ctx context.Context, id string) (*Session, error) {
 	case err != nil:
 		return nil, err
 	case !d.Here(r.Origin):
-		return nil, &ElsewhereError{"push " + id, r.Origin}
+		return nil, elsewhere("push "+id, r.Origin)
 	case r.Before == nil && r.After == nil:
-		return nil, &CannotUndoError{fmt.Sprintf("push %s ended as %s, with no change on record to reverse", id, r.Result)}
+		return nil, Refusal(fmt.Sprintf("push %s ended as %s, with no change on record to reverse", id, r.Result))
 	}
 	target, err := d.target(ctx, r.Object, r.Subresource)
 	if err != nil {
@@ -80,7 +75,7 @@ func (d Desk) unmask(ctx context.Context, target cluster.Target, r *store.Record
 		switch {
 		case err != nil || !secret.Holds(path) && r.Action != string(push.Repairing):
 		case c.From != nil:
-			return &CannotUndoError{fmt.Sprintf("the old value of %s cannot be restored: the history never keeps a Secret's values", c.Path)}
+			return Refusal(fmt.Sprintf("the old value of %s cannot be restored: the history never keeps a Secret's values", c.Path))
 		default:
 			added = append(added, path[len(path)-1].Field)
 		}

@@ -97,7 +97,7 @@ func (t *Trial) doesNotFollow(f finding.Finding) bool {
 
 // PoisonNotice tells the user that an object's last-applied needs repair.
 func PoisonNotice(ref object.Ref, flags string) string {
-	return fmt.Sprintf("Its last-applied holds server state, so kubectl apply may fail on it. Run: kamend repair %s%s", text.Shell(ref.String()), flags)
+	return fmt.Sprintf("Its last-applied holds server state, so kubectl apply may fail on it. Run: %s repair %s%s", text.Program, text.Shell(ref.String()), flags)
 }
 
 // realOps is the difference in content that the push makes.

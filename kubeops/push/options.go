@@ -71,16 +71,24 @@ type Options struct {
 	Strategy Strategy
 	// Manager is empty unless the user named one.
 	Manager string
-	Force   bool
-	Cascade Cascade
+	// UsualManager stands in for DefaultManager, and does not count as named.
+	UsualManager string
+	Force        bool
+	Cascade      Cascade
+}
+
+// Filled returns o with the defaults spelled out.
+func (o Options) Filled() Options {
+	o.Strategy, o.Cascade = cmp.Or(o.Strategy, Auto), cmp.Or(o.Cascade, Background)
+	o.Manager = cmp.Or(o.Manager, o.UsualManager, DefaultManager)
+	return o
 }
 
 // Resolve fills in the defaults, and turns Auto into the strategy that keeps
 // to the way the object is already managed.
 func (p *Plan) Resolve(o Options) Options {
 	named := o.Manager != ""
-	o.Manager, o.Cascade = cmp.Or(o.Manager, DefaultManager), cmp.Or(o.Cascade, Background)
-	if o.Strategy != Auto && o.Strategy != "" {
+	if o = o.Filled(); o.Strategy != Auto {
 		return o
 	}
 	hasLastApplied := object.At(p.Live, "metadata", "annotations", object.LastApplied) != nil

@@ -74,6 +74,9 @@ func (t *Trial) end(status Status, more ...finding.Finding) Result {
 	ended := *t
 	ended.Findings = t.place(slices.Concat(t.Findings, more))
 	finding.Sort(ended.Findings)
+	if first, failed := finding.FirstError(ended.Findings); failed && ended.Outcome == OK {
+		ended.Outcome, ended.Reason = Rejected, reason(first)
+	}
 	return Result{Trial: &ended, Status: status}
 }
 

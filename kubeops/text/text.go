@@ -9,6 +9,10 @@ import (
 	"unicode/utf8"
 )
 
+// Program is how the user runs kamend, for the commands that hints print. Only
+// main sets it, before anything else runs.
+var Program = "kamend"
+
 // Safe returns s as one line that a terminal can only display: control
 // characters, invalid bytes and marks that reorder text become escapes such as \x1b.
 func Safe(s string) string {

@@ -1,0 +1,127 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kamend/kamend/cmd/internal/config"
+	"github.com/kamend/kamend/kubeops/cluster"
+	"github.com/kamend/kamend/kubeops/manifest"
+	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/tidy"
+)
+
+// The values of --dry-run.
+const (
+	dryServer = "server"
+	dryClient = "client"
+	dryNone   = "none"
+)
+
+type writeFlags struct {
+	strategy, manager, cascade, dryRun, output, confirmContext         string
+	serverSide, force, yes, copy, allowDataLoss, showSecrets, readOnly bool
+}
+
+// addStrategyFlags adds the flags that decide what a push would do.
+func (c *cli) addStrategyFlags(cmd *cobra.Command) {
+	w, f := &c.write, cmd.Flags()
+	f.StringVar(&w.strategy, "strategy", "", "`NAME`: auto, patch, server-side, client-side, replace or recreate")
+	f.BoolVar(&w.serverSide, "server-side", false, "short for --strategy server-side")
+	f.StringVar(&w.manager, "field-manager", "", "the `NAME` that the change is recorded under (default kamend)")
+	f.BoolVar(&w.force, "force-conflicts", false, "take fields from other managers")
+	f.StringVar(&w.cascade, "cascade", "", "for recreate, `MODE`: background (default), foreground or orphan")
+	f.BoolVar(&w.showSecrets, "show-secrets", false, "print Secret values, which are otherwise masked")
+	f.BoolVar(&w.readOnly, "read-only", false, "send no write, not even a dry run")
+}
+
+// addWriteFlags adds the flags of every command that writes.
+func (c *cli) addWriteFlags(cmd *cobra.Command) {
+	c.addStrategyFlags(cmd)
+	w, f := &c.write, cmd.Flags()
+	f.BoolVar(&w.yes, "yes", false, "no screen: check, print, push")
+	f.StringVar(&w.dryRun, "dry-run", "", "no screen: check and print; `MODE` client sends only reads")
+	f.Lookup("dry-run").NoOptDefVal = dryServer
+	f.StringVarP(&w.output, "output", "o", "", "with --yes or --dry-run, `json` prints one report a line")
+	f.BoolVar(&w.copy, "copy", false, "with --yes: a new name or namespace in the buffer is meant")
+	f.StringVar(&w.confirmContext, "confirm-context", "", "with --yes: the `NAME` of a context that the config protects")
+	f.BoolVar(&w.allowDataLoss, "allow-data-loss", false, "with --yes: may delete a Namespace, CRD, claim or volume")
+}
+
+func (w writeFlags) dry() bool      { return w.dryRun != "" && w.dryRun != dryNone }
+func (w writeFlags) headless() bool { return w.yes || w.dry() }
+
+func (w writeFlags) options(cfg config.Config) (push.Options, error) {
+	o := push.Options{Manager: w.manager, UsualManager: cfg.FieldManager, Force: w.force, Cascade: push.Cascade(w.cascade)}
+	name := w.strategy
+	if w.serverSide {
+		name = cmp.Or(name, string(push.ServerSide))
+	}
+	var err error
+	switch o.Strategy, err = push.ParseStrategy(cmp.Or(name, cfg.Strategy)); {
+	case err != nil:
+		return o, err
+	case w.serverSide && o.Strategy != push.ServerSide:
+		return o, fmt.Errorf("--server-side contradicts --strategy %s", w.strategy)
+	case w.cascade != "" && !slices.Contains(push.Cascades, o.Cascade):
+		return o, fmt.Errorf("--cascade is background, foreground or orphan, not %q", w.cascade)
+	case !slices.Contains([]string{"", dryServer, dryClient, dryNone}, w.dryRun):
+		return o, fmt.Errorf("--dry-run is server or client, not %q", w.dryRun)
+	case w.output != "" && w.output != "json":
+		return o, fmt.Errorf("-o is json, not %q", w.output)
+	case w.output != "" && !w.headless():
+		return o, errors.New("-o json needs --yes or --dry-run")
+	}
+	return o, push.CheckManager(w.manager)
+}
+
+type selectionFlags struct {
+	allNamespaces                     bool
+	labels, fields, view, subresource string
+}
+
+func (c *cli) addSelectionFlags(cmd *cobra.Command) {
+	s, f := &c.selection, cmd.Flags()
+	f.BoolVarP(&s.allNamespaces, "all-namespaces", "A", false, "look in all namespaces")
+	f.StringVarP(&s.labels, "selector", "l", "", "only objects with these `LABELS`, such as app=web")
+	f.StringVar(&s.fields, "field-selector", "", "only objects with these `FIELDS`, such as status.phase=Running")
+}
+
+func (c *cli) addViewFlags(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&c.selection.view, "view", string(tidy.Clean), "the `VIEW`: clean, defaults or raw")
+	cmd.Flags().StringVar(&c.selection.subresource, "subresource", "", "the `NAME` of a subresource: status or scale")
+}
+
+func (c *cli) query() cluster.Query {
+	q := cluster.Query{Namespace: c.client.Info.Namespace, Labels: c.selection.labels, Fields: c.selection.fields}
+	if c.selection.allNamespaces {
+		q.Namespace = ""
+	}
+	return q
+}
+
+type fileFlags struct {
+	paths     []string
+	recursive bool
+}
+
+func (c *cli) addFileFlags(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVarP(&c.files.paths, "filename", "f", nil, "a `FILE`, a folder, or - for standard input; repeats")
+	cmd.Flags().BoolVarP(&c.files.recursive, "recursive", "R", false, "read folders inside folders too")
+}
+
+// load reads the manifests, which are given by -f and never as arguments.
+func (f fileFlags) load(args []string) ([]manifest.Source, error) {
+	switch {
+	case len(args) > 0:
+		return nil, fmt.Errorf("unexpected argument %q; each file needs its own -f", args[0])
+	case len(f.paths) == 0:
+		return nil, errors.New("name the manifests with -f FILE, -f DIR or -f -")
+	}
+	return manifest.Load(f.paths, f.recursive, os.Stdin)
+}

@@ -1,0 +1,176 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kamend/kamend/kubeops/edit"
+	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/store"
+	"github.com/kamend/kamend/views"
+)
+
+func (c *cli) historyCommand() *cobra.Command {
+	var format string
+	cmd := &cobra.Command{
+		Use:   "history [TYPE/NAME]",
+		Short: "List past pushes to this cluster",
+		Example: `  kamend history
+  kamend history deploy/web -o json`,
+		ValidArgsFunction: c.completer(c.objects),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			desk, err := c.connect()
+			if err != nil {
+				return err
+			}
+			ref, err := c.optionalRef(cmd.Context(), args)
+			if err != nil {
+				return err
+			}
+			records, damaged := desk.History(ref)
+			return printRecords(c, format, records, damaged, views.HistoryText, "No pushes are on record for this cluster.")
+		},
+	}
+	addFormatFlag(cmd, &format)
+	return cmd
+}
+
+func (c *cli) draftsCommand() *cobra.Command {
+	var format, discard string
+	cmd := &cobra.Command{
+		Use:   "drafts",
+		Short: "List edits that were never pushed",
+		Example: `  kamend drafts
+  kamend drafts --discard ID`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			if discard != "" {
+				return store.Open().Discard(discard)
+			}
+			drafts, damaged := store.Open().Drafts()
+			for i := range drafts {
+				drafts[i].Bases, drafts[i].Shown = nil, nil // they may hold a Secret's values
+			}
+			return printRecords(c, format, drafts, damaged, views.DraftsText, "There are no drafts.")
+		},
+	}
+	addFormatFlag(cmd, &format)
+	cmd.Flags().StringVar(&discard, "discard", "", "delete the draft with this `ID`")
+	return cmd
+}
+
+func addFormatFlag(cmd *cobra.Command, format *string) {
+	cmd.Flags().StringVarP(format, "output", "o", "", "`json` prints one record a line")
+}
+
+func printRecords[R any](c *cli, format string, records []R, damaged []error, table func([]R, time.Time) string, none string) error {
+	for _, err := range damaged {
+		c.tell("kamend: " + err.Error())
+	}
+	switch {
+	case format == "json":
+		for _, r := range records {
+			printJSON(r, "")
+		}
+	case format != "":
+		return fmt.Errorf("-o is json, not %q", format)
+	case len(records) == 0:
+		c.tell(none)
+	default:
+		fmt.Print(table(records, time.Now()))
+	}
+	return nil
+}
+
+func (c *cli) undoCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "undo [ID | TYPE/NAME]",
+		Short: "Review and push the inverse of a past push",
+		Long: `Review and push the inverse of a past push: by default the latest in this cluster.
+
+Later changes to other fields are kept, and the fields go back to the managers
+that had them.`,
+		Example: `  kamend undo
+  kamend undo deploy/web --yes`,
+		ValidArgsFunction: c.completer(records),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return c.takeUp(cmd.Context(), args, "push", edit.Desk.Undo, func(desk edit.Desk, of *object.Ref) string {
+				if records, _ := desk.History(of); len(records) > 0 {
+					return records[0].ID
+				}
+				return ""
+			})
+		},
+	}
+	c.addWriteFlags(cmd)
+	return cmd
+}
+
+func (c *cli) resumeCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "resume [ID | TYPE/NAME]",
+		Short: "Go on with an edit that was never pushed",
+		Long: `Go on with an edit that was never pushed: by default the latest in this cluster.
+
+The change is replayed on the object as it is today. With --yes or --dry-run the
+draft is taken as it stands, and no editor opens.`,
+		Example: `  kamend resume
+  kamend resume deploy/web --yes --strategy recreate`,
+		ValidArgsFunction: c.completer(drafts),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return c.takeUp(cmd.Context(), args, "draft", edit.Desk.Resume, func(desk edit.Desk, of *object.Ref) string {
+				var refs []object.Ref
+				if of != nil {
+					refs = append(refs, *of)
+				}
+				if drafts := desk.Waiting(refs...); len(drafts) > 0 {
+					return drafts[0].ID
+				}
+				return ""
+			})
+		},
+	}
+	c.addWriteFlags(cmd)
+	return cmd
+}
+
+// takeUp carries out a stored push or draft, named by its ID, by its object, or
+// not at all for the latest.
+func (c *cli) takeUp(ctx context.Context, args []string, what string,
+	open func(edit.Desk, context.Context, string) (*edit.Session, error), latest func(edit.Desk, *object.Ref) string,
+) error {
+	if len(args) == 0 && c.write.yes && !c.write.dry() {
+		return fmt.Errorf("with --yes, name the %s by its ID or as TYPE/NAME", what)
+	}
+	desk, err := c.connectToWrite()
+	if err != nil {
+		return err
+	}
+	var id string
+	if isType(args) {
+		id = args[0]
+	} else if ref, err := c.optionalRef(ctx, args); err != nil {
+		return err
+	} else if id = latest(desk, ref); id == "" && ref != nil {
+		return fmt.Errorf("there is no %s of %s in this cluster", what, ref)
+	} else if id == "" {
+		return fmt.Errorf("there is no %s in this cluster", what)
+	}
+	s, err := open(desk, ctx, id)
+	if err != nil {
+		return err
+	}
+	return c.carryOut(ctx, s, s.CanEdit() && !c.write.headless())
+}
+
+func (c *cli) optionalRef(ctx context.Context, args []string) (*object.Ref, error) {
+	if len(args) == 0 {
+		return nil, nil
+	}
+	target, err := c.one(ctx, args)
+	ref := target.Ref()
+	return &ref, err
+}

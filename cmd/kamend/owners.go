@@ -1,0 +1,116 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kamend/kamend/kubeops/cluster"
+	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/tidy"
+	"github.com/kamend/kamend/views"
+)
+
+func (c *cli) ownersCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:               "owners TYPE/NAME",
+		Short:             "Print an object with each field's managers beside it",
+		Example:           "  kamend owners deploy/web",
+		ValidArgsFunction: c.completer(c.objects),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if _, err := c.connect(); err != nil {
+				return err
+			}
+			target, err := c.one(cmd.Context(), args)
+			if err != nil {
+				return err
+			}
+			live, err := c.client.Get(cmd.Context(), target)
+			if err == nil {
+				fmt.Print(views.OwnersText(live, time.Now()))
+			}
+			return err
+		},
+	}
+}
+
+func (c *cli) releaseCommand() *cobra.Command {
+	var field, to string
+	cmd := &cobra.Command{
+		Use:   "release TYPE/NAME --field-manager NAME [--field PATH] [--to NAME]",
+		Short: "Make a manager give up fields, with no value changed",
+		Example: `  kamend release deploy/web --field-manager kamend      let helm work again
+  kamend release deploy/web --field-manager ci --field spec.replicas --to hpa`,
+		ValidArgsFunction: c.completer(c.objects),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if c.write.manager == "" {
+				return errors.New("name the manager that gives up fields, with --field-manager; kamend owners lists them")
+			}
+			path, err := object.ParsePath(field)
+			if err = errors.Join(err, push.CheckManager(to)); err != nil {
+				return err
+			}
+			desk, err := c.connectToWrite()
+			if err != nil {
+				return err
+			}
+			target, err := c.one(cmd.Context(), args)
+			if err != nil {
+				return err
+			}
+			return c.carryOut(cmd.Context(), desk.Run(push.Release(c.client, target, c.write.manager, path, to)), false)
+		},
+	}
+	c.addWriteFlags(cmd)
+	cmd.Flags().Lookup("field-manager").Usage = "the `NAME` of the manager that gives up fields"
+	cmd.Flags().StringVar(&field, "field", "", "the `PATH` to give up, such as spec.replicas (default all)")
+	cmd.Flags().StringVar(&to, "to", "", "the `NAME` of the manager that gets them (default nobody)")
+	return cmd
+}
+
+func (c *cli) repairCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "repair (TYPE | TYPE/NAME...)",
+		Short: "Take server state out of last-applied annotations",
+		Long: `Take server state out of last-applied annotations, and keep your fields in them.
+
+It gets there when an export is given to kubectl apply. From then on, applying the
+original manifest fails on metadata.resourceVersion.`,
+		Example: `  kamend repair deploy/web
+  kamend repair deploy -A --dry-run      find every one that needs it`,
+		ValidArgsFunction: c.completer(c.objects),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			desk, err := c.connectToWrite()
+			if err != nil {
+				return err
+			}
+			var targets []cluster.Target
+			var objects []object.Object
+			if isType(args) {
+				targets, objects, err = c.selected(cmd.Context(), args[0])
+			} else {
+				targets, err = c.named(cmd.Context(), args)
+			}
+			if err != nil {
+				return err
+			}
+			var intents []*push.Intent
+			for i, t := range targets {
+				if objects == nil || tidy.Poisoned(objects[i]) {
+					intents = append(intents, push.Repair(c.client, t))
+				}
+			}
+			if intents == nil {
+				c.tell("Nothing needs repair.")
+				return nil
+			}
+			return c.carryOut(cmd.Context(), desk.Run(intents...), false)
+		},
+	}
+	c.addWriteFlags(cmd)
+	c.addSelectionFlags(cmd)
+	return cmd
+}

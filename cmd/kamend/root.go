@@ -1,0 +1,147 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"golang.org/x/term"
+	"k8s.io/cli-runtime/pkg/genericclioptions"
+
+	"github.com/kamend/kamend/cmd/internal/config"
+	"github.com/kamend/kamend/kubeops/cluster"
+	"github.com/kamend/kamend/kubeops/edit"
+	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/tui"
+)
+
+// cli is one run of the program: its flags, and what has come of them.
+type cli struct {
+	connection *genericclioptions.ConfigFlags
+	write      writeFlags
+	selection  selectionFlags
+	files      fileFlags
+
+	config  config.Config
+	client  *cluster.Client
+	options push.Options
+	// status is the exit status, unless an error makes it worse.
+	status int
+}
+
+func newCLI() *cli {
+	c := &cli{connection: genericclioptions.NewConfigFlags(true)}
+	c.connection.CacheDir = new(string)
+	return c
+}
+
+func (c *cli) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "kamend [TYPE | TYPE/NAME...]",
+		Short: "Edit live Kubernetes objects, and see what will change before it does",
+		Long: `kamend lists a cluster's resources, opens one in your editor with the clutter
+stripped, and shows what each way of pushing it would do. The cluster changes by
+exactly what the diff showed, or you are told why not before anything is written.
+
+Every connection flag of kubectl works, also those that are not listed here.`,
+		Example: `  kamend                          browse Deployments
+  kamend pods -A                  browse Pods in all namespaces
+  kamend deploy/web -n shop       edit, review, push
+  kamend undo                     take the last push back`,
+		Args:              cobra.ArbitraryArgs,
+		ValidArgsFunction: c.completer(c.objects),
+		Version:           describeBuild(),
+		SilenceUsage:      true,
+		SilenceErrors:     true,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 && strings.Contains(args[0], "/") {
+				return c.edit(cmd.Context(), args)
+			}
+			return c.browse(cmd.Context(), args)
+		},
+	}
+	c.connection.AddFlags(root.PersistentFlags())
+	root.PersistentFlags().VisitAll(func(f *pflag.Flag) {
+		usage, listed := map[string]string{
+			"kubeconfig": "the kubeconfig `FILE`", "context": "the kubeconfig's context `NAME`", "namespace": "the namespace `NAME`",
+			"as": "impersonate this `USER`", "request-timeout": "give up on a request after this `TIME`, such as 10s",
+		}[f.Name]
+		f.Usage, f.Hidden, f.DefValue = usage, !listed, ""
+	})
+	c.addWriteFlags(root)
+	c.addSelectionFlags(root)
+	c.addViewFlags(root)
+	// They work here for the short forms, and are listed under list and edit.
+	root.Flags().VisitAll(func(f *pflag.Flag) {
+		f.Hidden = !slices.Contains([]string{"all-namespaces", "selector", "read-only"}, f.Name)
+	})
+	root.SetVersionTemplate("{{.Version}}\n")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return errors.New(err.Error() + "; see " + cmd.CommandPath() + " --help")
+	})
+	root.AddCommand(
+		c.listCommand(), c.editCommand(), c.applyCommand(), c.diffCommand(), c.getCommand(),
+		c.ownersCommand(), c.releaseCommand(), c.repairCommand(),
+		c.historyCommand(), c.undoCommand(), c.draftsCommand(), c.resumeCommand(),
+		completionCommand(), versionCommand(),
+	)
+	root.CompletionOptions.DisableDefaultCmd = true
+	c.completeFlags(root)
+	return root
+}
+
+func (c *cli) listCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "list [TYPE]",
+		Short: "Browse a type, kept live",
+		Example: `  kamend list deploy
+  kamend list pods -A -l app=web
+  kamend list pods --field-selector status.phase=Pending`,
+		ValidArgsFunction: c.completer(c.types),
+		RunE:              func(cmd *cobra.Command, args []string) error { return c.browse(cmd.Context(), args) },
+	}
+	c.addSelectionFlags(cmd)
+	c.addWriteFlags(cmd)
+	return cmd
+}
+
+func (c *cli) browse(ctx context.Context, args []string) error {
+	switch {
+	case len(args) > 1:
+		return errors.New("the browser takes one type; to edit an object, name it as " + args[0] + "/" + args[1])
+	case c.write.headless():
+		return errors.New("--yes and --dry-run are for commands that write; name an object as TYPE/NAME")
+	}
+	if _, err := c.connect(); err != nil {
+		return err
+	}
+	if !isTerminal(os.Stdout) {
+		return errors.New("the browser needs a terminal; kamend get prints objects")
+	}
+	return tui.Run(ctx, c.screenOptions(), tui.Browse(append(args, "deployments.apps")[0], c.query()))
+}
+
+// connect reads the config, the flags and the kubeconfig. It sends no request.
+func (c *cli) connect() (desk edit.Desk, err error) {
+	if c.config, err = config.Load(); err != nil {
+		return desk, err
+	}
+	if c.options, err = c.write.options(c.config); err != nil {
+		return desk, err
+	}
+	c.client, err = cluster.Connect(c.connection, c.write.readOnly)
+	return edit.NewDesk(c.client), err
+}
+
+func (c *cli) screenOptions() tui.Options {
+	return tui.Options{
+		Client: c.client, Keys: c.config.Keys, Theme: c.config.Theme(), Protected: c.config.Protects,
+		Push: c.options, ShowSecrets: c.write.showSecrets,
+	}
+}
+
+func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
