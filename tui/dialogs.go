@@ -86,7 +86,7 @@ func (s *pickScreen) page(width, height int) views.Page {
 	if s.loading {
 		p.Aside = views.Text(views.Muted, "loading…")
 	}
-	p.Hints = s.app.Keys.Hints(keymap.Input, keymap.Accept, keymap.Down, keymap.Up, keymap.Complete, keymap.Back)
+	p.Hints = s.app.Keys.Hints(keymap.Input, keymap.Accept, keymap.Complete, keymap.Back)
 	return p
 }
 

@@ -114,7 +114,9 @@ func (s *listScreen) typeChoices() []views.Choice {
 // obey carries out a line such as "pods", "pods kube-system", "ns" or "ctx prod".
 func (s *listScreen) obey(line string) {
 	word, argument, _ := strings.Cut(line, " ")
-	argument = strings.TrimSpace(argument)
+	if argument = strings.TrimSpace(argument); argument == "all" && command(word) != contextCommand {
+		argument = allNamespaces
+	}
 	switch c := command(word); {
 	case c == quitCommand:
 		s.app.quit(nil)
@@ -156,7 +158,7 @@ func (s *listScreen) setType(name string) {
 }
 
 func (s *listScreen) pickNamespace() {
-	choices := []views.Choice{{Value: allNamespaces, Aliases: []string{"all"}, Detail: views.Text(views.Muted, "every namespace")}}
+	choices := []views.Choice{{Value: allNamespaces, Detail: views.Text(views.Muted, "every namespace")}}
 	picker := views.NewPicker("namespace: ", choices)
 	picker.Other = "as typed"
 	dialog := s.app.pick("Namespaces", picker, func(c views.Choice) { s.setNamespace(c.Value) })
@@ -197,7 +199,7 @@ func markCurrent(names []string, current string) []views.Choice {
 
 // setNamespace lists a namespace, or all of them, and reports whether the name could be one.
 func (s *listScreen) setNamespace(name string) bool {
-	if name == allNamespaces || name == "all" {
+	if name == allNamespaces {
 		name = ""
 	}
 	if name != "" && len(validation.IsDNS1123Label(name)) > 0 {

@@ -135,7 +135,7 @@ func (s *listScreen) hints() []keymap.Hint {
 	}
 	switch {
 	case s.prompt != nil:
-		actions = []keymap.Action{keymap.Accept, keymap.Down, keymap.Up, keymap.Back}
+		actions = []keymap.Action{keymap.Accept, keymap.Back}
 	case len(s.list.Rows) == 0 && s.filter != "":
 		actions = []keymap.Action{keymap.Back, keymap.Search, keymap.GoTo, keymap.Quit}
 	case len(s.list.Rows) == 0:

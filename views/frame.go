@@ -98,13 +98,17 @@ func (h Header) line(width int) Line {
 
 	labels := []string{" ctx ", "  ns ", "  user "}
 	values := []Line{Text(Accent|Bold, h.Context), Text(Bold, h.Namespace), Text(Bold, h.User)}
-	if width < 60 {
+	widths := []int{values[0].Width(), values[1].Width(), values[2].Width()}
+	over := func() int {
+		return widths[0] + widths[1] + widths[2] + cells(strings.Join(labels, "")) + flags.Width() - width
+	}
+	if over() > 0 {
 		labels = []string{" ", " · ", " · "}
 	}
-	room := width - flags.Width() - cells(strings.Join(labels, ""))
-	widths := []int{values[0].Width(), values[1].Width(), values[2].Width()}
-	for widths[0]+widths[1]+widths[2] > max(room, 3) {
-		widths[slices.Index(widths, slices.Max(widths))]--
+	for over() > 0 && slices.Max(widths) > 1 {
+		// The context matters most, and keeps twice the room of the others.
+		claims := []int{widths[0] + 1, 2 * widths[1], 2 * widths[2]}
+		widths[slices.Index(claims, slices.Max(claims))]--
 	}
 	var l Line
 	for i, v := range values {

@@ -48,7 +48,7 @@ func (l *List) Lines(width, height int, now time.Time) (lines []Line, changes ti
 	for i, r := range l.Rows[from:to] {
 		line := Indent(gap)
 		if l.Marked[r.Key] {
-			line = Text(Accent|Bold, " ●")
+			line = Text(Accent|Bold, "● ")
 		}
 		for n, c := range columns {
 			text, next := l.Table.Cell(r, c.index, now)
@@ -65,8 +65,8 @@ func (l *List) Lines(width, height int, now time.Time) (lines []Line, changes ti
 			line = append(line, cell...)
 		}
 		if from+i == l.Cursor.At {
-			_, rest := line.Cut(1)
-			line = Join(Text(Plain, "›"), rest).Fit(width).In(Accent | Inverse | Bold)
+			mark, rest := line.Cut(gap)
+			line = Join(Text(Plain, "›"), Text(Plain, strings.TrimSpace(mark.String())).Fit(1), rest).Fit(width).In(Accent | Inverse | Bold)
 		}
 		lines = append(lines, line.Clip(width))
 	}

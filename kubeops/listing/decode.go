@@ -101,6 +101,14 @@ func cellText(cell any) string {
 	return text.Safe(s[:min(len(s), most)])
 }
 
+// Read decodes a table as the server sends it for one namespace.
+func Read(body io.Reader, namespace string) (Table, error) {
+	l, t := layout{namespace: namespace}, Table{Complete: true}
+	_, err := l.readPage(body, func(r *Row) { t.Rows = append(t.Rows, r) })
+	t.Columns = l.columns
+	return t, err
+}
+
 // readPage decodes a page a row at a time, so that its JSON is never held whole.
 func (l *layout) readPage(body io.Reader, add func(*Row)) (meta metav1.ListMeta, err error) {
 	d := json.NewDecoder(body)

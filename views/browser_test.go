@@ -1,0 +1,223 @@
+package views
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"sigs.k8s.io/yaml"
+
+	"github.com/kamend/kamend/keymap"
+	"github.com/kamend/kamend/kubeops/listing"
+	"github.com/kamend/kamend/kubeops/object"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden screens")
+
+func golden(t *testing.T, name, got string) {
+	t.Helper()
+	path := filepath.Join("..", "testdata", "screens", name+".txt")
+	if *update {
+		if err := os.WriteFile(path, []byte(got), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if want, err := os.ReadFile(path); err != nil || string(want) != got {
+		t.Errorf("%s differs (%v); if that is meant, run go test ./views -update\n%s", path, err, got)
+	}
+}
+
+func rendered(theme Theme, lines []Line) string {
+	var b strings.Builder
+	for _, l := range lines {
+		b.WriteString(strings.ReplaceAll(theme.Render(l), "\x1b", `\e`) + "\n")
+	}
+	return b.String()
+}
+
+func podList(t testing.TB, more int) *List {
+	t.Helper()
+	rows := []string{
+		`["checkout-6f467ffd89-bdkjt","1/2","CrashLoopBackOff","14 (25m ago)","2d3h","10.0.3.7","ip-10-0-3-17.eu-west-1.compute.internal"]`,
+		`["kube-prometheus-stack-admission-create-with-a-long-name-x7k2p","0/1","Completed",0,"41d",null,"ノード壱"]`,
+		`["web-bdddbbc88-9v4b2","1/1","Running",0,"35m","10.0.3.12","\u001b]0;title\u0007"]`,
+	}
+	for i := range more {
+		rows = append(rows, fmt.Sprintf(`["worker-5c5b6f4d9-%05d","1/1","Running",0,"%dm","10.0.4.%d","node-%d"]`, i, 10+i%170, i%250, i%40))
+	}
+	table, err := listing.Read(strings.NewReader(`{"columnDefinitions":[{"name":"Name","format":"name"},{"name":"Ready"},{"name":"Status"},`+
+		`{"name":"Restarts"},{"name":"Age"},{"name":"IP","priority":1},{"name":"Node","priority":1}],"rows":[{"cells":`+strings.Join(rows, `},{"cells":`)+`}]}`), "shop")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return &List{Table: table, Rows: table.Rows, Marked: map[listing.Key]bool{table.Rows[1].Key: true}}
+}
+
+func listFrame(l *List, h Header, width, height int) []Line {
+	keys := keymap.Map{}
+	body, _ := l.Lines(width, BodyHeight(height), time.Time{})
+	return Frame{
+		Header: h, Help: keys.Hints(keymap.List, keymap.Help),
+		Page: Page{Title: Text(Bold, "Pods"), Body: body, Hints: keys.Hints(keymap.List, keymap.Open, keymap.Edit, keymap.Search, keymap.GoTo)},
+	}.Lines(width, height)
+}
+
+var (
+	calm    = Header{Context: "staging", Namespace: "shop", User: "ada"}
+	guarded = Header{
+		Context: "arn:aws:eks:eu-west-1:123456789012:cluster/prod-eu", Namespace: "shop", User: "ada as deployer",
+		Stale: "12s", ReadOnly: true, Protected: true,
+	}
+)
+
+func TestListScreens(t *testing.T) {
+	golden(t, "list", rendered(Theme{}, listFrame(podList(t, 30), calm, 80, 24)))
+	golden(t, "list-guarded", rendered(Theme{}, listFrame(podList(t, 0), guarded, 80, 9)))
+	golden(t, "list-tiny", rendered(Theme{}, listFrame(podList(t, 0), calm, 30, 5)))
+	golden(t, "list-colours", rendered(themeIn(t, "auto"), listFrame(podList(t, 1), calm, 80, 9)))
+	golden(t, "list-16-colours", rendered(themeIn(t, "light", "TERM=xterm"), listFrame(podList(t, 1), guarded, 80, 9)))
+
+	wide := podList(t, 0)
+	wide.Wide, wide.SortedBy, wide.Descending = true, "Age", true
+	var frames string
+	for range 3 {
+		frames += rendered(Theme{}, listFrame(wide, calm, 80, 6))
+		wide.Scroll(2)
+	}
+	golden(t, "list-wide", frames)
+	golden(t, "list-ascii", rendered(Theme{ascii: true}, listFrame(wide, calm, 80, 9)))
+}
+
+func TestEveryWidgetIsWholeAtEverySize(t *testing.T) {
+	list, pager, live := podList(t, 30), &Pager{}, sampleObject(t)
+	list.Wide = true
+	pager.SetLines(Help(keymap.Map{}.Help(keymap.List)))
+	typeInto(pager.Press, keymap.Text, "/界e")
+	picker := NewPicker("pick: ", []Choice{{Value: "界界界", Detail: Text(Muted, "detail"), About: Paragraph(Plain, "More about it.", 80)}})
+	for width := 1; width <= 50; width++ {
+		for height := 1; height <= 11; height++ {
+			body := BodyHeight(height)
+			for _, lines := range [][]Line{
+				listFrame(list, guarded, width, height),
+				Frame{Page: pager.Page(width, body), Message: Notice(Bad, strings.Repeat("A long message. ", 9))}.Lines(width, height),
+				Frame{Page: picker.Page(width, body)}.Lines(width, height),
+				Frame{Page: Page{Body: Owners(live, time.Time{}, width)}}.Lines(width, height),
+			} {
+				for _, l := range lines {
+					if len(lines) != height || l.Width() > width {
+						t.Fatalf("at %dx%d:\n%s", width, height, rendered(Theme{}, lines))
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestACursorMoveSendsLittle(t *testing.T) {
+	list, painter := podList(t, 100), Painter{Theme: themeIn(t, "auto")}
+	painter.Paint(listFrame(list, calm, 80, 24), 80)
+	for i := range 120 {
+		list.Cursor.Move([]keymap.Action{keymap.Down, keymap.Up}[i/60], len(list.Rows))
+		if n := len(painter.Paint(listFrame(list, calm, 80, 24), 80)); n == 0 || n > 320 {
+			t.Fatalf("the move to row %d sends %d bytes", list.Cursor.At, n)
+		}
+	}
+}
+
+func BenchmarkFrame(b *testing.B) {
+	for _, n := range []int{100, 10_000} {
+		b.Run(fmt.Sprint(n, " rows"), func(b *testing.B) {
+			list, painter, sent := podList(b, n), Painter{Theme: themeIn(b, "auto")}, 0
+			for b.Loop() {
+				list.Cursor.At = (list.Cursor.At + 1) % n
+				sent += len(painter.Paint(listFrame(list, calm, 80, 24), 80))
+			}
+			b.ReportMetric(float64(sent)/float64(b.N), "bytes/move")
+		})
+	}
+}
+
+func typeInto(press func(keymap.Action, tea.KeyMsg) bool, scope keymap.Scope, keys string) {
+	for _, r := range keys {
+		key := tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{r}}
+		if r == '\r' {
+			key = tea.KeyMsg{Type: tea.KeyEnter}
+		}
+		action := keymap.Map{}.Lookup(scope, key)
+		press(action, key)
+		switch action {
+		case keymap.Search:
+			scope = keymap.Input
+		case keymap.Accept:
+			scope = keymap.Text
+		}
+	}
+}
+
+func TestPickerRanks(t *testing.T) {
+	choices := []Choice{{Value: "endpoints"}, {Value: "podtemplates"}, {Value: "pods", Aliases: []string{"po"}}, {Value: "deployments"}}
+	for query, want := range map[string]string{
+		"": "endpoints podtemplates pods deployments", "PO": "pods podtemplates endpoints deployments",
+		"pod": "podtemplates pods pod", "dplm": "deployments dplm", "zz": "zz",
+	} {
+		p := NewPicker(":", choices)
+		p.Other = "as typed"
+		typeInto(func(a keymap.Action, k tea.KeyMsg) bool { p.Press(a, k); return true }, keymap.Input, query)
+		var got []string
+		for _, c := range p.shown {
+			got = append(got, c.Value)
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%q: got %q, want %q", query, got, want)
+		}
+	}
+}
+
+func TestPagerFindsMatchesInsideLongLines(t *testing.T) {
+	p := &Pager{}
+	p.SetLines([]Line{Text(Plain, "Needle"), Text(Plain, strings.Repeat("hay ", 500)+"needle"+strings.Repeat(" hay", 500)), Text(Plain, "end")})
+	p.Resize(40, 5)
+	for _, step := range [][3]string{{"/needle\r", "Needle", "1 of 2"}, {"n", "needle", "2 of 2"}, {"n", "Needle", "1 of 2"}, {"/Nee\r", "Needle", "1 of 1"}, {"G", "end", "1 of 1"}} {
+		typeInto(p.Press, keymap.Text, step[0])
+		if page := p.Page(40, 5); !strings.Contains(Join(page.Body...).String(), step[1]) || !strings.Contains(page.Status.String(), step[2]) {
+			t.Errorf("after %q:\n%s%s", step[0], rendered(Theme{}, page.Body), page.Status)
+		}
+	}
+}
+
+func sampleObject(t *testing.T) (o object.Object) {
+	t.Helper()
+	if err := yaml.Unmarshal([]byte(`
+apiVersion: v1
+kind: Secret
+metadata:
+  name: database
+  labels: {app: web}
+  managedFields:
+  - {manager: helm, operation: Apply, apiVersion: v1, time: "2025-03-01T09:00:00Z", fieldsType: FieldsV1,
+     fieldsV1: {"f:data": {"f:password": {}}, "f:metadata": {"f:labels": {"f:app": {}}}}}
+  - {manager: "kubectl-edit\e[2J", operation: Update, apiVersion: v1, time: "2025-03-04T11:30:00Z", fieldsType: FieldsV1,
+     fieldsV1: {"f:data": {"f:user": {}}, "f:metadata": {"f:labels": {"f:app": {}}}}}
+data: {password: aHVudGVyMg==, user: YWRh}`), &o); err != nil {
+		t.Fatal(err)
+	}
+	return o
+}
+
+func TestOwnersScreens(t *testing.T) {
+	now := time.Date(2025, 3, 4, 12, 0, 0, 0, time.UTC)
+	golden(t, "owners", rendered(Theme{}, Owners(sampleObject(t), now, 60)))
+	golden(t, "owners-text", OwnersText(sampleObject(t), now))
+}
+
+func TestImmutableMarksFollowItemsPastHiddenOnes(t *testing.T) {
+	item := func(name string) any { return object.Object{"name": name, "size": int64(1)} }
+	whole := object.Object{"items": []any{item("hidden"), item("a"), item("b")}, "on": true}
+	shown := object.Object{"items": []any{item("a"), item("b")}, "on": true}
+	golden(t, "object-colours", rendered(themeIn(t, "dark"), Object(shown, whole, []object.Path{object.Fields("items").Item(1).Field("size")})))
+}
