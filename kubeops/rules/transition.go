@@ -117,7 +117,7 @@ func (t *transitions) report(r schema.Rule, p object.Path, old, now any, s *sche
 // blame returns the edits that break a rule, of all those in its scope.
 func (t *transitions) blame(r schema.Rule, p object.Path, old, now any, s *schema.Schema) []object.Path {
 	if field, ok := fieldPath(r.FieldPath); ok {
-		p, s = slices.Concat(p, field), s.At(field)
+		p = slices.Concat(p, field)
 		old, _ = field.Get(old)
 		now, _ = field.Get(now)
 	} else if before, after := asMap(old), asMap(now); before != nil && len(s.Properties) > 0 {
