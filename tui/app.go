@@ -40,6 +40,8 @@ type (
 	waiter interface{ waits(keymap.Action) bool }
 	// locator amends the header, for itself and the screens over it.
 	locator interface{ locate(*views.Header) }
+	// watched is told each time that it has reached the terminal.
+	watched interface{ drawn() }
 	// quitter may answer Quit and Interrupt itself, by returning false.
 	quitter interface{ mayQuit(keymap.Action) bool }
 )
@@ -62,6 +64,9 @@ type app struct {
 	lent          atomic.Bool
 	alarm         *time.Timer
 	alarmAt       time.Time
+
+	// dark leaves the terminal as the shell had it, until the editor has run.
+	dark bool
 
 	// farewell is printed, and err returned, once the terminal is restored.
 	farewell []string
@@ -211,9 +216,12 @@ func (a *app) press(s screen, action keymap.Action, key tea.KeyMsg) {
 
 // View implements tea.Model. It draws by itself, and gives bubbletea nothing.
 func (a *app) View() string {
-	if len(a.stack) > 0 {
+	if len(a.stack) > 0 && !a.dark {
 		a.alarmAt = time.Time{}
 		a.terminal.write(a.terminal.painter.Paint(a.frame(), a.width))
+		if w, ok := a.top().(watched); ok {
+			w.drawn()
+		}
 		if a.alarm != nil {
 			a.alarm.Stop()
 		}

@@ -1,9 +1,11 @@
 package tui
 
 import (
+	"context"
 	"io"
 	"os/exec"
 	"sync"
+	"syscall"
 
 	tea "github.com/charmbracelet/bubbletea"
 	"k8s.io/client-go/tools/metrics"
@@ -25,8 +27,8 @@ func (a *app) lend(borrow, after func()) {
 		a.lent.Store(true)
 		a.terminal.leave()
 		borrow()
-		if err := a.terminal.enter(); err != nil {
-			a.abort(err)
+		if !a.dark {
+			a.light()
 		}
 		a.lent.Store(false)
 		a.loans--
@@ -35,12 +37,28 @@ func (a *app) lend(borrow, after func()) {
 	}), nil))
 }
 
+// light takes the terminal for the screens, unless they have it.
+func (a *app) light() {
+	if a.dark = false; a.terminal.saved == nil {
+		if err := a.terminal.enter(); err != nil {
+			a.abort(err)
+		}
+	}
+}
+
 // execute runs a program such as the editor on the terminal, and then done.
 // Keys that were typed ahead are dropped: they were not meant for what follows.
 func (a *app) execute(cmd *exec.Cmd, done func(error)) {
 	var err error
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = a.terminal.in, a.terminal.out, a.terminal.out
-	a.lend(func() { err = cmd.Run() }, func() {
+	a.lend(func() {
+		if err = cmd.Start(); err == nil {
+			defer context.AfterFunc(a.ctx, func() { _ = cmd.Process.Signal(syscall.SIGTERM) })()
+			err = cmd.Wait()
+		}
+	}, func() {
+		a.light()
+		a.terminal.dropTypeahead()
 		a.held = nil
 		done(err)
 	})

@@ -23,6 +23,7 @@ func Browse(typeName string, query cluster.Query) Start {
 		s := &listScreen{app: a, query: query, home: cmp.Or(query.Namespace, a.Client.Info.Namespace), starting: true}
 		a.open(s)
 		s.goTo(typeName)
+		a.mentionDrafts()
 	}
 }
 

@@ -1,10 +1,11 @@
 package tui
 
 import (
-	"fmt"
+	"context"
 
 	"github.com/kamend/kamend/kubeops/cluster"
-	"github.com/kamend/kamend/views"
+	"github.com/kamend/kamend/kubeops/edit"
+	"github.com/kamend/kamend/kubeops/tidy"
 )
 
 // request is what the browser asks of the screens that write.
@@ -36,5 +37,18 @@ func (draftsRequest) isRequest()  {}
 
 // handle carries out a request, on the event loop.
 func (a *app) handle(r request) {
-	a.say(views.Bad, fmt.Sprintf("No screen handles %T.", r))
+	switch r := r.(type) {
+	case editRequest:
+		a.editOrResume(r.targets, tidy.View(r.view))
+	case copyRequest:
+		a.begin(true, func(ctx context.Context, d edit.Desk) (*edit.Session, error) {
+			return d.OpenCopy(ctx, r.target, r.name)
+		})
+	case repairRequest:
+		a.repair(r.target)
+	case historyRequest:
+		a.showHistory(r.target)
+	case draftsRequest:
+		a.showDrafts()
+	}
 }

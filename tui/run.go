@@ -21,6 +21,7 @@ import (
 
 	"github.com/kamend/kamend/keymap"
 	"github.com/kamend/kamend/kubeops/cluster"
+	"github.com/kamend/kamend/kubeops/push"
 	"github.com/kamend/kamend/kubeops/text"
 	"github.com/kamend/kamend/views"
 )
@@ -32,6 +33,12 @@ type Options struct {
 	Theme  views.Theme
 	// Protected reports whether the config guards a context. It may be nil.
 	Protected func(context string) bool
+	// Push holds what each review starts out with.
+	Push        push.Options
+	ShowSecrets bool
+	// Done is given the results of each push, those of a review that the user
+	// leaves, and none for a cancelled edit. It may be nil.
+	Done func([]push.Result)
 }
 
 // Start opens the first screen.
@@ -58,12 +65,11 @@ func Run(ctx context.Context, options Options, start Start) (err error) {
 	a.watchLogins()
 	utilruntime.PanicHandlers = append(utilruntime.PanicHandlers, func(context.Context, any) { t.leave() })
 
-	if err := t.enter(); err != nil {
-		return err
-	}
 	a.guard(func() {
 		a.width, a.height = t.size()
-		start(a)
+		if start(a); !a.dark {
+			a.light()
+		}
 		_, err = program.Run()
 	})
 	t.leave()

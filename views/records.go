@@ -173,3 +173,14 @@ func Drafts(drafts []store.Listed, now time.Time, here func(store.Origin) bool) 
 
 // DraftsText is the table of drafts as plain text.
 func DraftsText(drafts []store.Listed, now time.Time) string { return Drafts(drafts, now, nil).text() }
+
+// Matching returns the records, counted from 0, whose row holds the text in any case.
+func (g Grid) Matching(query string) (found []int) {
+	query = strings.ToLower(query)
+	for i, row := range g[1:] {
+		if slices.ContainsFunc(row, func(cell Line) bool { return strings.Contains(strings.ToLower(cell.String()), query) }) {
+			found = append(found, i)
+		}
+	}
+	return found
+}

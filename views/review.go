@@ -10,6 +10,7 @@ import (
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/manifest"
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/owners"
 	"github.com/kamend/kamend/kubeops/push"
 	"github.com/kamend/kamend/kubeops/text"
 )
@@ -204,4 +205,29 @@ func Overlap(o change.Overlap) []Line {
 		}
 	}
 	return lines
+}
+
+// Rule returns a line across the window.
+func Rule(width int) Line { return rule(nil, nil, width) }
+
+// ManagerChoice is a row of the manager picker: what name owns, and what pushing as it leads to.
+func ManagerChoice(name string, managers []owners.Manager, consequence string) Choice {
+	c := Choice{Value: name, Detail: Text(Muted, "owns nothing here"), About: []Line{Text(Plain, consequence)}}
+	for _, m := range managers {
+		if m.Name != name {
+			continue
+		}
+		how := "updates "
+		if m.Applies {
+			how = "applies "
+		}
+		if m.Subresource != "" {
+			how += "through " + m.Subresource + ": "
+		}
+		if len(c.About) == 1 {
+			c.Detail, c.About = Text(Muted, how+m.Summary()), append(c.About, nil)
+		}
+		c.About = append(c.About, Text(Muted, name+" "+how+m.Summary()))
+	}
+	return c
 }

@@ -1,0 +1,249 @@
+package tui
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/kamend/kamend/keymap"
+	"github.com/kamend/kamend/kubeops/finding"
+	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/text"
+	"github.com/kamend/kamend/views"
+)
+
+// wantPush answers the push key.
+func (f *flow) wantPush() {
+	switch {
+	case f.seen == nil:
+	case f.results != nil:
+		f.prepare()
+	case f.overlapping() >= 0:
+		f.settleOverlaps()
+	case f.vanished() >= 0:
+		f.offerAnyway(f.vanished())
+	default:
+		if f.armed = f.seen; f.checked() {
+			f.fire()
+		}
+	}
+}
+
+// fire goes on with a push that was asked for, now that its dry run is in.
+func (f *flow) fire() {
+	a, seen := f.app, f.armed
+	if seen == nil {
+		return
+	}
+	f.armed = nil
+	switch refused := views.FirstRefused(f.shown); {
+	case refused != nil:
+		a.held = nil
+		a.say(views.Bad, "Not pushed: "+strings.TrimSuffix(refused.Reason, ".")+".")
+	case !slices.EqualFunc(seen, f.shown, tellsAll):
+		a.held = nil
+		a.say(views.Warn, "Not pushed: the dry run has more to show. "+f.key(keymap.Push)+" pushes this.")
+	default:
+		f.confirmCopies(f.shown)
+	}
+}
+
+// tellsAll reports whether a user who has seen one trial knows what the other does.
+func tellsAll(seen, t *push.Trial) bool {
+	sawBefore, sawAfter := seen.Sides(true)
+	before, after := t.Sides(true)
+	news := slices.ContainsFunc(t.Findings, func(found finding.Finding) bool {
+		return found.Severity != finding.Note && !slices.ContainsFunc(seen.Findings, func(old finding.Finding) bool {
+			return old.Message == found.Message && old.Path.String() == found.Path.String()
+		})
+	})
+	return !news && seen.Action == t.Action && object.Equal(sawBefore, before) && object.Equal(sawAfter, after)
+}
+
+func (f *flow) confirmCopies(trials []*push.Trial) {
+	var copies []string
+	for _, t := range trials {
+		if ref := t.Plan.Ref; t.IsCopy() && ref.Namespace != "" {
+			copies = append(copies, ref.String()+" in "+ref.Namespace)
+		} else if t.IsCopy() {
+			copies = append(copies, ref.String())
+		}
+	}
+	if copies == nil {
+		f.confirmNames(trials, f.toBeNamed(trials))
+		return
+	}
+	const create = "create the copy"
+	about := []views.Line{views.Text(views.Plain, "This creates "+strings.Join(copies, ", ")+". The original stays as it is.")}
+	f.app.pick("Is the new name or namespace meant?", views.NewPicker("choose: ", []views.Choice{
+		{Value: create, About: about},
+		{Value: "go back", Detail: views.Text(views.Muted, "it is a typo"), About: about},
+	}), func(c views.Choice) {
+		if c.Value == create {
+			f.confirmNames(trials, f.toBeNamed(trials))
+		}
+	})
+}
+
+// toBeNamed returns each trial that deletes, or failing those, in a protected
+// context, the first that writes.
+func (f *flow) toBeNamed(trials []*push.Trial) []*push.Trial {
+	named := slices.DeleteFunc(slices.Clone(trials), func(t *push.Trial) bool { return !t.Deletes() })
+	if i := slices.IndexFunc(trials, func(t *push.Trial) bool { return !t.Unchanged }); len(named) == 0 && i >= 0 && f.app.protected() {
+		return trials[i : i+1]
+	}
+	return named
+}
+
+// confirmNames has the name of each of named typed, and then pushes.
+func (f *flow) confirmNames(trials, named []*push.Trial) {
+	if len(named) == 0 {
+		f.push(trials)
+		return
+	}
+	t := named[0]
+	ref, question := t.Plan.Ref, ""
+	if f.app.protected() {
+		question = "The context " + f.app.Client.Info.Context + " is protected. "
+	}
+	switch {
+	case !t.Deletes():
+	case t.Action == push.Deleting:
+		question += "This deletes " + ref.String() + ". "
+	default:
+		question += "This deletes " + ref.String() + ", and creates it anew. "
+	}
+	if t.LosesData() {
+		question += "Stored data goes with it. "
+	}
+	name := ref.Name
+	if name == "" {
+		name = strings.ToLower(ref.Kind) // the server is yet to name it
+	}
+	f.question = views.Notice(views.Warn, question+"Type ").Add(views.Bold, name).Add(views.Warn, " to go on.")
+	f.app.ask("name: ", "", func(typed string) error {
+		if typed != name {
+			return fmt.Errorf("the name is %s; nothing was pushed", name)
+		}
+		f.confirmNames(trials, named[1:])
+		return nil
+	})
+}
+
+func (f *flow) push(trials []*push.Trial) {
+	a, s := f.app, f.session
+	// A hang-up must not cut a push short: see awaitJob.
+	f.run(context.WithoutCancel(f.ctx), "Pushing…", func(ctx context.Context) func() {
+		var latest atomic.Pointer[string]
+		results := s.Push(ctx, trials, func(progress string) {
+			latest.Store(&progress)
+			// The event loop may be waiting for this very push.
+			go a.post(func() {
+				if j := f.job; j != nil && j.pushes && !f.leaving {
+					j.label = *latest.Load()
+				}
+			})
+		})
+		return func() { f.pushed(trials, results) }
+	})
+	f.job.pushes = true
+}
+
+// gravest returns the status that sums results up.
+func gravest(results []push.Result) push.Status {
+	for _, status := range []push.Status{push.Unknown, push.Failed, push.Refused, push.Pushed} {
+		if slices.ContainsFunc(results, func(r push.Result) bool { return r.Status == status }) {
+			return status
+		}
+	}
+	return push.Unchanged
+}
+
+func (f *flow) pushed(reviewed []*push.Trial, results []push.Result) {
+	a, status := f.app, gravest(results)
+	f.done(results)
+	var summaries, news []string
+	wrote := false
+	for i, r := range results {
+		wrote = wrote || r.Status != push.Refused && r.Status != push.Unchanged
+		summaries = append(summaries, r.Summary())
+		news = append(news, newFindings(reviewed[i], r.Trial)...)
+	}
+	finished := status == push.Pushed || status == push.Unchanged
+	if finished || wrote || f.ending() {
+		a.farewell = append(a.farewell, f.statement(reviewed, results)...)
+	}
+	if finished {
+		f.forget()
+		tone, sentence := views.Good, summaries[0]+"."
+		if len(results) > 1 {
+			sentence = fmt.Sprintf("%s: %s.", text.Count(len(results), "object"), tally(results))
+		}
+		if news != nil {
+			tone, sentence = views.Warn, sentence+" "+news[0]
+		}
+		f.part(tone, sentence)
+		return
+	}
+	if wrote {
+		f.written = results
+	}
+	f.results = results
+	shown := make([]*push.Trial, len(results))
+	for i, r := range results {
+		shown[i] = r.Trial
+	}
+	f.show(shown)
+	stale := slices.ContainsFunc(f.findings(), func(found finding.Finding) bool {
+		return found.Kind == finding.ConcurrentChange && found.Severity == finding.Error
+	})
+	switch {
+	case f.ending():
+		f.partingTone, f.parting = views.Bad, strings.Join(slices.Concat([]string{tally(results) + "."}, news), " ")
+	case stale && !wrote:
+		f.prepare()
+		a.say(views.Warn, "Not pushed: the object changed since the review. This is the change as it stands now.")
+	}
+}
+
+// tally counts results by status: "2 pushed, 1 unchanged".
+func tally(results []push.Result) string {
+	var parts []string
+	for _, status := range []push.Status{push.Pushed, push.Unchanged, push.Refused, push.Failed, push.Unknown} {
+		if n := len(slices.DeleteFunc(slices.Clone(results), func(r push.Result) bool { return r.Status != status })); n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, status))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// newFindings returns what the push has said that the review had not.
+func newFindings(reviewed, pushed *push.Trial) (messages []string) {
+	for _, found := range pushed.Findings {
+		if !slices.ContainsFunc(reviewed.Findings, func(old finding.Finding) bool { return old.Message == found.Message }) {
+			messages = append(messages, found.Message)
+		}
+	}
+	return messages
+}
+
+// statement says plainly what a push did, for the terminal's scrollback.
+func (f *flow) statement(reviewed []*push.Trial, results []push.Result) (lines []string) {
+	for i, r := range results {
+		lines = append(lines, text.Safe(r.Summary()))
+		news := newFindings(reviewed[i], r.Trial)
+		for _, found := range r.Trial.Findings {
+			if found.Severity != finding.Note || slices.Contains(news, found.Message) {
+				lines = append(lines, text.Safe(fmt.Sprintf("  %s: %s", found.Severity, found.Message)))
+			}
+		}
+		// The history has no Secret's values to go back to.
+		if ref := r.Trial.Plan.Ref; r.Status == push.Pushed && ref.Name != "" && (ref.Type() != "Secret" || r.Before == nil) {
+			lines = append(lines, text.Safe("  To undo: "+text.Program+" undo "+text.Shell(ref.String())+f.app.Client.Info.FlagsFor(ref.Namespace)))
+		}
+	}
+	return lines
+}

@@ -1,0 +1,150 @@
+package tui
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/views"
+)
+
+// eagerBatch is the most objects for which every strategy is tried unasked.
+const eagerBatch = 8
+
+// trials are the dry runs of some plans under one manager, force and cascade.
+// When any of those changes, the flow starts new ones and these are dropped.
+type trials struct {
+	ctx   context.Context
+	stop  context.CancelFunc
+	plans []*push.Plan
+	// of has an entry for each strategy that was asked for, nil until its answer comes.
+	of map[push.Strategy][]*push.Trial
+	// arrived is called with each answer. It may be nil.
+	arrived func()
+}
+
+// forget drops the review.
+func (f *flow) forget() {
+	if f.trials != nil {
+		f.trials.stop()
+	}
+	f.trials, f.shown, f.seen, f.armed, f.results = nil, nil, nil, nil, nil
+}
+
+// prepare lays the intents on the objects as they are now, and reviews that.
+func (f *flow) prepare() {
+	intents, options := f.intents, f.options
+	f.forget()
+	f.run(f.ctx, "Checking the change…", func(ctx context.Context) func() {
+		plans := push.PrepareAll(ctx, intents)
+		return func() {
+			if f.ending() {
+				return
+			}
+			f.try(plans)
+			f.app.background(func(context.Context) func() {
+				previews := push.PreviewAll(plans, options)
+				return func() {
+					if !f.gone && f.shown == nil && f.trials != nil && slices.Equal(f.trials.plans, plans) {
+						f.show(previews)
+					}
+				}
+			})
+		}
+	})
+}
+
+// try starts the dry runs afresh.
+func (f *flow) try(plans []*push.Plan) {
+	if f.trials != nil {
+		f.trials.stop()
+	}
+	f.trials, f.results = &trials{plans: plans, of: map[push.Strategy][]*push.Trial{}}, nil
+	f.trials.ctx, f.trials.stop = context.WithCancel(f.ctx)
+	f.ask(f.options.Strategy)
+	if len(plans) <= eagerBatch {
+		f.askAll()
+	}
+}
+
+func (f *flow) askAll() {
+	f.ask(push.Auto)
+	for _, s := range push.Strategies {
+		f.ask(s)
+	}
+}
+
+// resolve returns the strategy that s stands for, which is Auto only if that differs between the objects.
+func (f *flow) resolve(s push.Strategy) push.Strategy {
+	o := f.options
+	o.Strategy = s
+	var one push.Strategy
+	for _, p := range f.trials.plans {
+		resolved := p.Resolve(o).Strategy
+		if one = cmp.Or(one, resolved); one != resolved {
+			return push.Auto
+		}
+	}
+	return one
+}
+
+// tried returns a strategy's trials, or nil if they are yet to come.
+func (f *flow) tried(s push.Strategy) []*push.Trial { return f.trials.of[f.resolve(s)] }
+
+// checked reports whether the review shows the chosen strategy's dry run.
+func (f *flow) checked() bool { return f.trials != nil && f.tried(f.options.Strategy) != nil }
+
+func (f *flow) ask(s push.Strategy) {
+	t, o := f.trials, f.options
+	o.Strategy = f.resolve(s)
+	if _, asked := t.of[o.Strategy]; asked {
+		return
+	}
+	t.of[o.Strategy] = nil
+	f.app.background(func(context.Context) func() {
+		answer := push.TryAll(t.ctx, t.plans, o)
+		return whileLoaded(t.ctx, func() {
+			t.of[o.Strategy] = answer
+			if o.Strategy == f.resolve(f.options.Strategy) {
+				f.show(answer)
+				f.fire()
+			}
+			if t.arrived != nil {
+				t.arrived()
+			}
+		})
+	})
+}
+
+// choose changes the options. The last diff stays up, marked as checking, until the new one comes.
+func (f *flow) choose(o push.Options) {
+	was := f.options
+	f.options, was.Strategy = o, o.Strategy
+	switch {
+	case f.results != nil:
+		f.prepare()
+	case was != o:
+		f.try(f.trials.plans)
+	case f.checked():
+		f.show(f.tried(o.Strategy))
+	default:
+		f.ask(o.Strategy)
+	}
+}
+
+func (f *flow) show(shown []*push.Trial) {
+	first := f.shown == nil
+	f.shown = shown
+	diffs := make([]*views.Diff, len(shown))
+	for i, t := range shown {
+		diffs[i] = views.TrialDiff(t, f.revealed)
+		if len(shown) > 1 {
+			diffs[i].Heading = f.heading(i)
+		}
+	}
+	f.changes.SetDiffs(diffs...)
+	if first {
+		f.settleOverlaps()
+	}
+}
