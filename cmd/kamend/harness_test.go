@@ -44,12 +44,16 @@ func newUser(t *testing.T) *user { return newUserOf(t, sandboxtest.Shared(t)) }
 
 func newUserOf(t *testing.T, env *sandboxtest.Env) *user {
 	u := &user{t: t, Env: env, ns: env.Namespace(t), home: t.TempDir(), kubeconfig: env.Kubeconfig}
-	// Secret drafts go to a memory-backed folder, which must not outlive the test.
+	u.memoryFolder()
+	return u
+}
+
+// memoryFolder gives Secret drafts a place that does not outlive the test.
+func (u *user) memoryFolder() {
 	if dir, err := os.MkdirTemp("/dev/shm", "kamend-test-"); err == nil {
-		t.Cleanup(func() { _ = os.RemoveAll(dir) })
+		u.t.Cleanup(func() { _ = os.RemoveAll(dir) })
 		u.vars = append(u.vars, "XDG_RUNTIME_DIR="+dir)
 	}
-	return u
 }
 
 // command returns kamend with the user's environment and namespace.

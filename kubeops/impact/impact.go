@@ -85,7 +85,7 @@ func (ch Change) command(verb string, ref object.Ref, args ...string) string {
 	if !cluster.BuiltIn(ref.GVK().Group) {
 		kind = ref.Type()
 	}
-	words := []string{"kamend", verb, text.Shell(strings.ToLower(kind) + "/" + ref.Name)}
+	words := []string{text.Program, verb, text.Shell(strings.ToLower(kind) + "/" + ref.Name)}
 	for _, a := range args {
 		words = append(words, text.Shell(a))
 	}

@@ -67,7 +67,7 @@ func (t *Trial) consequences() []finding.Finding {
 	}
 	if _, refused := finding.FirstError(t.Findings); !refused || !finding.Has(t.Findings, finding.Immutable) {
 		follows := impact.Of(impact.Change{
-			Live: p.Live, Desired: t.verdict.shown, Ops: t.realOps(), Subresource: p.Target.Subresource,
+			Live: p.Live, Desired: t.verdict.actual, Ops: t.realOps(), Subresource: p.Target.Subresource,
 			Manager: t.Manager, Applying: t.Strategy == ServerSide, Facts: p.facts(), Flags: flags,
 		})
 		findings = append(findings, slices.DeleteFunc(follows, t.doesNotFollow)...)
@@ -91,8 +91,7 @@ func (t *Trial) consequences() []finding.Finding {
 // the way in which this one is made.
 func (t *Trial) doesNotFollow(f finding.Finding) bool {
 	handsBack := t.Plan.Intent.earlier != nil && f.Kind == finding.Managed
-	recorded := t.Strategy == ClientSide && t.Plan.file != nil && strings.Contains(f.Message, "kubectl apply")
-	return handsBack || recorded || t.Action == Recreating && f.Kind == finding.Rollout
+	return handsBack || t.Action == Recreating && f.Kind == finding.Rollout
 }
 
 // PoisonNotice tells the user that an object's last-applied needs repair.
@@ -161,10 +160,10 @@ func finalNewlines(live, desired object.Object) (findings []finding.Finding) {
 func staleDefaults(live, shown, desired object.Object, s *schema.Schema) (findings []finding.Finding) {
 	for _, op := range change.Diff(tidy.Bare(live, s), tidy.Bare(desired, s), s) {
 		was, ok := op.Path.Get(live)
-		_, isText := was.(string)
-		if ok && isText && op.Added && object.Equal(was, op.To) && !object.Has(shown, op.Path) {
+		_, isMap := was.(object.Object)
+		if ok && !isMap && op.Added && object.Equal(was, op.To) && !object.Has(shown, op.Path) && !op.Path[len(op.Path)-1].Item {
 			findings = append(findings, note(finding.StaleDefault, finding.Rule, op.Path, fmt.Sprintf(
-				"%s stays %s, which is no longer its default. Type it in to change it.", op.Path[len(op.Path)-1].Field, was)))
+				"%s stays %v, which is no longer its default. Type it in to change it.", op.Path[len(op.Path)-1].Field, was)))
 		}
 	}
 	return findings

@@ -3,6 +3,7 @@ package push
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -33,8 +34,10 @@ func (p *Plan) findTarget(ctx context.Context) bool {
 	t, err := p.client().TypeOf(ctx, p.Ref.GVK())
 	if err != nil {
 		p.trouble(err)
-		p.typed, _ = p.Intent.doc.Decode(nil) // for the diff alone
-		p.mine = p.typed
+		// The type may be made by the same batch, whose review shows this document too.
+		if typed, _ := p.Intent.doc.Decode(nil); !tooLarge(typed) {
+			p.typed, p.mine = typed, typed
+		}
 		return false
 	}
 	written := p.Ref.Namespace
@@ -57,6 +60,11 @@ func (p *Plan) layFile() {
 	typed, err := p.Intent.doc.Decode(p.schema)
 	if syntax := (*manifest.Error)(nil); errors.As(err, &syntax) {
 		p.Trouble, p.findings = true, append(p.findings, SyntaxFinding(syntax))
+		return
+	}
+	if tooLarge(typed) {
+		p.Trouble = true
+		p.fail(finding.Invalid, finding.Rule, nil, sentence(errTooLarge))
 		return
 	}
 	p.typed, p.advice = typed, rules.Validate(typed, p.schema)
@@ -154,6 +162,14 @@ func (p *Plan) withinAtomic(path object.Path) bool {
 		}
 	}
 	return false
+}
+
+const errTooLarge = "the object is over 3 MiB, which is more than an API server takes"
+
+func tooLarge(o object.Object) bool {
+	const maxRequest = 3 << 20
+	data, _ := json.Marshal(o) // content is JSON by construction
+	return len(data) > maxRequest
 }
 
 // blank reports whether v holds nothing but empty values.

@@ -101,6 +101,9 @@ func (l *Lookahead) Edit(ctx context.Context, view tidy.View, shown object.Objec
 	if err != nil {
 		return nil, err
 	}
+	if tooLarge(typed) {
+		return nil, &manifest.Error{File: doc.File, Line: doc.Start(), Message: errTooLarge, Limit: true}
+	}
 	in := &Intent{Ref: l.target.Ref(), client: l.client, target: l.target, view: view, facts: l, base: l.base, source: doc, typed: typed}
 	if err := in.checkBuffer(); err != nil {
 		return nil, err

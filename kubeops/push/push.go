@@ -120,6 +120,7 @@ func (t *Trial) push(ctx context.Context, hooks Hooks) Result {
 
 func (t *Trial) refused(ctx context.Context, now *Trial, err error) Result {
 	again := now.Plan.begin(t.asked)
+	again.Checked = true // this was no dry run, whatever the message says
 	again.refuse(ctx, err)
 	r := t.end(Refused, again.Findings...)
 	r.Trial.Trouble = again.Trouble

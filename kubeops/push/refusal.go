@@ -82,8 +82,10 @@ func (t *Trial) covers(next *Trial) bool {
 }
 
 var (
-	rbacRefusal  = regexp.MustCompile(`cannot (\w+) resource "`)
-	unknownField = regexp.MustCompile(`unknown field \\?"([^"\\]+)\\?"|(\.\S+): field not declared in schema`)
+	// The server says this of a webhook with side effects; others say it themselves.
+	dryRunRefusal = regexp.MustCompile(`(?i)admission webhook .*dry.?run`)
+	rbacRefusal   = regexp.MustCompile(`cannot (\w+) resource "`)
+	unknownField  = regexp.MustCompile(`unknown field \\?"([^"\\]+)\\?"|(\.\S+): field not declared in schema`)
 	// The server repeats the whole object in an error about decoding it.
 	echoedObject = regexp.MustCompile(`(?s)Invalid value: "(\{|map\[).*[}\]]": `)
 	echoedValue  = regexp.MustCompile(`(?s)^(Invalid|Unsupported) value: ("(\\.|[^"\\])*"|\S*[{\[].*[}\]](\(nil\))?|[^:\s]*): `)
@@ -102,7 +104,7 @@ func (t *Trial) refuse(ctx context.Context, err error) {
 		t.Trouble = true
 		t.add(failure(finding.Unreachable, finding.Server, nil, sentence(t.Plan.client().Explain(err))))
 		t.add(advice...)
-	case strings.Contains(detail, "does not support dry run"):
+	case !t.Checked && dryRunRefusal.MatchString(detail):
 		t.add(unchecked(advice, "A webhook refuses dry runs, so the server has not checked this change.")...)
 	case isFieldConflict(err):
 		t.add(conflicts(err)...)

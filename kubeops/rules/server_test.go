@@ -29,14 +29,10 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-// lab holds a corpus's fixtures on the server. Every edit is a dry run, so
-// each fixture is created once.
 type lab struct {
-	cases.Corpus
-	env             *sandboxtest.Env
-	client          *cluster.Client
-	name, namespace string
-	created         map[string]object.Object
+	*cases.Lab
+	env    *sandboxtest.Env
+	client *cluster.Client
 }
 
 var labs = map[string]*lab{}
@@ -44,48 +40,14 @@ var labs = map[string]*lab{}
 func openLab(t *testing.T, name string) *lab {
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	if labs[name] == nil {
-		labs[name] = &lab{Corpus: must(cases.Verdicts(name + ".yaml")), env: sandboxtest.Shared(t), name: name, created: map[string]object.Object{}}
-		labs[name].namespace = labs[name].env.Namespace(t)
+		env := sandboxtest.Shared(t)
+		labs[name] = &lab{Lab: cases.NewLab(t, env, name, must(cases.Verdicts(name+".yaml"))), env: env}
 	}
 	l := labs[name]
 	flags := genericclioptions.NewConfigFlags(false)
 	flags.KubeConfig, flags.CacheDir = &l.env.Kubeconfig, new(t.TempDir())
 	l.client = must(cluster.Connect(flags, false))
 	return l
-}
-
-func (l *lab) create(t *testing.T, name string) object.Object {
-	if o, ok := l.created[name]; ok {
-		return o
-	}
-	f := l.Fixtures[name]
-	for _, need := range f.Needs {
-		l.create(t, need)
-	}
-	o, ns := f.Object, ""
-	if !f.FixedName {
-		o = object.With(o, l.name+"-"+name, "metadata", "name")
-	}
-	switch ref := object.RefOf(o); {
-	case ref.Kind == "ResourceQuota" || ref.Kind == "LimitRange":
-		ns = l.env.Namespace(t) // These govern their neighbours.
-	case ref.Namespace == "":
-		ns = l.namespace
-	}
-	if f.Unserved {
-		o = must(l.env.Resource(t, o).Create(t.Context(), &unstructured.Unstructured{Object: o}, metav1.CreateOptions{})).Object
-	} else {
-		o = l.env.CreateObject(t, ns, o)
-	}
-	if f.Status != nil {
-		u := &unstructured.Unstructured{Object: object.With(o, f.Status, "status")}
-		o = must(l.env.Resource(t, o).UpdateStatus(t.Context(), u, metav1.UpdateOptions{})).Object
-	}
-	if f.Deleted {
-		l.env.Delete(t, o)
-	}
-	l.created[name] = o
-	return o
 }
 
 // probe is a live object, and the means to try edits on it.
@@ -96,7 +58,7 @@ type probe struct {
 }
 
 func (l *lab) probe(t *testing.T, fixture, subresource string) probe {
-	o := l.create(t, fixture)
+	o := l.Create(t, fixture)
 	ref := object.RefOf(o)
 	p := probe{resource: l.env.Resource(t, o), Update: Update{Subresource: subresource, Minor: l.env.Minor}}
 	if subresource != "" {

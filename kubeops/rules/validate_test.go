@@ -9,7 +9,7 @@ import (
 
 func TestValidate(t *testing.T) {
 	l := openLab(t, "verdicts")
-	l.create(t, "crd-database")
+	l.Create(t, "crd-database")
 	const (
 		pod      = "{apiVersion: v1, kind: Pod, spec: %s}"
 		app      = "{apiVersion: v1, kind: Pod, spec: {containers: [{name: app, %s}]}}"

@@ -1,0 +1,130 @@
+package main
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/sandbox/link"
+	"github.com/kamend/kamend/kubeops/sandbox/sandboxtest"
+)
+
+var recreating = with(yesJSON, "--strategy", "recreate")
+
+func uidOf(o object.Object) string { return object.String(o, "metadata", "uid") }
+
+func TestRecreateChangesASelector(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	web, proxy := u.Apply(t, u.ns, "helm", webDeployment), u.viaLink()
+	u.sed("s/app: web/app: shop/")
+	r := u.run("edit", "deploy/web", "--dry-run", "-o", "json").exits(1).report("refused")
+	if got := fmt.Sprint(r.Strategies[0], r.Strategies[4]); got != "{patch rejected spec.selector.matchLabels.app is immutable} {recreate ok }" {
+		t.Error(got)
+	}
+	if sent := proxy.Requests(func(r link.Request) bool { return r.Method == "DELETE" }); len(sent) > 0 {
+		t.Fatalf("a review sent %v", sent)
+	}
+	if r := u.run(with(recreating, "resume", "deploy/web")...).exits(0, "Pods").report("pushed"); r.Action != "recreate" || uidOf(u.Get(t, web)) == uidOf(web) {
+		t.Errorf("report = %+v", r)
+	}
+	u.has(web, "spec.selector.matchLabels.app", `"shop"`)
+	u.ownedBy(web, webImage, "helm")
+	u.run("drafts").exits(0, "no drafts")
+
+	u.run("undo", "deploy/web", "--yes").exits(1, "selector")
+	u.run(with(recreating, "undo", "deploy/web")...).exits(0)
+	u.has(web, "spec.selector.matchLabels.app", `"web"`)
+}
+
+func TestRecreateChecksFirst(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	web := u.Create(t, u.ns, webDeployment)
+	u.sed("s/replicas: 3/replicas: -1/")
+	u.run(with(recreating, "edit", "deploy/web")...).exits(1).finding("invalid")
+	u.untouched(web)
+
+	pod := u.Create(t, u.ns, fmt.Sprintf(`{apiVersion: v1, kind: Pod, spec: {containers: [{name: c, image: 'c:1', args: [slow]}]},
+  metadata: {name: p, ownerReferences: [{apiVersion: apps/v1, kind: Deployment, name: web, uid: %s, controller: true}]}}`, uidOf(web)))
+	u.sed("s/slow/fast/")
+	u.run(with(recreating, "edit", "pod/p")...).exits(1, "deployment/web owns it")
+	u.untouched(pod)
+
+	claim := u.Create(t, u.ns, "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: c}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 2Gi}}}}")
+	u.sed("s/2Gi/1Gi/")
+	u.run(with(recreating, "edit", "pvc/c")...).exits(1, "--allow-data-loss")
+	u.untouched(claim)
+}
+
+func TestRecreateKeepsANodePort(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	service := u.Create(t, u.ns, "{apiVersion: v1, kind: Service, metadata: {name: s}, spec: {type: LoadBalancer, ports: [{port: 80}]}}")
+	port, _ := must(object.ParsePath("spec.ports[0].nodePort")).Get(service)
+	u.sed(`s/^spec:/&\n  loadBalancerClass: example.com\/inner/`)
+	u.run(with(recreating, "edit", "svc/s")...).exits(0)
+	u.has(service, "spec.loadBalancerClass", `"example.com/inner"`)
+	u.has(service, "spec.ports[0].nodePort", fmt.Sprint(port))
+}
+
+func TestAFailedRecreatePutsTheOldObjectBack(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	web := u.Apply(t, u.ns, "helm", webDeployment)
+	u.viaLink().Fail(func(r link.Request) bool { return link.Writes(r) && r.Method == "POST" }, 1, 403)
+	u.sed("s/app: web/app: shop/")
+	u.run(with(recreating, "edit", "deploy/web")...).exits(3, "put back", "Your edit is kept").report("failed")
+	u.has(web, "spec.selector.matchLabels.app", `"web"`)
+	u.ownedBy(web, webImage, "helm")
+}
+
+func TestAnInterruptedRecreateCanBeFinished(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	cm := u.Create(t, u.ns, "{apiVersion: v1, kind: ConfigMap, metadata: {name: c, finalizers: [example.com/slow]}, immutable: true, data: {a: old}}")
+	u.sed("s/old/new/")
+	cmd := u.command(with(recreating, "edit", "cm/c")...)
+	var stdout strings.Builder
+	cmd.Stdout = &stdout
+	stderr := bufio.NewReader(must(cmd.StderrPipe()))
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	for !strings.Contains(must(stderr.ReadString('\n')), "held by example.com/slow") {
+	}
+	_ = cmd.Process.Signal(os.Interrupt)
+	rest := must(io.ReadAll(stderr))
+	_ = cmd.Wait()
+	outcome{t, cmd.ProcessState.ExitCode(), stdout.String(), string(rest)}.exits(3, "still terminating", "The old object is saved", "Your edit is kept")
+
+	u.sed("/example.com.slow/d")
+	u.run(with(yesJSON, "edit", "cm/c")...).exits(0).finding("deletes")
+	u.run(with(yesJSON, "resume", "cm/c")...).exits(1, "was deleted")
+	u.run(with(recreating, "resume", "cm/c")...).exits(0)
+	u.has(cm, "data.a", `"new"`)
+}
+
+func TestAClaimTemplateGrowsWithItsPodsKept(t *testing.T) {
+	t.Parallel()
+	u := newUserOf(t, sandboxtest.WithControllers(t))
+	set := u.Create(t, u.ns, `{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: db}, spec: {serviceName: db, selector: {matchLabels: {app: db}},
+  template: {metadata: {labels: {app: db}}, spec: {containers: [{name: c, image: 'c:1'}]}},
+  volumeClaimTemplates: [{metadata: {name: data}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}]}}`)
+	var pod object.Object
+	sandboxtest.Eventually(t, "the Pod is made", func() error {
+		if pod = u.Get(t, u.named("v1", "Pod", "db-0")); pod == nil {
+			return os.ErrNotExist
+		}
+		return nil
+	})
+	u.sed("s/1Gi/5Gi/")
+	u.run(with(recreating, "edit", "sts/db", "--cascade", "orphan")...).exits(0, "do not grow").report("pushed")
+	u.has(set, "spec.volumeClaimTemplates[0].spec.resources.requests.storage", `"5Gi"`)
+	u.has(pod, "metadata.uid", `"`+uidOf(pod)+`"`)
+	u.has(pod, "metadata.deletionTimestamp", "")
+}
