@@ -59,6 +59,7 @@ type app struct {
 	stack         []screen
 	message       views.Line
 	held          []tea.KeyMsg
+	heldSince     time.Time
 	pending       []tea.Cmd
 	loans         int
 	lent          atomic.Bool
@@ -157,8 +158,8 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		a.terminal.painter.Forget()
 	case tea.KeyMsg:
 		for _, key := range keymap.Split(msg) {
-			if len(a.held) > 0 && a.Keys.Lookup(keymap.Input, key) == keymap.Interrupt {
-				a.held = nil
+			if len(a.held) == 0 || a.givesUp(key) {
+				a.held, a.heldSince = nil, time.Now()
 			}
 			a.held = append(a.held, key)
 			a.pressHeld()
@@ -166,6 +167,17 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	}
 	a.pressHeld()
 	return a, a.commands()
+}
+
+// givesUp reports whether a key withdraws those that are still waiting, as it
+// must when they wait on a dead link.
+func (a *app) givesUp(key tea.KeyMsg) bool {
+	const patience = 2 * time.Second
+	if len(a.stack) == 0 {
+		return false
+	}
+	action := a.Keys.Lookup(a.top().scope(), key)
+	return action == keymap.Interrupt || (action == keymap.Back || action == keymap.Quit) && time.Since(a.heldSince) > patience
 }
 
 func (a *app) commands() tea.Cmd {

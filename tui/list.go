@@ -210,7 +210,7 @@ func (s *listScreen) waits(action keymap.Action) bool {
 	case keymap.Down, keymap.PageDown, keymap.Mark:
 		return !t.Complete && s.list.Cursor.At+1 >= len(s.list.Rows)
 	case keymap.Open, keymap.Edit, keymap.ShowOwners, keymap.Copy:
-		return !s.resolved || !t.Complete && len(s.list.Rows) == 0
+		return !s.resolved || !t.Complete && (len(s.list.Rows) == 0 || s.list.SortedBy != "")
 	}
 	return false
 }

@@ -130,12 +130,13 @@ func (f *feed) run(ctx context.Context) {
 			failures, refusals = 0, 0
 		case errors.Is(err, errNoNames) && f.bare:
 			f.bare, f.version, pause = false, "", 0
+		case apierrors.IsUnauthorized(err) && refusals == 0:
+			refusals, pause = 1, 0 // the 401 has had client-go renew the token
 		case ctx.Err() == nil:
 			f.fail(err)
 			pause, failures = min(time.Second/2<<min(failures, 4), PollEvery), failures+1
-			// A 401 has client-go renew the token, so one more try is worth while.
-			if pluginFailed := strings.Contains(err.Error(), "getting credentials"); pluginFailed || apierrors.IsUnauthorized(err) {
-				if refusals++; f.Client.Info.MayPrompt && (pluginFailed || refusals > 1) {
+			if strings.Contains(err.Error(), "getting credentials") || apierrors.IsUnauthorized(err) {
+				if refusals++; f.Client.Info.MayPrompt {
 					f.update(func(t *Table) { t.Halted = true })
 					return
 				}

@@ -2,6 +2,7 @@ package listing
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"path/filepath"
@@ -60,7 +61,7 @@ func (f *follower) until(what string, done func(Table) bool) (last Table) {
 			last = f.tables[len(f.tables)-1]
 		}
 		if !done(last) {
-			return fmt.Errorf("rows %q, error %v", names(last), last.Err)
+			return errors.Join(fmt.Errorf("rows %q", names(last)), last.Err)
 		}
 		return nil
 	})
