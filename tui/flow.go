@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -64,6 +65,8 @@ type flow struct {
 	results []push.Result
 	// written are those of a push that changed the cluster but did not finish.
 	written []push.Result
+	// accounted is set once Done has been told how the session ends.
+	accounted bool
 
 	// remarks stay under the review, and question over a prompt.
 	remarks  []string
@@ -210,6 +213,7 @@ func (f *flow) cancel(sentence string) {
 		f.app.farewell = append(f.app.farewell, sentence)
 	}
 	f.done(nil)
+	f.accounted = true
 	f.part(views.Plain, sentence)
 }
 
@@ -277,7 +281,9 @@ func (f *flow) closed() {
 		return
 	}
 	a, said := f.app, []string{f.parting}
-	if f.trials != nil {
+	if f.shown == nil && f.alone && !f.accounted && f.written == nil {
+		a.err = cmp.Or(a.err, error(edit.Refusal("nothing was pushed")))
+	} else if f.shown != nil {
 		f.abandon()
 		if f.parting == "" && f.written == nil {
 			said[0] = "Nothing was pushed."
@@ -305,12 +311,12 @@ func (f *flow) abandon() {
 	if f.checked() && f.written == nil {
 		f.session.Settle(results)
 	}
-	f.done(slices.Concat(f.written, results))
+	f.done(results)
 }
 
 func (f *flow) done(results []push.Result) {
 	if f.app.Done != nil {
-		f.app.Done(results)
+		f.app.Done(slices.Concat(f.written, results))
 	}
 }
 

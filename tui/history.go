@@ -33,7 +33,7 @@ func (a *app) showHistory(target *cluster.Target) {
 			switch action {
 			case keymap.Open:
 				s := &recordScreen{app: a, record: r}
-				s.changes.SetDiffs(views.RecordDiff(r))
+				s.changes.SetDiffs(views.RecordDiffs(r)...)
 				a.open(s)
 			case keymap.Undo:
 				a.undo(r.ID)

@@ -86,7 +86,7 @@ func (f *flow) openOwner() {
 			case err != nil:
 				a.complain(err)
 			case a.top() == f && f.job == nil:
-				a.close(f)
+				f.part(views.Plain, ref.String()+" was left as it is.")
 				a.handle(editRequest{targets: []cluster.Target{target}, view: string(tidy.Clean)})
 			}
 		})

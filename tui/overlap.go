@@ -58,7 +58,7 @@ func (s *overlapScreen) press(action keymap.Action, key tea.KeyMsg) {
 		s.take(s.plan.Overlaps[s.at].Theirs)
 	case keymap.Reveal:
 		f.revealed = !f.revealed
-		f.show(f.shown)
+		f.drawDiffs()
 		s.lay()
 	case keymap.Edit:
 		f.app.close(s)

@@ -39,11 +39,19 @@ func (f *flow) fire() {
 		return
 	}
 	f.armed = nil
-	switch refused := views.FirstRefused(f.shown); {
-	case refused != nil:
+	var unseen []finding.Finding
+	for i, t := range f.shown {
+		unseen = append(unseen, slices.DeleteFunc(newFindings(seen[i], t), func(found finding.Finding) bool { return found.Severity == finding.Note })...)
+	}
+	switch refusal, refused := finding.FirstError(f.findings()); {
+	case refused:
 		a.held = nil
-		a.say(views.Bad, "Not pushed: "+strings.TrimSuffix(refused.Reason, ".")+".")
-	case !slices.EqualFunc(seen, f.shown, tellsAll):
+		f.changes.Seek(refusal)
+		a.say(views.Bad, "Not pushed, because of the error above.")
+	case unseen != nil:
+		f.changes.Seek(unseen[0])
+		fallthrough
+	case !slices.EqualFunc(seen, f.shown, sameDiff):
 		a.held = nil
 		a.say(views.Warn, "Not pushed: the dry run has more to show. "+f.key(keymap.Push)+" pushes this.")
 	default:
@@ -51,16 +59,10 @@ func (f *flow) fire() {
 	}
 }
 
-// tellsAll reports whether a user who has seen one trial knows what the other does.
-func tellsAll(seen, t *push.Trial) bool {
+func sameDiff(seen, t *push.Trial) bool {
 	sawBefore, sawAfter := seen.Sides(true)
 	before, after := t.Sides(true)
-	news := slices.ContainsFunc(t.Findings, func(found finding.Finding) bool {
-		return found.Severity != finding.Note && !slices.ContainsFunc(seen.Findings, func(old finding.Finding) bool {
-			return old.Message == found.Message && old.Path.String() == found.Path.String()
-		})
-	})
-	return !news && seen.Action == t.Action && object.Equal(sawBefore, before) && object.Equal(sawAfter, after)
+	return seen.Action == t.Action && object.Equal(sawBefore, before) && object.Equal(sawAfter, after)
 }
 
 func (f *flow) confirmCopies(trials []*push.Trial) {
@@ -164,15 +166,24 @@ func gravest(results []push.Result) push.Status {
 
 func (f *flow) pushed(reviewed []*push.Trial, results []push.Result) {
 	a, status := f.app, gravest(results)
-	f.done(results)
 	var summaries, news []string
+	var left []*push.Intent
 	wrote := false
 	for i, r := range results {
 		wrote = wrote || r.Status != push.Refused && r.Status != push.Unchanged
 		summaries = append(summaries, r.Summary())
-		news = append(news, newFindings(reviewed[i], r.Trial)...)
+		for _, found := range newFindings(reviewed[i], r.Trial) {
+			news = append(news, found.Message)
+		}
+		if r.Status != push.Pushed {
+			left = append(left, f.intents[i])
+		}
 	}
 	finished := status == push.Pushed || status == push.Unchanged
+	if finished {
+		f.written, f.accounted = nil, true
+	}
+	f.done(results)
 	if finished || wrote || f.ending() {
 		a.farewell = append(a.farewell, f.statement(reviewed, results)...)
 	}
@@ -191,7 +202,7 @@ func (f *flow) pushed(reviewed []*push.Trial, results []push.Result) {
 	if wrote {
 		f.written = results
 	}
-	f.results = results
+	f.results, f.intents = results, left
 	shown := make([]*push.Trial, len(results))
 	for i, r := range results {
 		shown[i] = r.Trial
@@ -220,23 +231,23 @@ func tally(results []push.Result) string {
 	return strings.Join(parts, ", ")
 }
 
-// newFindings returns what the push has said that the review had not.
-func newFindings(reviewed, pushed *push.Trial) (messages []string) {
-	for _, found := range pushed.Findings {
-		if !slices.ContainsFunc(reviewed.Findings, func(old finding.Finding) bool { return old.Message == found.Message }) {
-			messages = append(messages, found.Message)
-		}
-	}
-	return messages
+// newFindings returns what later says that earlier did not.
+func newFindings(earlier, later *push.Trial) []finding.Finding {
+	return slices.DeleteFunc(slices.Clone(later.Findings), func(found finding.Finding) bool { return says(earlier, found) })
+}
+
+func says(t *push.Trial, found finding.Finding) bool {
+	return slices.ContainsFunc(t.Findings, func(own finding.Finding) bool {
+		return own.Message == found.Message && own.Path.String() == found.Path.String()
+	})
 }
 
 // statement says plainly what a push did, for the terminal's scrollback.
 func (f *flow) statement(reviewed []*push.Trial, results []push.Result) (lines []string) {
 	for i, r := range results {
 		lines = append(lines, text.Safe(r.Summary()))
-		news := newFindings(reviewed[i], r.Trial)
 		for _, found := range r.Trial.Findings {
-			if found.Severity != finding.Note || slices.Contains(news, found.Message) {
+			if found.Severity != finding.Note || !says(reviewed[i], found) {
 				lines = append(lines, text.Safe(fmt.Sprintf("  %s: %s", found.Severity, found.Message)))
 			}
 		}

@@ -72,7 +72,7 @@ func (f *flow) act(action keymap.Action) {
 		f.prepare()
 	case keymap.Reveal:
 		f.revealed = !f.revealed
-		f.show(f.shown)
+		f.drawDiffs()
 	case keymap.Details:
 		if found, ok := f.changes.Finding(); ok {
 			a.read("Finding", views.FindingInFull(found))
@@ -159,15 +159,19 @@ func (f *flow) page(width, height int) views.Page {
 		return views.Page{Body: []views.Line{nil, views.Text(views.Muted, "  "+label)}, Hints: f.app.Keys.Hints(keymap.Review, keymap.Back)}
 	}
 	var below []views.Line
-	for _, l := range f.advice() {
+	advice, roomy := f.advice(), height >= 8
+	if roomy && f.app.message != nil {
+		advice = slices.Insert(advice, 0, f.app.message)
+	}
+	for _, l := range advice {
 		below = append(below, views.Join(views.Indent(1), l).WrapWords(width-1, views.Indent(3))...)
 	}
-	if below = below[:min(len(below), height/2)]; height >= 8 {
+	if below = below[:min(len(below), height/2)]; roomy {
 		below = slices.Insert(below, 0, views.Rule(width))
 	}
 	p := f.changes.Page(width, height-len(below))
 	p.Body = slices.Concat(p.Body, make([]views.Line, height-len(below)-len(p.Body)), below)
-	p.Title, p.Hints = f.title(), f.hints()
+	p.Title, p.Hints, p.HasMessage = f.title(), f.hints(), roomy
 	if p.Status == nil {
 		p.Status = f.statusBar(width - 2)
 	}

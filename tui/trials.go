@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/push"
 	"github.com/kamend/kamend/views"
 )
@@ -136,15 +137,22 @@ func (f *flow) choose(o push.Options) {
 func (f *flow) show(shown []*push.Trial) {
 	first := f.shown == nil
 	f.shown = shown
-	diffs := make([]*views.Diff, len(shown))
-	for i, t := range shown {
+	f.drawDiffs()
+	if refusal, ok := finding.FirstError(f.findings()); ok {
+		f.changes.Seek(refusal)
+	}
+	if first {
+		f.settleOverlaps()
+	}
+}
+
+func (f *flow) drawDiffs() {
+	diffs := make([]*views.Diff, len(f.shown))
+	for i, t := range f.shown {
 		diffs[i] = views.TrialDiff(t, f.revealed)
-		if len(shown) > 1 {
+		if len(f.shown) > 1 {
 			diffs[i].Heading = f.heading(i)
 		}
 	}
 	f.changes.SetDiffs(diffs...)
-	if first {
-		f.settleOverlaps()
-	}
 }

@@ -3,6 +3,7 @@ package views
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -19,19 +20,23 @@ type Changes struct {
 	diffs []*Diff
 	// flipped turns the window's own choice of side by side around.
 	flipped, unfolded bool
-	// seekError has the next page bring the first error into sight.
-	seekError bool
+	// sought is a finding that the next page brings into sight.
+	sought *finding.Finding
 
 	pager  Pager
 	laid   layout
+	query  string // that the rows were laid out for
 	rows   []diffRow
 	height int
 	// picked is the row that Next or Previous came to, counted from 1.
 	picked int
 }
 
-// SetDiffs replaces the diffs, and keeps the place unless there is an error to show.
-func (c *Changes) SetDiffs(diffs ...*Diff) { c.diffs, c.laid, c.seekError = diffs, layout{}, true }
+// SetDiffs replaces the diffs, and keeps the place.
+func (c *Changes) SetDiffs(diffs ...*Diff) { c.diffs, c.laid = diffs, layout{} }
+
+// Seek brings a finding into sight.
+func (c *Changes) Seek(f finding.Finding) { c.sought = &f }
 
 // Scope returns Input while a search is typed, and otherwise the given scope.
 func (c *Changes) Scope(otherwise keymap.Scope) keymap.Scope { return c.pager.Scope(otherwise) }
@@ -117,7 +122,7 @@ func (c *Changes) lay(o layout) {
 	if top < len(c.rows) {
 		place = c.rows[top]
 	}
-	c.laid, c.rows, c.picked = o, nil, 0
+	c.laid, c.query, c.rows, c.picked = o, c.pager.query, nil, 0
 	for i, d := range c.diffs {
 		if i > 0 {
 			c.rows = append(c.rows, diffRow{diff: i, line: unplaced})
@@ -137,20 +142,40 @@ func (c *Changes) lay(o layout) {
 	}
 }
 
+// findWrapped adds the matches that the pager misses because a line breaks in them.
+func (c *Changes) findWrapped() {
+	p := &c.pager
+	for i, row := range c.rows {
+		if len(row.whole) == 0 {
+			continue
+		}
+		matches := slices.ContainsFunc(row.whole, func(s string) bool {
+			return strings.Contains(s, c.query) || strings.Contains(strings.ToLower(s), c.query)
+		})
+		if at, _ := slices.BinarySearch(p.matches, i); matches && (at == len(p.matches) || p.matches[at] >= i+row.height) {
+			p.matches = slices.Insert(p.matches, at, i)
+		}
+	}
+}
+
 // Page draws the window, with the count of changed lines as its aside.
 func (c *Changes) Page(width, height int) Page {
 	const least = 8 // the pager must never wrap rows again, or they would not be its lines
 	width, c.height = max(width, least), height
 	c.pager.Resize(width, height)
 	// A search looks at the folded lines too.
-	if o := (layout{width - 2, (width >= splitFrom) != c.flipped, c.unfolded || c.pager.Searching()}); o != c.laid {
+	if o := (layout{width - 2, (width >= splitFrom) != c.flipped, c.unfolded || c.pager.Searching()}); o != c.laid || c.query != c.pager.query {
 		if c.lay(o); c.pager.Searching() {
-			c.pager.jump(c.pager.match)
+			c.findWrapped()
+			first, _ := slices.BinarySearch(c.pager.matches, c.pager.top)
+			c.pager.jump(first)
 		}
 	}
-	if c.seekError {
-		c.seekError = false
-		c.pager.Show(slices.IndexFunc(c.rows, func(r diffRow) bool { return r.finding != nil && r.finding.Severity == finding.Error }))
+	if f := c.sought; f != nil {
+		c.sought = nil
+		c.pager.Show(slices.IndexFunc(c.rows, func(r diffRow) bool {
+			return r.finding != nil && r.finding.Message == f.Message && r.finding.Path.String() == f.Path.String()
+		}))
 	}
 	p := c.pager.Page(width, height)
 	if row, ok := c.cursor(); ok && row-c.pager.Top() < len(p.Body) {

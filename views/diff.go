@@ -174,7 +174,7 @@ func (d *Diff) enclosing(i int) string {
 
 // kept says which lines stay when the rest are folded: those near a change or a remark.
 func (d *Diff) kept() []bool {
-	const context = 3
+	const context = 2
 	keep := make([]bool, len(d.lines))
 	for _, hunk := range textdiff.Hunks(d.lines, context) {
 		for i := hunk[0]; i < hunk[1]; i++ {

@@ -24,6 +24,9 @@ type diffRow struct {
 	// stop is set where a change or a finding starts.
 	stop    bool
 	finding *finding.Finding
+	// whole has the texts that start on this row and are wrapped over height rows.
+	whole  []string
+	height int
 }
 
 var signs = map[textdiff.Op]struct {
@@ -69,7 +72,13 @@ func (d *Diff) rows(o layout) (rows []diffRow) {
 			add(line-1, false, nil, fold(folded, d.enclosing(line), o.width)...)
 		}
 		changed := !isSame(d.lines[line])
+		first := len(rows)
 		add(line, changed && !changing, nil, d.pairRows(pair, o)...)
+		for _, i := range pair {
+			if height := len(rows) - first; i >= 0 && height > 1 {
+				rows[first].whole, rows[first].height = append(rows[first].whole, d.lines[i].Text), height
+			}
+		}
 		folded, changing = 0, changed
 		if pair[0] >= 0 && pair[0] != line {
 			remark(pair[0])
@@ -156,13 +165,18 @@ func severity(s finding.Severity) (tone Style, glyph string) {
 	return Accent, "•"
 }
 
-func findingRows(f finding.Finding, withPath bool, width int) []Line {
+func findingLine(f finding.Finding, withPath bool) Line {
 	tone, glyph := severity(f.Severity)
 	l := Text(tone|Bold, glyph+" "+string(f.Severity)+": ")
 	if withPath && f.Path != nil && !strings.Contains(f.Message, f.Path.String()) {
 		l = l.Add(Bold, f.Path.String()+": ")
 	}
-	l = l.Add(Plain, f.Message)
+	return l.Add(Plain, f.Message)
+}
+
+func findingRows(f finding.Finding, withPath bool, width int) []Line {
+	tone, _ := severity(f.Severity)
+	l := findingLine(f, withPath)
 	if width == 0 {
 		return []Line{Join(Indent(2), l)}
 	}

@@ -14,6 +14,8 @@ type Page struct {
 	Body         []Line
 	// Status is the line over the footer: a prompt, or a lasting notice.
 	Status Line
+	// HasMessage is set by a page that has put the frame's message in its body, to keep its status in sight.
+	HasMessage bool
 	// Hints fill the footer, the most useful first. Nil gives the scope's own.
 	Hints []keymap.Hint
 }
@@ -67,7 +69,7 @@ func (f Frame) Lines(width, height int) []Line {
 	if status {
 		body = append(body, nil)
 	}
-	if f.Message != nil {
+	if f.Message != nil && !f.HasMessage {
 		rows := Join(Indent(1), f.Message).WrapWords(width-1, Indent(3))
 		copy(body[max(len(body)-len(rows), 0):], rows)
 	} else if f.Status != nil && len(body) > 0 {

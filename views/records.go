@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/duration"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
+	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/edit"
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/object"
@@ -124,31 +125,30 @@ func HistoryText(records []store.Record, now time.Time) string {
 	return History(records, now, true).text()
 }
 
-// RecordDiff returns a push's changes in full, each under its path.
-func RecordDiff(r store.Record) *Diff {
-	before, after := object.Object{}, object.Object{}
+// RecordDiffs returns how a push was made, and each of its changes in full.
+func RecordDiffs(r store.Record) []*Diff {
 	var notes []finding.Finding
-	say := func(message string) { notes = append(notes, finding.Finding{Severity: finding.Note, Message: message}) }
-	put := func(side object.Object, path string, raw json.RawMessage) {
-		var v any
-		if utiljson.Unmarshal(raw, &v) == nil {
-			side[path] = v
-		}
-	}
-	for _, c := range r.Changes {
-		put(before, c.Path, c.From)
-		put(after, c.Path, c.To)
-	}
 	if len(r.Changes) == 0 {
-		say("No value changed.")
+		notes = append(notes, finding.Finding{Severity: finding.Note, Message: "No value changed."})
 	}
 	if r.Redacted {
-		say("The history never keeps a Secret's values.")
+		notes = append(notes, finding.Finding{Severity: finding.Note, Message: "The history never keeps a Secret's values."})
 	}
-	d := newDiff(before, after, notes, nil)
-	d.Heading = Text(Bold, r.Action).Add(Plain, " by "+r.Strategy+" as "+r.FieldManager+": "+r.Result).
-		Add(Muted, " · user "+r.Origin.User+" · "+r.Time.Local().Format("2006-01-02 15:04:05 MST"))
-	return d
+	diffs := []*Diff{newDiff(nil, nil, notes, nil)}
+	diffs[0].Heading = Text(Bold, r.Action).Add(Plain, " by "+r.Strategy+" as "+r.FieldManager+": "+r.Result).
+		Add(Muted, " · user "+r.Origin.User+" · "+r.Time.Format("2006-01-02 15:04:05 MST"))
+	for _, c := range r.Changes {
+		path, _ := object.ParsePath(c.Path) // the heading has it as it was stored
+		side := func(raw json.RawMessage) object.Object {
+			var v any
+			present := utiljson.Unmarshal(raw, &v) == nil
+			return named(path, change.Value{Content: v, Present: present})
+		}
+		d := newDiff(side(c.From), side(c.To), nil, nil)
+		d.Heading = Text(Accent, c.Path)
+		diffs = append(diffs, d)
+	}
+	return diffs
 }
 
 // Drafts returns the table of drafts. It marks those whose origin here denies; here may be nil.

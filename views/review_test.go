@@ -1,0 +1,209 @@
+package views
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"pgregory.net/rapid"
+	"sigs.k8s.io/yaml"
+
+	"github.com/kamend/kamend/keymap"
+	"github.com/kamend/kamend/kubeops/change"
+	"github.com/kamend/kamend/kubeops/finding"
+	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/store"
+)
+
+const reviewed = `apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web, namespace: shop, labels: {app: web}}
+spec:
+  replicas: 3
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec:
+      terminationGracePeriodSeconds: 60
+      containers:
+      - {name: proxy, image: "envoy:1.31"}
+      - name: web
+        image: shop/web:1.4
+        command: [/bin/web, --listen, ":8080", --log, json, --workers, "4"]
+        env: [{name: MODE, value: calm}]
+`
+
+func edited(t *testing.T, document string, replacements ...string) (o object.Object) {
+	t.Helper()
+	if err := yaml.Unmarshal([]byte(strings.NewReplacer(replacements...).Replace(document)), &o); err != nil {
+		t.Fatal(err)
+	}
+	return o
+}
+
+func pathOf(t *testing.T, s string) object.Path {
+	t.Helper()
+	p, err := object.ParsePath(s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+func hotfix(t *testing.T) (*Diff, []finding.Finding) {
+	findings := []finding.Finding{
+		{Severity: finding.Warning, Path: pathOf(t, "spec.template.spec.containers[name=web].image"), Message: "helm's next run stops on a conflict until you undo this, or release the field to it again."},
+		{Severity: finding.Note, Message: "This rolls out 3 Pods."},
+	}
+	marks := []push.Mark{{Path: pathOf(t, "spec.template.spec.terminationGracePeriodSeconds"), Label: "default"}}
+	return newDiff(edited(t, reviewed), edited(t, reviewed, "web:1.4", "web:1.5", "60", "30"), findings, marks), findings
+}
+
+func reviewFrame(c *Changes, findings []finding.Finding, width, height int) []Line {
+	p := c.Page(width, BodyHeight(height))
+	p.Title = Text(Muted, "Review ").Add(Bold, "deployment/web")
+	p.Status = StatusBar{
+		Outcome: Outcome([]*push.Trial{{Outcome: push.OK, Checked: true}}), Auto: true, Findings: findings,
+		Options: push.Options{Strategy: push.Patch, Manager: "kamend"},
+	}.Line(width - 2)
+	return Frame{Header: Header{Context: "prod", Namespace: "shop", User: "ada"}, Page: p}.Lines(width, height)
+}
+
+func TestReviewScreens(t *testing.T) {
+	d, findings := hotfix(t)
+	var c Changes
+	c.SetDiffs(d)
+	golden(t, "review", rendered(Theme{}, reviewFrame(&c, findings, 80, 24)))
+	golden(t, "review-colours", rendered(themeIn(t, "dark", "TERM=xterm-256color", "LANG=C.UTF-8"), reviewFrame(&c, findings, 80, 24)))
+	golden(t, "review-ascii", rendered(Theme{ascii: true}, reviewFrame(&c, findings, 80, 24)))
+	golden(t, "review-wide", rendered(Theme{}, reviewFrame(&c, findings, 140, 20)))
+	golden(t, "review-narrow", rendered(Theme{}, reviewFrame(&c, findings, 36, 30)))
+	golden(t, "review-text", d.text(Theme{}))
+	for width := range 50 {
+		for _, height := range []int{0, 1, 3, 8} {
+			c.Press(keymap.Next, tea.KeyMsg{})
+			c.Press(keymap.SideBySide, tea.KeyMsg{})
+			if lines := reviewFrame(&c, findings, width, height); len(lines) != height {
+				t.Fatalf("%d lines at %dx%d", len(lines), width, height)
+			}
+		}
+	}
+}
+
+func TestFindingsFollowTheirLines(t *testing.T) {
+	const container = "spec.template.spec.containers"
+	before := edited(t, reviewed)
+	after := edited(t, reviewed, `      - {name: proxy, image: "envoy:1.31"}`+"\n", "", "calm", "loud")
+	for path, want := range map[string]string{
+		container + "[name=web].env[name=MODE].value": "+          value: loud",
+		container + "[name=web]":                      "+          value: loud",
+		container + "[name=proxy]":                    "-        image: envoy:1.31",
+		"spec.replicas":                               "   replicas: 3",
+		"spec.paused":                                 "",
+	} {
+		d := newDiff(before, after, []finding.Finding{{Severity: finding.Error, Path: pathOf(t, path), Message: "Here."}}, nil)
+		above, _, found := strings.Cut("\n"+d.text(Theme{}), "\n  ✗ error: ")
+		if got := above[strings.LastIndex(above, "\n")+1:]; !found || got != want {
+			t.Errorf("%s is under %q, want %q", path, got, want)
+		}
+	}
+}
+
+func TestWrappingHidesNoChange(t *testing.T) {
+	seeded(t, func(t *rapid.T) {
+		value := rapid.StringMatching(`[a-c語]{1,300}`).Draw(t, "value")
+		o := layout{width: rapid.IntRange(8, 200).Draw(t, "width"), split: rapid.Bool().Draw(t, "split")}
+		var got strings.Builder
+		for _, row := range newDiff(object.Object{"k": int64(1)}, object.Object{"k": value}, nil, nil).rows(o) {
+			if row.text.Width() > o.width {
+				t.Fatalf("%q is wider than %d", row.text, o.width)
+			}
+			got.WriteString(strings.Map(func(r rune) rune {
+				if strings.ContainsRune("abc語", r) {
+					return r
+				}
+				return -1
+			}, row.text.String()))
+		}
+		if got.String() != value {
+			t.Fatalf("shown as %q", got.String())
+		}
+	})
+}
+
+func TestWhiteSpaceAndEscapesShow(t *testing.T) {
+	d := newDiff(object.Object{"ini": "a = 1\nb = 2\n"}, object.Object{"ini": "a = 1  \nb = 2\n"},
+		[]finding.Finding{{Severity: finding.Warning, Message: "\x1b]0;title\a"}}, nil)
+	if got := d.text(Theme{}); !strings.Contains(got, "+  a = 1··\n") || strings.ContainsAny(got, "\x1b\a") {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestMovingAboutAReview(t *testing.T) {
+	d, findings := hotfix(t)
+	var c Changes
+	c.SetDiffs(d)
+	screen := func() string { return rendered(Theme{}, c.Page(80, 8).Body) }
+	screen()
+	for _, want := range []string{"rolls out", "shop/web:1.4", "helm's", "Seconds: 60", "rolls out"} {
+		c.Press(keymap.Next, tea.KeyMsg{})
+		_, picked, _ := strings.Cut(screen(), "›")
+		if picked, _, _ = strings.Cut(picked, "\n"); !strings.Contains(picked, want) {
+			t.Fatalf("want the cursor on %q:\n%s", want, screen())
+		}
+		if got, _ := c.Finding(); want == "helm's" && got.Message != findings[0].Message {
+			t.Errorf("the finding at the cursor is %q", got.Message)
+		}
+	}
+	c.Press(keymap.Search, tea.KeyMsg{})
+	c.Press(keymap.None, tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("matchLabels")})
+	if !strings.Contains(screen(), "matchLabels") {
+		t.Errorf("the search missed a folded line:\n%s", screen())
+	}
+}
+
+func TestSearchFindsAWordThatIsWrapped(t *testing.T) {
+	for pad := range 40 {
+		var c Changes
+		c.SetDiffs(newDiff(nil, object.Object{"k": strings.Repeat("x", pad) + "Needle"}, nil, nil))
+		c.Page(40, 8)
+		c.Press(keymap.Search, tea.KeyMsg{})
+		c.Press(keymap.None, tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("needle")})
+		if status := c.Page(40, 8).Status.String(); !strings.Contains(status, "1 of 1") {
+			t.Errorf("after %d letters: %q", pad, status)
+		}
+	}
+}
+
+func TestOverlapAndRecordScreens(t *testing.T) {
+	value := func(s string) change.Value { return change.Value{Content: s, Present: true} }
+	golden(t, "overlap", rendered(Theme{}, Overlap(change.Overlap{
+		Path: pathOf(t, "spec.containers[name=web].image"), Base: value("web:1.4"), Theirs: value("web:2.0"), Mine: value("web:1.5"),
+	})))
+
+	now := time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
+	web, origin := object.RefOf(edited(t, reviewed)), store.Origin{Context: "prod", User: "ada"}
+	record := store.Record{
+		ID: "wbk8g6", Time: now.Add(-time.Hour), Origin: origin, Object: web, Action: "update", Strategy: "patch", FieldManager: "helm", Result: "pushed",
+		Changes: []store.Change{
+			{Path: "spec.replicas", From: json.RawMessage("3"), To: json.RawMessage("9007199254740993")},
+			{Path: "spec.paused", To: json.RawMessage("true")},
+		},
+	}
+	lost := record
+	lost.ID, lost.Result, lost.Undoes = "p2x7rd", "unknown", record.ID
+	golden(t, "history-text", HistoryText([]store.Record{lost, record}, now))
+	var c Changes
+	c.SetDiffs(RecordDiffs(record)...)
+	golden(t, "history-record", rendered(Theme{}, c.Page(80, 20).Body))
+
+	drafts := []store.Listed{
+		{Draft: store.Draft{ID: "a7c2mm", Time: now.Add(-time.Minute), Origin: origin, Objects: []object.Ref{web}}, Edited: true},
+		{Draft: store.Draft{ID: "q9d4tt", Time: now.Add(-72 * time.Hour), Origin: store.Origin{Context: strings.Repeat("staging-", 9)}, Objects: []object.Ref{web}}},
+	}
+	here := func(o store.Origin) bool { return o == origin }
+	golden(t, "drafts", rendered(Theme{}, Drafts(drafts, now, here).Window(&Cursor{}, 80, 20)))
+}
