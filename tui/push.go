@@ -251,9 +251,15 @@ func (f *flow) statement(reviewed []*push.Trial, results []push.Result) (lines [
 				lines = append(lines, text.Safe(fmt.Sprintf("  %s: %s", found.Severity, found.Message)))
 			}
 		}
+	}
+	pushed, info := slices.DeleteFunc(slices.Clone(results), func(r push.Result) bool { return r.Status != push.Pushed }), f.app.Client.Info
+	switch {
+	case len(pushed) > 1:
+		lines = append(lines, text.Safe("To undo one: "+text.Program+" undo TYPE/NAME"+info.FlagsFor(pushed[0].Trial.Plan.Ref.Namespace)))
+	case len(pushed) == 1:
 		// The history has no Secret's values to go back to.
-		if ref := r.Trial.Plan.Ref; r.Status == push.Pushed && ref.Name != "" && (ref.Type() != "Secret" || r.Before == nil) {
-			lines = append(lines, text.Safe("  To undo: "+text.Program+" undo "+text.Shell(ref.String())+f.app.Client.Info.FlagsFor(ref.Namespace)))
+		if ref := pushed[0].Trial.Plan.Ref; ref.Name != "" && (ref.Type() != "Secret" || pushed[0].Before == nil) {
+			lines = append(lines, text.Safe("To undo: "+text.Program+" undo "+text.Shell(ref.String())+info.FlagsFor(ref.Namespace)))
 		}
 	}
 	return lines
