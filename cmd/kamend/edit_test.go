@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"io/fs"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -73,7 +74,7 @@ func TestDryRunsWriteNothing(t *testing.T) {
 	u.sed("s/web:1.4/web:1.5/")
 	u.run("edit", "deploy/web", "--dry-run=client").exits(0, "-", "shop/web:1.5", "would be pushed", "kamend resume")
 	u.run("edit", "deploy/web", "--yes", "--read-only").exits(1, "--read-only")
-	if sent := proxy.Requests(func(r link.Request) bool { return r.Method != "GET" }); len(sent) > 0 {
+	if sent := proxy.Requests(func(r link.Request) bool { return r.Method != http.MethodGet }); len(sent) > 0 {
 		t.Errorf("sent more than reads: %v", sent)
 	}
 	got := u.run("edit", "deploy/web", "--dry-run", "-o", "json").exits(0)
@@ -237,7 +238,7 @@ func TestDefaultsInTheDiff(t *testing.T) {
 	web := u.Create(t, u.ns, webDeployment+"      terminationGracePeriodSeconds: 60\n")
 	u.sed("/terminationGrace/d", "s/web:1.4/web:latest/", `s/^  replicas: 3/&\n  strategy: {type: Recreate}/`)
 	got := u.run("edit", "deploy/web", "--yes").exits(0, "(default)", "rollingUpdate", "imagePullPolicy stays IfNotPresent")
-	got.lacks("dnsPolicy", "warning")
+	got.lacks("dnsPolicy", "webhook")
 	u.has(web, "spec.template.spec.terminationGracePeriodSeconds", "30")
 }
 

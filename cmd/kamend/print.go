@@ -36,7 +36,11 @@ func (c *cli) trialText(t *push.Trial) string {
 	if isTerminal(os.Stdout) {
 		theme = c.config.Theme()
 	}
-	return views.TrialText(t, c.write.showSecrets, theme)
+	title := t.Plan.Ref.String()
+	if ns := t.Plan.Ref.Namespace; ns != "" {
+		title += " in " + ns
+	}
+	return theme.Render(views.Text(views.Bold, "=== "+title)) + "\n" + views.TrialText(t, c.write.showSecrets, theme)
 }
 
 // showTrials prints the diffs and findings, before anything is pushed.

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
 	"strings"
 	"testing"
@@ -26,7 +27,7 @@ func TestRecreateChangesASelector(t *testing.T) {
 	if got := fmt.Sprint(r.Strategies[0], r.Strategies[4]); got != "{patch rejected spec.selector.matchLabels.app is immutable} {recreate ok }" {
 		t.Error(got)
 	}
-	if sent := proxy.Requests(func(r link.Request) bool { return r.Method == "DELETE" }); len(sent) > 0 {
+	if sent := proxy.Requests(func(r link.Request) bool { return r.Method == http.MethodDelete }); len(sent) > 0 {
 		t.Fatalf("a review sent %v", sent)
 	}
 	if r := u.run(with(recreating, "resume", "deploy/web")...).exits(0, "Pods").report("pushed"); r.Action != "recreate" || uidOf(u.Get(t, web)) == uidOf(web) {
@@ -76,7 +77,7 @@ func TestAFailedRecreatePutsTheOldObjectBack(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	web := u.Apply(t, u.ns, "helm", webDeployment)
-	u.viaLink().Fail(func(r link.Request) bool { return link.Writes(r) && r.Method == "POST" }, 1, 403)
+	u.viaLink().Fail(func(r link.Request) bool { return link.Writes(r) && r.Method == http.MethodPost }, 1, 403)
 	u.sed("s/app: web/app: shop/")
 	u.run(with(recreating, "edit", "deploy/web")...).exits(3, "put back", "Your edit is kept").report("failed")
 	u.has(web, "spec.selector.matchLabels.app", `"web"`)

@@ -19,15 +19,26 @@ import (
 
 // advice is what the schema and the rules say. The server's word overrides it.
 func (t *Trial) advice() []finding.Finding {
+	if t.ruled == nil {
+		t.ruled = new(t.consultRules())
+	}
+	return *t.ruled
+}
+
+func (t *Trial) consultRules() []finding.Finding {
 	p := t.Plan
 	advice := slices.Clone(p.advice)
 	if t.Action != Updating || p.Live == nil || t.desired == nil {
 		return advice
 	}
+	var expandable *bool
+	if p.Ref.Type() == "PersistentVolumeClaim" { // no other kind need wait for the look-ups
+		expandable = p.facts().Expandable
+	}
 	check := func(desired object.Object) []finding.Finding {
 		return rules.Check(rules.Update{
 			Live: secret.Decode(p.Live), Desired: secret.Decode(desired), Schema: p.schema, Subresource: p.Target.Subresource,
-			HasStatus: p.Target.Type.Has("status"), Minor: p.client().KnownMinor(), Expandable: p.facts().Expandable,
+			HasStatus: p.Target.Type.Has("status"), Minor: p.client().KnownMinor(), Expandable: expandable,
 		})
 	}
 	ruled := check(t.desired)

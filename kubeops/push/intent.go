@@ -147,7 +147,7 @@ func (in *Intent) checkBuffer() error {
 	name := object.Fields("metadata", "name")
 	switch {
 	case now.Kind != was.Kind:
-		return fail(object.Fields("kind"), "kind cannot change from %s; use kamend apply to create something else", was.Kind)
+		return fail(object.Fields("kind"), "the kind cannot change from %s; use kamend apply to create something else", was.Kind)
 	case now.APIVersion != was.APIVersion:
 		return fail(object.Fields("apiVersion"), "apiVersion cannot change from %s; open the type as TYPE.VERSION.GROUP to edit another version", was.APIVersion)
 	case now.Name == "":

@@ -16,6 +16,7 @@ import (
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/owners"
 )
 
 // cause is one of the server's reasons that names a field.
@@ -59,6 +60,26 @@ func (t *Trial) failedTest(err error) bool {
 	var status apierrors.APIStatus
 	return t.write.Method == cluster.JSONPatch && apierrors.IsInvalid(err) && errors.As(err, &status) &&
 		(status.Status().Details == nil || len(status.Status().Details.Causes) == 0)
+}
+
+// foresaw reports whether err is a conflict over fields whose owners the plan
+// already knew, so that it cannot come from being stale.
+func (t *Trial) foresaw(err error) bool {
+	if !isFieldConflict(err) {
+		return false
+	}
+	index := owners.NewIndex(t.Plan.Live)
+	return !slices.ContainsFunc(causesOf(err), func(c cause) bool {
+		return !slices.ContainsFunc(index.Touching(c.path), func(m owners.Manager) bool { return m.Name == rival(c) })
+	})
+}
+
+// rival names the manager in a cause of a conflict.
+func rival(c cause) string {
+	if m := conflictWith.FindStringSubmatch(c.message); m != nil {
+		return m[1]
+	}
+	return "Another manager"
 }
 
 // sameConflict reports whether err stands although the object has moved on to next.
@@ -148,12 +169,8 @@ func unchecked(advice []finding.Finding, why string) []finding.Finding {
 
 func conflicts(err error) (findings []finding.Finding) {
 	for _, c := range causesOf(err) {
-		manager := "another manager"
-		if m := conflictWith.FindStringSubmatch(c.message); m != nil {
-			manager = m[1]
-		}
 		findings = append(findings, failure(finding.Conflict, finding.Server, c.path,
-			fmt.Sprintf("%s owns this field. Force conflicts to take it, or push as that manager.", manager)))
+			fmt.Sprintf("%s owns this field. Force conflicts to take it, or push as that manager.", rival(c))))
 	}
 	if findings == nil {
 		return []finding.Finding{failure(finding.Conflict, finding.Server, nil, headline(err.Error()))}
@@ -186,29 +203,51 @@ func (t *Trial) otherRefusal(err error, detail string, advice []finding.Finding)
 // the same object would pass as a new one.
 func (t *Trial) invalid(ctx context.Context, causes []cause, advice []finding.Finding) []finding.Finding {
 	asNew := creation{causes: causes}
-	if t.Action == Updating && t.Plan.Target.Subresource == "" {
+	switch {
+	case t.Plan.Target.Subresource != "":
+		asNew = creation{err: errors.ErrUnsupported}
+	case t.asNew != nil:
+		asNew = t.asNew()
+	case t.Action == Updating:
 		asNew = t.tryCreating(ctx)
 	}
 	badAsNew := func(path object.Path) bool {
-		return slices.ContainsFunc(asNew.causes, func(c cause) bool { return c.path != nil && c.path.Overlaps(path) && len(c.path) <= len(path) })
+		return slices.ContainsFunc(asNew.causes, func(c cause) bool { return c.path != nil && path.Under(c.path) })
 	}
-	ruled := slices.DeleteFunc(only(advice, finding.Immutable), func(f finding.Finding) bool { return badAsNew(f.Path) })
+	ruled := only(advice, finding.Immutable)
+	// The server may blame an alias of the edited field, or status.
+	unblamed := slices.DeleteFunc(slices.Clone(ruled), func(f finding.Finding) bool {
+		return badAsNew(f.Path) || slices.ContainsFunc(causes, func(c cause) bool { return f.Path.Overlaps(c.path) })
+	})
 	var findings []finding.Finding
 	for _, c := range causes {
 		same := func(n cause) bool { return n.path.String() == c.path.String() && gist(n.message) == gist(c.message) }
-		explained := slices.ContainsFunc(ruled, func(f finding.Finding) bool { return f.Path.Overlaps(c.path) })
+		blamed := slices.DeleteFunc(slices.Clone(ruled), func(f finding.Finding) bool { return !f.Path.Overlaps(c.path) })
 		switch {
 		case slices.ContainsFunc(asNew.causes, same):
 			findings = append(findings, t.invalidValue(c, advice))
-		case explained || len(ruled) > 0 && !t.touches(change.Op{Path: c.path}):
-			findings = append(findings, ruled...)
+		case len(blamed) > 0 && !(badAsNew(c.path) && t.Plan.file != nil):
+			findings = append(findings, blamed...)
+		case len(unblamed) > 0:
+			findings = append(findings, unblamed...)
+		case len(ruled) > 0 && asNew.valid() && !t.typedAt(c.path):
+			// It follows from a field that a rule has named.
 		case asNew.valid() || strings.Contains(c.message, "immutable") && !badAsNew(c.path):
 			findings = append(findings, t.immutable(c)...)
 		default:
 			findings = append(findings, t.invalidValue(c, advice))
 		}
 	}
+	if findings == nil {
+		return ruled
+	}
 	return findings
+}
+
+// typedAt reports whether the user's text changes something at path.
+func (t *Trial) typedAt(path object.Path) bool {
+	typed := t.Plan.typed
+	return t.touches(change.Op{Path: path}) && (typed == nil || len(path) < 2 || object.Has(typed, t.spelled(path)[:2]) || !object.Has(t.desired, path[:2]))
 }
 
 func (t *Trial) invalidValue(c cause, advice []finding.Finding) finding.Finding {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/kamend/kamend/kubeops/change"
@@ -43,6 +44,10 @@ type Trial struct {
 	write  cluster.Write
 	// verdict is the dry run's result, or else desired taken on trust.
 	verdict verdict
+	// asNew, if set, is a dry-run create that is already under way.
+	asNew func() creation
+	// ruled holds what advice returns, once it has been asked.
+	ruled *[]finding.Finding
 	// waitsFor names what must be pushed before this can be checked.
 	waitsFor string
 	// took is how long the dry run took.
@@ -89,7 +94,7 @@ func (p *Plan) Try(ctx context.Context, o Options) *Trial {
 		if err == nil {
 			return t.finish()
 		}
-		if maybeStale(err) && replay < maxReplays {
+		if maybeStale(err) && !t.foresaw(err) && replay < maxReplays {
 			if next := p.Intent.Prepare(ctx); next.Trouble || next.Gone || version(next.Live) != version(p.Live) && !t.sameConflict(err, next) {
 				p = next
 				continue
@@ -120,6 +125,11 @@ func (t *Trial) dryRun(ctx context.Context, busy bool) error {
 	if w.Method == cluster.Apply && t.Plan.Live != nil {
 		// A dry run overwrites nothing, so it need not fail on a busy object.
 		w.Body = object.Without(w.Body.(object.Object), "metadata", "resourceVersion")
+	}
+	if t.Action == Updating && t.Plan.Target.Subresource == "" && finding.Has(t.advice(), finding.Immutable) {
+		// A refusal is likely, and explaining it takes this second request.
+		t.asNew = sync.OnceValue(func() creation { return t.tryCreating(ctx) })
+		go t.asNew()
 	}
 	started := time.Now()
 	reply, err := t.Plan.client().Write(ctx, t.Plan.Target, w)

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/go-logr/logr"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/client-go/dynamic"
@@ -19,6 +20,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/kamend/kamend/kubeops/sandbox/binaries"
 )
@@ -93,6 +95,7 @@ func (c *Cluster) start(ctx context.Context, o Options) (err error) {
 	if err := c.configure(o); err != nil {
 		return err
 	}
+	ctrllog.SetLogger(logr.Discard()) // without one, envtest prints a stack trace
 	if c.Config, err = c.env.Start(); err != nil {
 		return err
 	}
