@@ -6,8 +6,12 @@ export KUBE_VERSION
 
 PACKAGES ?= ./...
 GOLANGCI_LINT ?= golangci-lint
+GORELEASER ?= goreleaser
+# More flags, as in "make bench BENCH_FLAGS='-pods 1000 -runs 1'".
+BENCH_FLAGS ?=
+SNAPSHOT_FLAGS ?=
 
-.PHONY: help build demo test lint
+.PHONY: help build demo test lint bench screenshot completions snapshot
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-12s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -27,3 +31,21 @@ test: ## Run every test, against a real API server
 lint: ## Run go vet and golangci-lint
 	go vet $(PACKAGES)
 	$(GOLANGCI_LINT) run $(PACKAGES)
+
+bench: ## Measure kamend beside k9s and kubectl, on Linux
+	CGO_ENABLED=0 go build -ldflags '-s -w' -o bin/kamend-stripped ./cmd/kamend
+	go run ./cmd/bench $(BENCH_FLAGS) bin/kamend-stripped
+	go test -run '^$$' -bench . ./kubeops/edit
+
+screenshot: build ## Draw docs/review.svg from the real review screen
+	go run ./cmd/sandbox -- go run ./cmd/screenshot bin/kamend docs/review.svg
+
+completions: build ## Write the shells' completion scripts to bin/completions
+	mkdir -p bin/completions
+	bin/kamend completion bash >bin/completions/kamend.bash
+	bin/kamend completion zsh >bin/completions/_kamend
+	bin/kamend completion fish >bin/completions/kamend.fish
+	bin/kamend completion powershell >bin/completions/kamend.ps1
+
+snapshot: ## Build the archives for every platform into dist, with goreleaser
+	$(GORELEASER) release --snapshot --clean $(SNAPSHOT_FLAGS)
