@@ -139,8 +139,8 @@ func (p *Plan) desiredByFile(o Options) object.Object {
 	case ClientSide:
 		earlier = secret.Encode(p.lastApplied())
 	case Replace, Recreate:
-		// Controllers set these, and a file does not list them.
-		earlier = object.Without(object.Without(clean, "metadata", "ownerReferences"), "metadata", "finalizers")
+		// The file replaces all but what the server and controllers fill in.
+		earlier = object.Without(object.Without(tidy.Bare(p.Live, p.schema), "metadata", "ownerReferences"), "metadata", "finalizers")
 	}
 	covered := change.Covered(p.Live, clean, withoutLastApplied(earlier), content, p.schema)
 	desired := change.Lay(p.Live, covered, content, p.schema)

@@ -75,7 +75,7 @@ func (t *Trial) landed(now *Trial, current object.Object) Status {
 	})
 	surprises := func(v verdict) int { return len(only(v.findings, finding.Ignored, finding.Mutated)) }
 	switch {
-	case len(ops) == 0 && len(reassigned(p.Live, current)) > 0 && slices.ContainsFunc(owners.Of(current), writer):
+	case len(ops) == 0 && appliesOtherFields(p.Live, current, now.Manager):
 		return Pushed
 	case !moved:
 		return Refused

@@ -128,7 +128,7 @@ func (t *Trial) refuse(ctx context.Context, err error) {
 	case !t.Checked && dryRunRefusal.MatchString(detail):
 		t.add(unchecked(advice, "A webhook refuses dry runs, so the server has not checked this change.")...)
 	case isFieldConflict(err):
-		t.add(conflicts(err)...)
+		t.add(t.conflicts(err)...)
 	case apierrors.IsForbidden(err) && rbacRefusal.MatchString(detail):
 		t.add(t.forbidden(rbacRefusal.FindStringSubmatch(detail)[1]))
 		t.add(advice...)
@@ -167,10 +167,13 @@ func unchecked(advice []finding.Finding, why string) []finding.Finding {
 	return findings
 }
 
-func conflicts(err error) (findings []finding.Finding) {
+func (t *Trial) conflicts(err error) (findings []finding.Finding) {
 	for _, c := range causesOf(err) {
-		findings = append(findings, failure(finding.Conflict, finding.Server, c.path,
-			fmt.Sprintf("%s owns this field. Force conflicts to take it, or push as that manager.", rival(c))))
+		way := "Force conflicts to take it, or push as that manager."
+		if rival(c) == t.Manager {
+			way = "The server counts its earlier update as another manager's. Force conflicts to take it."
+		}
+		findings = append(findings, failure(finding.Conflict, finding.Server, c.path, rival(c)+" owns this field. "+way))
 	}
 	if findings == nil {
 		return []finding.Finding{failure(finding.Conflict, finding.Server, nil, headline(err.Error()))}

@@ -3,6 +3,7 @@ package push
 import (
 	"cmp"
 	"fmt"
+	"maps"
 
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/finding"
@@ -91,10 +92,7 @@ func reversible(o object.Object, subresource string) object.Object {
 func ownership(o object.Object) map[string]map[string]object.Path {
 	all := map[string]map[string]object.Path{}
 	for _, m := range owners.Of(o) {
-		title := m.Name + " (updates)"
-		if m.Applies {
-			title = m.Name + " (applies)"
-		}
+		title := managerTitle(m.Name, m.Applies)
 		if all[title] == nil {
 			all[title] = map[string]object.Path{}
 		}
@@ -103,6 +101,19 @@ func ownership(o object.Object) map[string]map[string]object.Path {
 		}
 	}
 	return all
+}
+
+func managerTitle(name string, applies bool) string {
+	if applies {
+		return name + " (applies)"
+	}
+	return name + " (updates)"
+}
+
+// appliesOtherFields reports whether a manager applies other fields in b than in a.
+func appliesOtherFields(a, b object.Object, manager string) bool {
+	title := managerTitle(manager, true)
+	return !maps.EqualFunc(ownership(a)[title], ownership(b)[title], func(_, _ object.Path) bool { return true })
 }
 
 // onlyIn calls yield for each field that a manager owns in a and not in b.

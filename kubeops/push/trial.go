@@ -155,7 +155,7 @@ func (t *Trial) changesAnything(result object.Object) bool {
 	live := t.Plan.Live
 	return len(t.realOps()) > 0 || t.reassigns() ||
 		!object.Equal(object.At(live, "metadata", "annotations", object.LastApplied), object.At(t.desired, "metadata", "annotations", object.LastApplied)) ||
-		t.Plan.file != nil && t.Strategy == ServerSide && t.owners == nil && len(reassigned(live, result)) > 0
+		t.Plan.file != nil && t.Strategy == ServerSide && t.owners == nil && appliesOtherFields(live, result, t.Manager)
 }
 
 // open reports whether nothing so far stands in the way.

@@ -90,7 +90,7 @@ func TestWhatControllersAndAdmissionAddIsHidden(t *testing.T) {
 		// Admission reads both from a cache.
 		sandboxtest.Eventually(t, "admission to add both", func() error {
 			live := s.Create(t, s.namespace, pod)
-			defer s.remove(t, live)
+			defer s.Purge(t, live)
 			if object.At(live, "metadata", "annotations") == nil || object.At(live, "spec", "imagePullSecrets") == nil {
 				return errors.New("not yet")
 			}
@@ -112,7 +112,7 @@ func TestAChosenAddressIsShownAndKeptByARecreateOnly(t *testing.T) {
 	manifest := parse(t, `{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {ports: [{port: 80, targetPort: 8080}]}}`)
 	first := s.create(t, manifest)
 	ip := object.At(first, "spec", "clusterIP")
-	s.remove(t, first)
+	s.Purge(t, first)
 
 	manifest = object.With(manifest, ip, "spec", "clusterIP")
 	for _, how := range []way{created, clientSide, serverSide} {
@@ -121,7 +121,7 @@ func TestAChosenAddressIsShownAndKeptByARecreateOnly(t *testing.T) {
 		expect(t, "recreated", tidy.Fresh(live, nil, false)["spec"], manifest["spec"])
 		expect(t, "copied", tidy.Fresh(live, nil, true)["spec"], object.Without(manifest, "spec", "clusterIP")["spec"])
 		expect(t, "bare", object.At(tidy.Bare(live, nil), "spec", "clusterIP"), nil)
-		s.remove(t, live)
+		s.Purge(t, live)
 	}
 }
 
@@ -171,10 +171,10 @@ spec:
 			clean := tidy.Show(live, tidy.Clean, s.schema(t, live))
 			expect(t, string(how), clean["spec"], manifest["spec"])
 			expect(t, "without a schema", tidy.Show(live, tidy.Clean, nil)["spec"], live["spec"])
-			s.remove(t, live)
+			s.Purge(t, live)
 			again := s.create(t, clean)
 			expectSameObject(t, "made from the clean view, it", again, live)
-			s.remove(t, again)
+			s.Purge(t, again)
 		}
 	}
 }

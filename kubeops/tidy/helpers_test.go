@@ -2,16 +2,13 @@ package tidy_test
 
 import (
 	"encoding/json"
-	"fmt"
-	"os"
-	"path/filepath"
 	"testing"
 
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/yaml"
 
 	"github.com/kamend/kamend/kubeops/object"
-	"github.com/kamend/kamend/kubeops/sandbox"
+	"github.com/kamend/kamend/kubeops/sandbox/cases"
 	"github.com/kamend/kamend/kubeops/sandbox/sandboxtest"
 )
 
@@ -54,23 +51,8 @@ func withLastApplied(o, manifest object.Object) object.Object {
 // corpus returns the manifests that a server of that minor version takes.
 func corpus(t testing.TB, minor int) []object.Object {
 	t.Helper()
-	files, err := filepath.Glob("../../testdata/kinds/*.yaml")
+	all, err := cases.Kinds(minor)
 	must(t, err)
-	var all []object.Object
-	for _, file := range files {
-		var since int
-		if _, err := fmt.Sscanf(filepath.Base(file), "since-1.%d.yaml", &since); err == nil && since > minor {
-			continue
-		}
-		data, err := os.ReadFile(file)
-		must(t, err)
-		documents, err := sandbox.Parse(data)
-		must(t, err)
-		all = append(all, documents...)
-	}
-	if len(all) == 0 {
-		t.Fatal("the corpus is empty")
-	}
 	return all
 }
 

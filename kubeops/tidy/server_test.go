@@ -1,16 +1,12 @@
 package tidy_test
 
 import (
-	"context"
-	"errors"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/discovery"
 
 	"github.com/kamend/kamend/kubeops/object"
@@ -50,34 +46,8 @@ func (s *server) apply(t *testing.T, o object.Object) object.Object {
 
 // stored reads o back, as some defaults are only filled in on the way out.
 func (s *server) stored(t *testing.T, o object.Object) object.Object {
-	t.Cleanup(func() { s.remove(t, o) })
+	t.Cleanup(func() { s.Purge(t, o) })
 	return s.Get(t, o)
-}
-
-// remove does the work of the controllers that finalizers wait for.
-func (s *server) remove(t *testing.T, o object.Object) {
-	t.Helper()
-	if s.Get(t, o) == nil {
-		return
-	}
-	if object.At(o, "metadata", "finalizers") != nil {
-		s.Patch(t, o, "fixture", `{"metadata":{"finalizers":null}}`)
-	}
-	ctx, client, name := context.Background(), s.Resource(t, o), object.RefOf(o).Name
-	must(t, client.Delete(ctx, name, metav1.DeleteOptions{
-		GracePeriodSeconds: new(int64(0)), PropagationPolicy: new(metav1.DeletePropagationBackground),
-	}))
-	if o["kind"] == "Namespace" {
-		finalized := &unstructured.Unstructured{Object: object.Without(s.Get(t, o), "spec")}
-		_, err := client.Update(ctx, finalized, metav1.UpdateOptions{}, "finalize")
-		must(t, err)
-	}
-	sandboxtest.Eventually(t, name+" to go", func() error {
-		if s.Get(t, o) != nil {
-			return errors.New("it is still there")
-		}
-		return nil
-	})
 }
 
 func (s *server) schema(t *testing.T, o object.Object) *schema.Schema {
@@ -202,7 +172,7 @@ func TestEveryKindOpensAsItsManifestAndCanBeMadeAgain(t *testing.T) {
 					expectCopiesAndComesBack(t, s, manifest, live)
 					return
 				}
-				s.remove(t, live)
+				s.Purge(t, live)
 				expectSameObject(t, "made from the clean view, it", s.create(t, clean), live)
 			})
 			t.Logf("%d fields written, %d more shown", written, added)
@@ -266,13 +236,13 @@ func expectCopiesAndComesBack(t *testing.T, s *server, manifest, live object.Obj
 		t.Error("the copy has the original's last-applied")
 	}
 
-	s.remove(t, live)
+	s.Purge(t, live)
 	again := s.create(t, tidy.Fresh(live, nil, false))
 	expectSameObject(t, "recreated, it", again, live)
 	applied, _ := tidy.LastApplied(again)
 	expect(t, "last-applied", applied, manifest)
 
-	s.remove(t, again)
+	s.Purge(t, again)
 	restored := s.create(t, tidy.Restorable(live))
 	expectSameObject(t, "restored, it", restored, live)
 	expect(t, "restored address", object.At(restored, "spec", "clusterIP"), object.At(live, "spec", "clusterIP"))

@@ -150,7 +150,7 @@ func TestSettleMakesAChangeAcceptable(t *testing.T) {
 			var err error
 			client, dry := s.Resource(t, live), []string{metav1.DryRunAll}
 			if tt.immutable {
-				s.remove(t, live)
+				s.Purge(t, live)
 				_, err = client.Create(t.Context(), &unstructured.Unstructured{Object: tidy.Fresh(settled, nil, false)}, metav1.CreateOptions{DryRun: dry})
 			} else {
 				_, err = client.Update(t.Context(), &unstructured.Unstructured{Object: settled}, metav1.UpdateOptions{DryRun: dry})
