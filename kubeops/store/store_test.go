@@ -32,7 +32,7 @@ func deployment(replicas int64) object.Object {
 var (
 	sampleDraft = Draft{
 		ID: "k3m9qa", Time: noon, Origin: prod, View: "clean", Subresource: "status", Namespace: "shop", FromFile: true,
-		Objects: []object.Ref{web}, Bases: []object.Object{deployment(2)}, Backup: true,
+		Objects: []object.Ref{web}, Bases: []object.Object{deployment(2)}, Shown: []object.Object{deployment(2)}, Backup: true,
 	}
 	sampleRecord = Record{
 		ID: "p7x2cd", Time: noon, Origin: prod, Object: web, UID: "u-1", Subresource: "scale",
