@@ -51,6 +51,19 @@ func TestWebhooks(t *testing.T) {
 	u.run("edit", "deploy/web", "--yes").exits(1, "frozen until Monday").lacks("ecreate", "immutable")
 }
 
+func TestAWebhookThatRepeatsASecretIsNotQuoted(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.Create(t, u.ns, "{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {password: old-hunter2}}")
+	u.Webhook(t, u.ns, sandboxtest.Webhook{Handle: func(r admissionv1.AdmissionRequest) admissionv1.AdmissionResponse {
+		return admissionv1.AdmissionResponse{
+			Allowed: r.Kind.Kind != "Secret", Warnings: []string{"was old-hunter2"}, Result: &metav1.Status{Message: "too weak: new-hunter2 in " + string(r.Object.Raw)},
+		}
+	}})
+	u.sed("s/old-hunter2/new-hunter2/")
+	u.run(with(yesJSON, "edit", "secret/s")...).exits(1, "too weak").lacks("hunter2", "bmV3LWh1bnRlcjI")
+}
+
 func TestAWebhookThatRefusesDryRunsLeavesThePushPossible(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)

@@ -59,9 +59,6 @@ func TestAColleaguesWrite(t *testing.T) {
 				u.has(u.named("apps/v1", "Deployment", "web"), webImage, `"shop/web:1.5"`)
 
 				u.meanwhile(moment, func() { u.Delete(t, u.named("apps/v1", "Deployment", "web")) })
-				if moment != "before the push" && strategy == "recreate" {
-					return // to ask for a recreate of what is gone is to ask for a create
-				}
 				u.run(args...).exits(1, "was deleted")
 				if u.Get(t, u.named("apps/v1", "Deployment", "web")) != nil {
 					t.Error("the object was revived")

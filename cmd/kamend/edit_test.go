@@ -15,6 +15,7 @@ import (
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/owners"
 	"github.com/kamend/kamend/kubeops/sandbox/link"
+	"github.com/kamend/kamend/kubeops/sandbox/sandboxtest"
 )
 
 var yesJSON = []string{"--yes", "-o", "json"}
@@ -140,6 +141,15 @@ func TestOneSentenceForEachWayOfNotGettingThere(t *testing.T) {
 	check("-o json needs", "edit", "deploy/web", "-o", "json")
 	check("unknown flag", "edit", "--frobnicate")
 	check("no scale subresource", "edit", "cm/x", "--yes", "--subresource", "scale")
+	gone := u.Create(t, "", definition("fads", "Fad", "a: {type: string}"))
+	u.run("get", "fads").exits(0, "No objects")
+	u.Purge(t, gone)
+	sandboxtest.Eventually(t, "the cached type is found gone", func() error {
+		if got := u.run("get", "fad/x"); !strings.Contains(got.stderr, "no resource type") {
+			return fmt.Errorf("%s", got)
+		}
+		return nil
+	})
 	check("no-such-file", "apply", "-f", "no-such-file", "--yes")
 
 	u.kubeconfig = u.file("expired", fmt.Sprintf(`{"current-context": "c", "contexts": [{"name": "c", "context": {"cluster": "c", "user": "c"}}],

@@ -81,7 +81,7 @@ func (c *Client) Get(ctx context.Context, t Target) (object.Object, error) {
 		return nil, fmt.Errorf("a %s needs a name", t.Type.Kind)
 	}
 	reply, err := c.do(ctx, c.request(http.MethodGet, t))
-	return reply.Object, err
+	return reply.Object, c.checkServed(t.Type, err)
 }
 
 // List reads every object that q selects.
@@ -110,7 +110,7 @@ func (c *Client) list(ctx context.Context, t Type, q Query, accept string) ([]ob
 		}
 		page, err := c.do(ctx, r)
 		if err != nil {
-			return nil, err
+			return nil, c.checkServed(t, err)
 		}
 		for _, item := range object.List(page.Object, "items") {
 			if o, ok := item.(object.Object); ok {

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/singleflight"
 	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/kubernetes/scheme"
 
@@ -54,6 +55,7 @@ func (c *Client) Schema(ctx context.Context, gvk runtimeschema.GroupVersionKind)
 		gv := gvk.GroupVersion()
 		// One caller giving up must not fail the others who wait on the same fetch.
 		flight := c.schemas.flights.DoChan(gv.String(), func() (any, error) {
+			defer utilruntime.HandleCrash()
 			return nil, c.fetchSchemas(context.WithoutCancel(ctx), gv)
 		})
 		select {

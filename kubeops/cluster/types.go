@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
@@ -124,6 +125,19 @@ func (c *Client) findType(ctx context.Context, name string, tests ...func(Type) 
 	return Type{}, &UnknownTypeError{name}
 }
 
+// checkServed tells a type that has gone since it was cached from a missing
+// object: its 404 is a bare page, not a Status.
+func (c *Client) checkServed(t Type, err error) error {
+	if !apierrors.IsNotFound(err) || !apierrors.IsUnexpectedServerError(err) {
+		return err
+	}
+	c.types.Lock()
+	defer c.types.Unlock()
+	c.types.all = nil
+	c.cache.write(typesKey, nil)
+	return &UnknownTypeError{t.String()}
+}
+
 func (c *Client) knownTypes() []Type {
 	c.types.Lock()
 	defer c.types.Unlock()
@@ -137,7 +151,7 @@ func (c *Client) knownTypes() []Type {
 func (c *Client) fetchTypes(ctx context.Context, since time.Time) ([]Type, error) {
 	c.types.Lock()
 	defer c.types.Unlock()
-	if c.types.fetched.After(since) {
+	if c.types.all != nil && c.types.fetched.After(since) {
 		return c.types.all, nil
 	}
 	ctx, cancel := c.bounded(ctx)

@@ -64,6 +64,7 @@ func (s *Session) lookAhead(ctx context.Context) error {
 			return err
 		}
 		s.ahead = append(s.ahead, push.LookAhead(ctx, s.desk.Client, target, base))
+		s.ahead[i].Resumed = true
 	}
 	return nil
 }

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/google/shlex"
@@ -23,19 +25,23 @@ func editorName() string {
 
 // editorCommand returns the user's editor on a file. The editor's name is the
 // user's own shell code, as for git; the file is passed as an argument.
-func editorCommand(file string) *exec.Cmd {
-	name := editorName()
+func editorCommand(file string, fromTop bool) *exec.Cmd {
+	name, args := editorName(), []string{file}
+	// These return to where the cursor last was, which would hide the header.
+	if program := filepath.Base(strings.Fields(name)[0]); fromTop && slices.Contains([]string{"vi", "vim", "nvim", "nano"}, program) {
+		args = []string{"+1", file}
+	}
 	if _, err := exec.LookPath(name); err == nil {
-		return exec.Command(name, file)
+		return exec.Command(name, args...)
 	}
 	if runtime.GOOS != "windows" {
-		return exec.Command("/bin/sh", "-c", name+` "$@"`, "sh", file)
+		return exec.Command("/bin/sh", append([]string{"-c", name + ` "$@"`, "sh"}, args...)...)
 	}
 	words, err := shlex.Split(strings.ReplaceAll(name, `\`, `\\`))
 	if err != nil || len(words) == 0 {
 		words = []string{name}
 	}
-	return exec.Command(words[0], append(words[1:], file)...)
+	return exec.Command(words[0], append(words[1:], args...)...)
 }
 
 func editorFailure(err error) error {

@@ -97,7 +97,7 @@ func (s *Session) Editor(findings []finding.Finding) (*exec.Cmd, error) {
 		}
 	}
 	s.lent, s.spent = buffer, false
-	return editorCommand(s.held.Path()), nil
+	return editorCommand(s.held.Path(), len(reasons) > 0), nil
 }
 
 // Edited takes note of how the editor ended, and reports whether it changed the

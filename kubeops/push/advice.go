@@ -38,7 +38,7 @@ func (t *Trial) consultRules() []finding.Finding {
 	check := func(desired object.Object) []finding.Finding {
 		return rules.Check(rules.Update{
 			Live: secret.Decode(p.Live), Desired: secret.Decode(desired), Schema: p.schema, Subresource: p.Target.Subresource,
-			HasStatus: p.Target.Type.Has("status"), Minor: p.client().KnownMinor(), Expandable: expandable,
+			HasStatus: p.Target.Type.Has("status"), Minor: p.minor, Expandable: expandable,
 		})
 	}
 	ruled := check(t.desired)

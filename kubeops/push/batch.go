@@ -8,27 +8,10 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/object"
 )
-
-// concurrency is how many objects are worked on at once. On a slow link it is
-// round trips that cost, and HTTP/2 runs these over one connection.
-const concurrency = 16
-
-func each[In, Out any](in []In, f func(In) Out) []Out {
-	out := make([]Out, len(in))
-	var g errgroup.Group
-	g.SetLimit(concurrency)
-	for i := range in {
-		g.Go(func() error { out[i] = f(in[i]); return nil })
-	}
-	_ = g.Wait() // no function fails
-	return out
-}
 
 // PrepareAll prepares intents that are to be pushed together.
 func PrepareAll(ctx context.Context, intents []*Intent) []*Plan {

@@ -34,10 +34,6 @@ func (p *Plan) findTarget(ctx context.Context) bool {
 	t, err := p.client().TypeOf(ctx, p.Ref.GVK())
 	if err != nil {
 		p.trouble(err)
-		// The type may be made by the same batch, whose review shows this document too.
-		if typed, _ := p.Intent.doc.Decode(nil); !tooLarge(typed) {
-			p.typed, p.mine = typed, typed
-		}
 		return false
 	}
 	written := p.Ref.Namespace
@@ -54,6 +50,17 @@ func (p *Plan) findTarget(ctx context.Context) bool {
 	}
 	p.Trouble = true
 	return false
+}
+
+// keepUntyped keeps the document of a type that the server lacks. The same batch
+// may make the type, and its review then shows this document too.
+func (p *Plan) keepUntyped() {
+	if p.Intent.doc == nil {
+		return
+	}
+	if typed, _ := p.Intent.doc.Decode(nil); !tooLarge(typed) {
+		p.typed, p.mine = typed, typed
+	}
 }
 
 func (p *Plan) layFile() {

@@ -34,8 +34,23 @@ func SyntaxFinding(err *manifest.Error) finding.Finding {
 	return f
 }
 
-func serverWarnings(reply cluster.Reply) (findings []finding.Finding) {
+// quote makes the server's words fit to show: without the object that they may
+// echo, and without a Secret's values. All of its text passes through here.
+func (t *Trial) quote(words string) string {
+	return secret.Scrub(echoedObject.ReplaceAllString(words, ""), t.Plan.Live, t.desired, t.Plan.typed)
+}
+
+// explain puts an error of the client in a sentence.
+func (t *Trial) explain(err error) string {
+	if isStatus(err) {
+		return sentence(t.quote(t.Plan.client().Explain(err)))
+	}
+	return sentence(t.Plan.client().Explain(err))
+}
+
+func (t *Trial) serverWarnings(reply cluster.Reply) (findings []finding.Finding) {
 	for _, w := range reply.Warnings {
+		w = t.quote(w)
 		f := warning(finding.ServerWarning, finding.Server, nil, headline(w))
 		if field, _, ok := strings.Cut(w, ": "); ok && strings.Contains(field, ".") && !strings.Contains(field, " ") {
 			f.Path, _ = object.ParsePath(field) // a warning need not start with a path
@@ -74,18 +89,14 @@ func reason(f finding.Finding) string {
 	return f.Path.String() + ": " + first
 }
 
-// place gives findings the paths and lines of the buffer, drops repeats, and
-// hides Secret values.
+// place gives findings the paths and lines of the buffer, and drops repeats.
 func (t *Trial) place(findings []finding.Finding) []finding.Finding {
-	p := t.Plan
 	seen := map[string]bool{}
 	var placed []finding.Finding
 	for _, f := range findings {
 		if f.Path != nil && f.Line == 0 {
 			f.Path, f.Line = t.locate(f.Path)
 		}
-		f.Message = secret.Scrub(f.Message, p.Live, t.desired, p.typed)
-		f.Detail = secret.Scrub(f.Detail, p.Live, t.desired, p.typed)
 		if id := fmt.Sprint(f.Kind, f.Path, f.Message); !seen[id] {
 			seen[id], placed = true, append(placed, f)
 		}

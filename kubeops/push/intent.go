@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"sync"
 
 	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/cluster"
@@ -60,6 +59,9 @@ type choice struct{ theirs, taken change.Value }
 // Lookahead is an object that is open in the editor, with what its review
 // will need to know. It is fetched while the user types.
 type Lookahead struct {
+	// Resumed is set by the caller if the edit is a draft that is taken up again.
+	Resumed bool
+
 	client *cluster.Client
 	target cluster.Target
 	base   object.Object
@@ -68,10 +70,10 @@ type Lookahead struct {
 
 // LookAhead starts the look-ups for an edit of base.
 func LookAhead(ctx context.Context, c *cluster.Client, target cluster.Target, base object.Object) *Lookahead {
-	l := &Lookahead{c, target, base, sync.OnceValue(func() impact.Facts { return impact.Look(ctx, c, base) })}
-	go l.facts()
-	go c.Minor(ctx)
-	go schemaOf(ctx, c, target)
+	l := &Lookahead{client: c, target: target, base: base}
+	l.facts = spawn(func() impact.Facts { return impact.Look(ctx, c, base) })
+	spawn(func() int { return c.Minor(ctx) })
+	spawn(func() *schema.Schema { return schemaOf(ctx, c, target) })
 	return l
 }
 

@@ -27,7 +27,7 @@ const (
 // was carried out. It never writes. The test is given nil for an absent object.
 func (t *Trial) findOut(ctx context.Context, cause error, hooks Hooks, test func(object.Object) Status) (object.Object, Status) {
 	p := t.Plan
-	hooks.say("%s Reading %s back to see if the push arrived.", sentence(p.client().Explain(cause)), p.Ref)
+	hooks.say("%s Reading %s back to see if the push arrived.", t.explain(cause), p.Ref)
 	wait := grace + 3*t.took
 	// An interrupt cuts the write short too, and the user still needs the answer.
 	limit := patience
@@ -86,7 +86,7 @@ func (t *Trial) landed(now *Trial, current object.Object) Status {
 }
 
 func (t *Trial) lost(status Status, cause error) Result {
-	why := sentence(t.Plan.client().Explain(cause))
+	why := t.explain(cause)
 	if status == Refused {
 		return t.end(Refused, failure(finding.Unreachable, finding.Server, nil, why+" Reading the object back shows that it was not pushed."))
 	}

@@ -36,6 +36,7 @@ type Plan struct {
 	Trouble bool
 
 	schema *schema.Schema
+	minor  int
 	facts  func() impact.Facts
 	// mine is the desired object, unless the intent is a file: what a file comes
 	// to depends on the strategy.
@@ -80,17 +81,14 @@ func (in *Intent) Prepare(ctx context.Context) *Plan {
 func (p *Plan) client() *cluster.Client { return p.Intent.client }
 
 func (p *Plan) read(ctx context.Context) bool {
-	var wg sync.WaitGroup
-	wg.Go(func() { p.schema = schemaOf(ctx, p.client(), p.Target) })
-	wg.Go(func() { p.client().Minor(ctx) })
+	fetched := spawn(func() *schema.Schema { return schemaOf(ctx, p.client(), p.Target) })
+	minor := spawn(func() int { return p.client().Minor(ctx) })
 	live, err := p.client().Get(ctx, p.Target)
 	if err != nil && !apierrors.IsNotFound(err) {
-		wg.Wait()
 		p.trouble(err)
 		return false
 	}
-	wg.Wait()
-	p.Live = live
+	p.Live, p.schema, p.minor = live, fetched(), minor()
 	return true
 }
 
@@ -98,6 +96,7 @@ func (p *Plan) trouble(err error) {
 	kind := finding.Unreachable
 	if unknown := (*cluster.UnknownTypeError)(nil); errors.As(err, &unknown) {
 		kind = finding.Invalid
+		p.keepUntyped()
 	} else if apierrors.IsForbidden(err) {
 		kind = finding.Forbidden
 	}

@@ -137,7 +137,7 @@ func (t *Trial) send(ctx context.Context, now *Trial, hooks Hooks) (Result, erro
 	}
 	p := now.Plan
 	reply, err := p.client().Write(ctx, p.Target, now.write)
-	said := serverWarnings(reply)
+	said := t.serverWarnings(reply)
 	if err != nil && !cluster.Refused(err) {
 		var status Status
 		if reply.Object, status = t.findOut(ctx, err, hooks, func(o object.Object) Status { return t.landed(now, o) }); status != Pushed {
@@ -161,7 +161,7 @@ func (t *Trial) send(ctx context.Context, now *Trial, hooks Hooks) (Result, erro
 	after, err := now.reassign(ctx, reply.Object)
 	if err != nil {
 		status = Failed
-		said = append(said, failure(finding.Managed, finding.Server, nil, "The values were written, but not their managers: "+sentence(p.client().Explain(err))))
+		said = append(said, failure(finding.Managed, finding.Server, nil, "The values were written, but not their managers: "+t.explain(err)))
 	}
 	r := t.end(status, said...)
 	r.Before, r.After = p.Live, v.actual

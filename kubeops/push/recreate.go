@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -77,22 +76,27 @@ func isQuota(err error) bool {
 // judgeDeletion checks the rights, and a recreate's new object. It sends no DELETE.
 func (t *Trial) judgeDeletion(ctx context.Context) {
 	p := t.Plan
-	var mayDelete bool
-	var askErr error
-	var wg sync.WaitGroup
-	wg.Go(func() { mayDelete, askErr = p.client().Can(ctx, "delete", p.Target) })
+	type access struct {
+		allowed bool
+		err     error
+	}
+	asked := spawn(func() access {
+		allowed, err := p.client().Can(ctx, "delete", p.Target)
+		return access{allowed, err}
+	})
 	var asNew creation
 	if t.Action == Recreating {
 		asNew = t.tryCreating(ctx)
 	} else {
 		t.add(warning(finding.Deletes, finding.Rule, nil, fmt.Sprintf("Undoing a create deletes %s.", p.Ref)))
-		t.add(slices.DeleteFunc(impact.Recreate(p.Live, p.Live, string(t.Cascade)), func(f finding.Finding) bool { return !impact.LosesData(p.Live) })...)
+		if impact.LosesData(p.Live) {
+			t.add(impact.Recreate(p.Live, p.Live, string(t.Cascade))...)
+		}
 	}
-	wg.Wait()
-	switch {
-	case askErr != nil:
-		t.refuse(ctx, askErr)
-	case !mayDelete:
+	switch deleting := asked(); {
+	case deleting.err != nil:
+		t.refuse(ctx, deleting.err)
+	case !deleting.allowed:
 		t.add(t.forbidden("delete"))
 	case isQuota(asNew.err):
 		t.add(warning(finding.Unchecked, finding.Server, nil, "A quota is full until the old object is gone, so the server has not checked the new one in full."))
@@ -159,7 +163,7 @@ func (t *Trial) deleteAndCreate(ctx context.Context, now *Trial, hooks Hooks) (R
 		return stop(Unknown, fmt.Sprintf("The old %s is gone, and the link was lost before the new one could be seen.", p.Ref))
 	}
 	if err != nil {
-		why := failure(finding.Invalid, finding.Server, nil, headline(echoedObject.ReplaceAllString(p.client().Explain(err), "")))
+		why := failure(finding.Invalid, finding.Server, nil, headline(t.explain(err)))
 		hooks.say("The new object was refused. Putting the old one back.")
 		back := Trial{Plan: p, Options: t.Options, owners: object.List(old, "metadata", "managedFields")}
 		restored, err := now.create(ctx, cluster.Write{Method: cluster.Create, Body: tidy.Restorable(old), Manager: t.Manager}, hooks)
@@ -173,7 +177,7 @@ func (t *Trial) deleteAndCreate(ctx context.Context, now *Trial, hooks Hooks) (R
 	}
 	var said []finding.Finding
 	if _, err := now.reassign(ctx, created); err != nil {
-		said = append(said, warning(finding.Managed, finding.Server, nil, "Its fields could not be given back to their managers: "+sentence(p.client().Explain(err))))
+		said = append(said, warning(finding.Managed, finding.Server, nil, "Its fields could not be given back to their managers: "+t.explain(err)))
 	}
 	r := t.end(Pushed, said...)
 	r.Before, r.After = old, created

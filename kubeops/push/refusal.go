@@ -116,21 +116,23 @@ var (
 
 // refuse turns the server's refusal of a dry run or a write into findings.
 func (t *Trial) refuse(ctx context.Context, err error) {
-	detail := echoedObject.ReplaceAllString(err.Error(), "")
+	detail := t.quote(err.Error())
 	from := len(t.Findings)
 	switch advice := t.advice(); {
 	case errors.Is(err, errStale):
 		t.add(failure(finding.ConcurrentChange, finding.Server, nil, "The object changes too often to be checked. Try again."))
-	case !cluster.Refused(err) || apierrors.ReasonForError(err) == "" && !isStatus(err) || apierrors.IsUnauthorized(err) || apierrors.IsTooManyRequests(err):
+	case !cluster.Refused(err) || !isStatus(err) || apierrors.IsUnauthorized(err) || apierrors.IsTooManyRequests(err):
 		t.Trouble = true
-		t.add(failure(finding.Unreachable, finding.Server, nil, sentence(t.Plan.client().Explain(err))))
+		t.add(failure(finding.Unreachable, finding.Server, nil, t.explain(err)))
 		t.add(advice...)
-	case !t.Checked && dryRunRefusal.MatchString(detail):
+	case !t.Checked && dryRunRefusal.MatchString(err.Error()):
 		t.add(unchecked(advice, "A webhook refuses dry runs, so the server has not checked this change.")...)
 	case isFieldConflict(err):
+		// The server stops at a conflict, but forcing it would not get past these.
+		t.add(only(advice, finding.Immutable)...)
 		t.add(t.conflicts(err)...)
-	case apierrors.IsForbidden(err) && rbacRefusal.MatchString(detail):
-		t.add(t.forbidden(rbacRefusal.FindStringSubmatch(detail)[1]))
+	case apierrors.IsForbidden(err) && rbacRefusal.MatchString(err.Error()):
+		t.add(t.forbidden(rbacRefusal.FindStringSubmatch(err.Error())[1]))
 		t.add(advice...)
 	case apierrors.IsForbidden(err) && strings.Contains(detail, "pvc can be resized"):
 		t.add(failure(finding.Immutable, finding.Server, object.Fields("spec", "resources", "requests", "storage"),
@@ -176,7 +178,7 @@ func (t *Trial) conflicts(err error) (findings []finding.Finding) {
 		findings = append(findings, failure(finding.Conflict, finding.Server, c.path, rival(c)+" owns this field. "+way))
 	}
 	if findings == nil {
-		return []finding.Finding{failure(finding.Conflict, finding.Server, nil, headline(err.Error()))}
+		return []finding.Finding{failure(finding.Conflict, finding.Server, nil, headline(t.quote(err.Error())))}
 	}
 	return findings
 }
@@ -262,9 +264,9 @@ func (t *Trial) invalidValue(c cause, advice []finding.Finding) finding.Finding 
 	}
 	if t.Plan.typed != nil && len(t.ops) == 1 && !object.Has(t.Plan.typed, t.spelled(at)) && !at.Overlaps(t.ops[0].Path) {
 		// The server blames a field that is not in the buffer.
-		return failure(finding.Invalid, finding.Server, t.ops[0].Path, headline(c.path.String()+": "+gist(c.message)))
+		return failure(finding.Invalid, finding.Server, t.ops[0].Path, headline(c.path.String()+": "+t.quote(gist(c.message))))
 	}
-	return failure(finding.Invalid, finding.Server, at, headline(gist(c.message)))
+	return failure(finding.Invalid, finding.Server, at, headline(t.quote(gist(c.message))))
 }
 
 func (t *Trial) immutable(c cause) (findings []finding.Finding) {
@@ -276,7 +278,7 @@ func (t *Trial) immutable(c cause) (findings []finding.Finding) {
 		paths = []object.Path{c.path}
 	}
 	message := "This cannot change on an existing object"
-	if why := gist(c.message); len(why) < 80 && why != "field is immutable" {
+	if why := t.quote(gist(c.message)); len(why) < 80 && why != "field is immutable" {
 		message += ": " + strings.TrimSuffix(why, ".")
 	}
 	for _, path := range paths {

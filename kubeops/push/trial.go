@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/kamend/kamend/kubeops/change"
@@ -71,10 +70,13 @@ func (p *Plan) Preview(o Options) *Trial {
 
 // Try judges a strategy by the server's dry run.
 func (p *Plan) Try(ctx context.Context, o Options) *Trial {
-	if p.Gone && o.Strategy == Recreate && p.interruptedRecreate(ctx) {
-		p = p.Intent.Anyway().Prepare(ctx)
+	if p.Gone && o.Strategy == Recreate && p.Intent.facts != nil && p.Intent.facts.Resumed {
+		// This finishes a recreate that was interrupted after its delete.
+		if again := p.Intent.Anyway().Prepare(ctx); again.Live == nil {
+			p = again
+		}
 	}
-	go p.facts()
+	spawn(p.facts)
 	pinned := false
 	for replay := 0; ; replay++ {
 		t := p.begin(o)
@@ -109,12 +111,6 @@ func (p *Plan) Try(ctx context.Context, o Options) *Trial {
 	}
 }
 
-// interruptedRecreate reports whether the object is deleted, so that asking to
-// recreate it is asking to create it.
-func (p *Plan) interruptedRecreate(ctx context.Context) bool {
-	return p.Intent.mine != nil && p.Intent.Anyway().Prepare(ctx).Live == nil
-}
-
 func (t *Trial) dryRun(ctx context.Context, busy bool) error {
 	if t.Action == Recreating || t.Action == Deleting {
 		t.judgeDeletion(ctx)
@@ -128,13 +124,12 @@ func (t *Trial) dryRun(ctx context.Context, busy bool) error {
 	}
 	if t.Action == Updating && t.Plan.Target.Subresource == "" && finding.Has(t.advice(), finding.Immutable) {
 		// A refusal is likely, and explaining it takes this second request.
-		t.asNew = sync.OnceValue(func() creation { return t.tryCreating(ctx) })
-		go t.asNew()
+		t.asNew = spawn(func() creation { return t.tryCreating(ctx) })
 	}
 	started := time.Now()
 	reply, err := t.Plan.client().Write(ctx, t.Plan.Target, w)
 	t.took = time.Since(started)
-	t.add(serverWarnings(reply)...)
+	t.add(t.serverWarnings(reply)...)
 	if err != nil {
 		return err
 	}
