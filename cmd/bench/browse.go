@@ -18,7 +18,7 @@ const (
 	settle = 2 * time.Second
 	// keyGap is the pause between a key's answer and the next key.
 	keyGap   = 50 * time.Millisecond
-	churnFor = 4 * time.Second
+	churnFor = 5 * time.Second
 )
 
 // A browser is how to start a program on a list, and how to read its screen.
@@ -35,7 +35,8 @@ type figures struct {
 	first, all, memory                   samples
 	firstAcross, allAcross, memoryAcross samples
 	filter, idle, moveBytes              samples
-	loadingKeys, churnKeys, churnRates   samples
+	loadingKeys, churnKeys               samples
+	churnRate                            float64
 }
 
 // browsers measures both on the Pods that there are now, taking turns.
@@ -74,16 +75,21 @@ func (r *rig) browsers() table {
 				s.load(&f.firstAcross, &f.allAcross)
 				f.memoryAcross.add(r.peakMemory(s.Pid()))
 			})
-			r.browse(b, here, func(s session) {
-				s.typeWhileLoading(&f.loadingKeys)
-				s.moveWhileChanging(&f.churnKeys, &f.churnRates)
-			})
 		}
 		out, took := r.timed(r.command(r.warm, r.kubectl, "get", "pods", "-n", namespace))
 		if n := len(podPattern.FindAllString(out, -1)); n != r.pods {
 			r.t.Fatalf("kubectl listed %d of %d Pods", n, r.pods)
 		}
 		get.add(took)
+	}
+	// One run is enough for keys, as it gives many samples.
+	for i, b := range both {
+		progress("%s on %d Pods, keys", b.name, r.pods)
+		f := &results[i]
+		r.browse(b, here, func(s session) {
+			s.typeWhileLoading(&f.loadingKeys)
+			f.churnRate = s.moveWhileChanging(&f.churnKeys)
+		})
 	}
 	return browserTable(r.pods, results[0], results[1], get)
 }
@@ -223,13 +229,13 @@ func (s session) typeWhileLoading(latencies *samples) {
 	s.WaitUntil("the prompt to close", func(screen string) bool { return !s.prompt.MatchString(screen) && s.loaded(screen) })
 }
 
-func (s session) moveWhileChanging(latencies, rates *samples) {
+func (s session) moveWhileChanging(latencies *samples) (rate float64) {
 	s.awaitCursor(0)
 	stop := s.rig.churn()
 	for turn, began := 0, time.Now(); time.Since(began) < churnFor; turn++ {
 		latencies.add(s.move(turn))
 	}
 	restarts, rate := stop()
-	rates.add(rate)
 	s.WaitFor(strconv.Itoa(restarts))
+	return rate
 }

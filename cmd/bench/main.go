@@ -40,7 +40,7 @@ func main() {
 	flag.IntVar(&s.runs, "runs", 3, "runs to take the median of")
 	flag.IntVar(&s.objects, "objects", 200, "objects to apply; 0 leaves that out")
 	flag.DurationVar(&s.delay, "delay", 100*time.Millisecond, "round-trip time of the link to the server")
-	flag.DurationVar(&s.idle, "idle", 6*time.Second, "how long to watch an idle browser's CPU time")
+	flag.DurationVar(&s.idle, "idle", 4*time.Second, "how long to watch an idle browser's CPU time")
 	flag.StringVar(&s.page, "write", "", "also put the tables between the markers of this Markdown `file`")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "Usage: bench [FLAG...] KAMEND-BINARY")

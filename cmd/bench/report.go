@@ -121,7 +121,7 @@ func browserTable(pods int, ours, k9s figures, kubectlGet samples) table {
 			{"`-A`: peak memory once loaded", inMebibytes, ours.memoryAcross.median(), k9s.memoryAcross.median(), target{}},
 		},
 		note: fmt.Sprintf("`kubectl get pods` takes %s. Pods changed %.0f times a second under kamend and %.0f under k9s. Keys timed while rows loaded: %d and %d; while Pods changed: %d and %d.",
-			inSeconds.show(kubectlGet.median()), ours.churnRates.median(), k9s.churnRates.median(),
+			inSeconds.show(kubectlGet.median()), ours.churnRate, k9s.churnRate,
 			len(ours.loadingKeys), len(k9s.loadingKeys), len(ours.churnKeys), len(k9s.churnKeys)),
 	}
 }
