@@ -1,0 +1,48 @@
+# "make snapshot" builds all of this into dist/. Nothing here uploads anything.
+version: 2
+project_name: kamend
+
+before:
+  hooks:
+    - make completions
+
+builds:
+  - main: ./cmd/kamend
+    env: [CGO_ENABLED=0]
+    goos: [linux, darwin, windows]
+    goarch: [amd64, arm64]
+    flags: [-trimpath]
+    ldflags: ["-s -w -X main.version=v{{ .Version }}"]
+    mod_timestamp: "{{ .CommitTimestamp }}"
+
+archives:
+  - formats: [tar.gz]
+    format_overrides:
+      - {goos: windows, formats: [zip]}
+    files:
+      - LICENSE
+      - README.md
+      - docs/*
+      - {src: bin/completions/*, dst: completions, strip_parent: true}
+
+checksum:
+  name_template: checksums.txt
+
+# krew links the binary as kubectl-amend, the name under which it is a plugin.
+krews:
+  - name: amend
+    skip_upload: true
+    homepage: https://github.com/kamend/kamend
+    url_template: "https://github.com/kamend/kamend/releases/download/{{ .Tag }}/{{ .ArtifactName }}"
+    repository: {owner: kamend, name: kamend}
+    short_description: Edit live objects, and review before pushing
+    description: |
+      Opens an object in your editor with the clutter stripped, and shows what
+      each way of pushing it would do. The cluster changes by exactly what the
+      diff showed, or you are told why not before anything is written.
+
+release:
+  disable: true
+
+changelog:
+  disable: true
