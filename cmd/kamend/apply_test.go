@@ -318,6 +318,17 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	u.has(u.named("v1", "ConfigMap", "c"), "data.text", `"one\nthree\n"`)
 }
 
+func TestEmptyValuesThatTheServerOmitsAreNoChange(t *testing.T) {
+	t.Parallel()
+	manifest := webDeployment + "        - {name: NONE, value: ''}\n      hostNetwork: false\n      tolerations: []\n  paused: false\n"
+	for _, strategy := range []string{"patch", "server-side", "client-side", "replace"} {
+		u := newUser(t)
+		u.apply(manifest, "--strategy", strategy).exits(0).report("pushed")
+		u.apply(manifest, "--strategy", strategy).exits(0).report("unchanged")
+		u.pipe(manifest, "diff", "-f", "-", "--strategy", strategy).exits(0)
+	}
+}
+
 func TestAnOldExportSaysWhatItReverts(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)

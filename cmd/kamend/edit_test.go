@@ -199,7 +199,12 @@ func TestSecrets(t *testing.T) {
 		t.Errorf("old values live on: %s", applied)
 	}
 
-	u.run("undo", "secret/db", "--yes").exits(1, "never keeps a Secret's values")
+	u.run(with(yesJSON, "undo", "secret/db")...).exits(1, "never keeps a Secret's values").report("refused")
+	u.sed("s/password: .*/password: #hunter2/")
+	u.run("edit", "secret/db", "--dry-run").exits(0, "is now empty")
+	for _, typo := range [][2]string{{"Secret", "secret"}, {"v1", "core/v1"}} {
+		u.apply(strings.Replace(manifest, typo[0], typo[1], 1)).exits(2).lacks(values...)
+	}
 	u.sed(`s/^stringData:/&\n  extra: more-hunter2/`)
 	u.run("edit", "secret/db", "--yes").exits(0).lacks(values...)
 	u.run("undo", "secret/db", "--yes").exits(0)
@@ -240,6 +245,29 @@ func TestSubresources(t *testing.T) {
 	u.has(web, "status.replicas", "2")
 	u.run("undo", "deploy/web", "--yes").exits(0)
 	u.has(web, "status.replicas", "3")
+}
+
+func TestScalingKnowsTheParentsManagers(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	web := u.Apply(t, u.ns, "helm", webDeployment)
+	u.sed("s/^  replicas: 3/  replicas: 0/")
+	u.run("edit", "deploy/web", "--subresource", "scale", "--yes").exits(0, "helm's next run")
+	u.run("undo", "deploy/web", "--yes").exits(0)
+	u.has(web, "spec.replicas", "3")
+	u.ownedBy(web, "spec.replicas", "helm")
+}
+
+func TestKeysWithDotsAndKeysWithNothing(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	cm := u.Apply(t, u.ns, "ci", "{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {app.v2.conf: old, app: old}}")
+	u.sed("s/conf: old/conf:/", `$a \  added:`)
+	if f := u.run(with(yesJSON, "edit", "cm/c", "--server-side")...).exits(1).finding("conflict"); f.Path != `data["app.v2.conf"]` {
+		t.Errorf("finding = %+v", f)
+	}
+	u.run("edit", "cm/c", "--yes").exits(0)
+	u.has(cm, "data", `{"app.v2.conf": "", "app": "old", "added": ""}`)
 }
 
 func TestDefaultsInTheDiff(t *testing.T) {

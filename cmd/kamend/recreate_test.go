@@ -62,6 +62,34 @@ func TestRecreateChecksFirst(t *testing.T) {
 	u.untouched(claim)
 }
 
+func TestRecreateMakesTheObjectThatWasReviewed(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	job := u.Create(t, u.ns, `{apiVersion: batch/v1, kind: Job, metadata: {name: j}, spec: {template: {metadata: {labels: {app: one}},
+  spec: {restartPolicy: Never, containers: [{name: c, image: 'c:1'}]}}}}`)
+	u.sed("s/c:1/c:latest/", "s/app: one/app: two/", `s/^spec:/&\n  parallelism: 3/`)
+	u.run(with(recreating, "edit", "job/j")...).exits(0)
+	u.has(job, "spec.completions", "1")
+	u.has(job, "spec.template.spec.containers[0].imagePullPolicy", `"IfNotPresent"`)
+	u.has(job, "spec.template.metadata.labels.app", `"two"`)
+	if live := fmt.Sprint(u.Get(t, job)); strings.Contains(live, uidOf(job)) {
+		t.Errorf("the old uid lives on: %s", live)
+	}
+
+	u.Create(t, u.ns, webDeployment)
+	u.sed("s/type: RollingUpdate/type: Recreate/")
+	u.run("edit", "deploy/web", "--view", "defaults", "--dry-run", "-o", "json").exits(1).lacks(`"immutable"`, `"outcome":"ok"`).finding("invalid")
+
+	service := u.Create(t, u.ns, "{apiVersion: v1, kind: Service, metadata: {name: s}, spec: {ports: [{port: 80}]}}")
+	ip := object.String(service, "spec", "clusterIP")
+	u.sed("s/ port: 80/ port: 81/")
+	u.run("edit", "svc/s", "--dry-run", "--strategy", "recreate").exits(0, "gives up cluster IP "+ip)
+	u.sed(`s/^spec:/&\n  clusterIP: None/`)
+	u.run(with(recreating, "edit", "svc/s")...).exits(0)
+	u.run(with(recreating, "undo", "svc/s")...).exits(0)
+	u.has(service, "spec.clusterIP", `"`+ip+`"`)
+}
+
 func TestRecreateKeepsANodePort(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)

@@ -85,6 +85,7 @@ func TestLay(t *testing.T) {
 		"moved items keep their own":     {"env: [{name: a, h: 1}, {name: b, h: 2}]", "env: [{name: a}, {name: b}]", "env: [{name: b}, {name: a}]", "env: [{name: b, h: 2}, {name: a, h: 1}]"},
 		"a hidden item is typed in":      {"env: [{name: h, v: 1}]", "", "env: [{name: h, w: 2}]", "env: [{name: h, v: 1, w: 2}]"},
 		"a default list is typed over":   {"rules: [{k: 1}]", "", "rules: [{j: 2}]", "rules: [{j: 2}]"},
+		"a hidden list is cleared":       {"finalizers: [h]", "", "finalizers: []", "finalizers: []"},
 		"a hidden finalizer stays":       {"finalizers: [h]", "", "finalizers: [a]", "finalizers: [h, a]"},
 		"a respelled quantity is none":   {"cpu: '1'", "cpu: '1'", "cpu: 1000m", "cpu: '1'"},
 		"null is kept where it is legal": {"limit: 1, size: 1", "limit: 1, size: 1", "limit: null, size: null", "limit: null"},

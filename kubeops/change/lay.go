@@ -46,8 +46,8 @@ func layValue(name string, live, shown, edited any, s *schema.Schema) any {
 		return Lay(l, sh, e, s)
 	case []any:
 		l, sh, _ := both[[]any](live, shown)
-		if shown == nil && !accumulates(name, s) {
-			sh = l // a default list that is typed over is replaced
+		if shown == nil && (len(e) == 0 || !accumulates(name, s)) {
+			sh = l // a default list that is typed over is replaced, and [] clears any
 		}
 		return layList(l, sh, e, s)
 	}
@@ -165,6 +165,8 @@ func Covered(live, clean, earlier, file object.Object, s *schema.Schema) object.
 				out[k] = coveredItems(l, object.List(clean, k), object.List(earlier, k), object.List(file, k), list)
 			} else if shown, ok := clean[k]; ok {
 				out[k] = shown
+			} else if accumulates(k, list) {
+				out[k] = []any{}
 			}
 		default:
 			if declared && was != nil {

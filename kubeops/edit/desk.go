@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -141,6 +142,9 @@ func Documents(sources []manifest.Source) ([]*manifest.Document, error) {
 	return all, nil
 }
 
+// looksSecret also finds a Secret in text that does not parse, or misspells its kind.
+var looksSecret = regexp.MustCompile(`(?i)\bkind\W+secrets?\b|\bstringData\b`)
+
 // draftFiles puts the session's manifests in a buffer.
 func (s *Session) draftFiles() error {
 	d := s.desk
@@ -158,8 +162,7 @@ func (s *Session) draftFiles() error {
 		for _, doc := range docs {
 			draft.Objects = append(draft.Objects, doc.Ref())
 		}
-		// Text that does not parse may hold a Secret too.
-		draft.Secret = draft.Secret || err != nil && bytes.Contains(text, []byte("Secret"))
+		draft.Secret = draft.Secret || looksSecret.Match(text)
 		if !bytes.HasSuffix(text, []byte("\n")) {
 			text = append(slices.Clip(text), '\n')
 		}

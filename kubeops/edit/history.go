@@ -49,17 +49,20 @@ func (d Desk) Undo(ctx context.Context, id string) (*Session, error) {
 		return nil, err
 	case !d.Here(r.Origin):
 		return nil, elsewhere("push "+id, r.Origin)
-	case r.Before == nil && r.After == nil:
-		return nil, Refusal(fmt.Sprintf("push %s ended as %s, with no change on record to reverse", id, r.Result))
 	}
 	target, err := d.target(ctx, r.Object, r.Subresource)
 	if err != nil {
 		return nil, err
 	}
-	if r.Redacted {
-		if err := d.unmask(ctx, target, &r); err != nil {
-			return nil, err
-		}
+	if r.Before == nil && r.After == nil {
+		err = Refusal(fmt.Sprintf("push %s ended as %s, with no change on record to reverse", id, r.Result))
+	} else if r.Redacted {
+		err = d.unmask(ctx, target, &r)
+	}
+	if why, refused := errors.AsType[Refusal](err); refused {
+		return d.Run(push.Impossible(d.Client, target, string(why))), nil
+	} else if err != nil {
+		return nil, err
 	}
 	s := d.Run(push.Undo(d.Client, target, push.Action(r.Action), r.Before, r.After))
 	s.undoes = id

@@ -104,9 +104,18 @@ func decodeMap(n *yaml.Node, s, common *schema.Schema) (object.Object, *Error) {
 		if err != nil {
 			return nil, err
 		}
+		if v == nil && n.Content[i+1].Value == "" && (holdsText(s, key) || holdsText(common, key)) {
+			v = ""
+		}
 		m[key] = v
 	}
 	return m, nil
+}
+
+// holdsText reports whether key is an entry of a map of strings. There "KEY:" is
+// an empty value, as the server stores it, and only a spelled-out null removes.
+func holdsText(s *schema.Schema, key string) bool {
+	return s != nil && s.Properties[key] == nil && s.Values.Is(schema.String) && !s.Values.Nullable
 }
 
 // entry returns the nodes of a map's field, or nil if n is no such map.

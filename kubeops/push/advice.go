@@ -1,6 +1,7 @@
 package push
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -74,21 +75,30 @@ func (t *Trial) consequences() []finding.Finding {
 	flags := p.client().Info.FlagsFor(p.Ref.Namespace)
 	var findings []finding.Finding
 	if t.Action == Recreating {
-		findings = impact.Recreate(p.Live, t.desired, string(t.Cascade))
+		findings = impact.Recreate(p.Live, fresh(p.Live, t.desired, p.schema, false), string(t.Cascade))
 	}
+	ops := t.realOps()
 	if _, refused := finding.FirstError(t.Findings); !refused || !finding.Has(t.Findings, finding.Immutable) {
-		follows := impact.Of(impact.Change{
-			Live: p.Live, Desired: t.verdict.actual, Ops: t.realOps(), Subresource: p.Target.Subresource,
-			Manager: t.Manager, Applying: t.Strategy == ServerSide, Facts: p.facts(), Flags: flags,
-		})
-		findings = append(findings, slices.DeleteFunc(follows, t.doesNotFollow)...)
+		ch := impact.Change{
+			Live: p.Live, Desired: t.verdict.actual, Ops: ops, Subresource: p.Target.Subresource,
+			Manager: t.Manager, Applying: t.Strategy == ServerSide, Facts: p.facts().Facts, Flags: flags,
+		}
+		if parent := p.facts().parent; object.At(parent, "spec", "replicas") != nil {
+			ch.Live = object.With(parent, cmp.Or(object.At(p.Live, "spec", "replicas"), any(int64(0))), "spec", "replicas")
+			ch.Desired = object.With(parent, cmp.Or(object.At(t.desired, "spec", "replicas"), any(int64(0))), "spec", "replicas")
+		}
+		findings = append(findings, slices.DeleteFunc(impact.Of(ch), t.doesNotFollow)...)
 	}
 	if p.file != nil {
 		findings = append(findings, t.drops()...)
-		if t.Checked && len(t.ops) == 0 && t.Strategy == ServerSide && t.owners == nil {
-			findings = append(findings, note(finding.Managed, finding.Owners, nil,
-				fmt.Sprintf("No value changes, but %s comes to own just the fields in this file.", t.Manager)))
-		}
+	}
+	if p.oldExport && len(ops) > 0 {
+		findings = append(findings, warning(finding.ConcurrentChange, finding.Rule, ops[0].Path, fmt.Sprintf(
+			"This export is older than the live object. Unless you meant it, pushing reverts %s.", spell(change.Paths(ops)))))
+	}
+	if p.file != nil && t.Checked && len(ops) == 0 && t.Strategy == ServerSide && t.owners == nil {
+		findings = append(findings, note(finding.Managed, finding.Owners, nil,
+			fmt.Sprintf("No value changes, but %s comes to own just the fields in this file.", t.Manager)))
 	}
 	if tidy.Poisoned(t.desired) {
 		findings = append(findings, warning(finding.LastApplied, finding.Rule, nil, PoisonNotice(p.Ref, flags)))
@@ -150,17 +160,20 @@ func (t *Trial) otherOwners(path object.Path) string {
 	return text.List(names)
 }
 
-// finalNewlines warns of a Secret value that gains a line break at its end,
-// which editors add unasked and which breaks a password.
-func finalNewlines(live, desired object.Object) (findings []finding.Finding) {
+// secretSlips warns of what the mask would hide: a Secret value that gains a
+// line break at its end, as editors add unasked, or that YAML reads as nothing.
+func secretSlips(live, desired object.Object) (findings []finding.Finding) {
 	before := secret.Decode(live)
 	for _, op := range change.Diff(object.Map(before, secret.StringData), object.Map(secret.Decode(desired), secret.StringData), nil) {
 		was, _ := op.From.(string)
 		now, _ := op.To.(string)
 		gains := strings.HasSuffix(now, "\n") && !strings.HasSuffix(was, "\n") && (!op.Added || strings.Count(now, "\n") == 1)
-		if gains && secret.Is(desired) {
-			findings = append(findings, warning(finding.Whitespace, finding.Rule, append(object.Fields(secret.Data), op.Path...),
-				"This value now ends in a newline. If that is not meant, write |- instead of |."))
+		switch at := append(object.Fields(secret.Data), op.Path...); {
+		case !secret.Is(desired):
+		case gains:
+			findings = append(findings, warning(finding.Whitespace, finding.Rule, at, "This value now ends in a newline. If that is not meant, write |- instead of |."))
+		case op.To == "" && was != "":
+			findings = append(findings, warning(finding.Whitespace, finding.Rule, at, "This value is now empty. Text that starts with # or & needs quotes."))
 		}
 	}
 	return findings

@@ -69,8 +69,11 @@ func (t *Trial) needs(other *Trial) bool {
 
 func (t *Trial) deferred(needed string) *Trial {
 	plan := *t.Plan
-	if plan.Trouble {
-		plan.Trouble, plan.findings = false, nil // its type is yet to be made
+	if plan.Trouble && plan.Intent.doc != nil {
+		// Its type is yet to be made, so the review shows the document as it stands.
+		if typed, _ := plan.Intent.doc.Decode(nil); !tooLarge(typed) {
+			plan.Trouble, plan.findings, plan.typed, plan.mine = false, nil, typed, typed
+		}
 	}
 	d := plan.begin(t.asked)
 	if d.open() && cluster.BuiltIn(plan.Ref.GVK().Group) {

@@ -52,17 +52,6 @@ func (p *Plan) findTarget(ctx context.Context) bool {
 	return false
 }
 
-// keepUntyped keeps the document of a type that the server lacks. The same batch
-// may make the type, and its review then shows this document too.
-func (p *Plan) keepUntyped() {
-	if p.Intent.doc == nil {
-		return
-	}
-	if typed, _ := p.Intent.doc.Decode(nil); !tooLarge(typed) {
-		p.typed, p.mine = typed, typed
-	}
-}
-
 func (p *Plan) layFile() {
 	typed, err := p.Intent.doc.Decode(p.schema)
 	if syntax := (*manifest.Error)(nil); errors.As(err, &syntax) {
@@ -93,7 +82,7 @@ func (p *Plan) layFile() {
 	}
 	f.written, f.content = typed, secret.Encode(typed)
 	p.file = f
-	p.findings = append(p.findings, finalNewlines(p.Live, f.content)...)
+	p.findings = append(p.findings, secretSlips(p.Live, f.content)...)
 }
 
 // tidyExport returns what a person would have written for an exported object.
@@ -108,18 +97,9 @@ func (p *Plan) tidyExport(export object.Object) object.Object {
 	}
 	// Tidying would hide a value that the user has set back to its default.
 	live, exported := tidy.Show(p.Live, tidy.Defaults, nil), tidy.Show(export, tidy.Defaults, nil)
-	reverted := change.Diff(live, exported, p.schema)
-	for _, op := range reverted {
-		at := change.Translate(op.Path, exported, clean, p.schema)
-		if !op.Added && !op.Removed && len(at) == len(op.Path) && !object.Has(clean, at) {
-			clean = object.Put(clean, at, op.To)
-		}
-	}
-	if isOlder(export, p.Live) && len(reverted) > 0 {
-		p.findings = append(p.findings, warning(finding.ConcurrentChange, finding.Rule, reverted[0].Path, fmt.Sprintf(
-			"This export is older than the live object. Unless you meant it, pushing reverts %s.", spell(change.Paths(reverted)))))
-	}
-	return clean
+	changed := slices.DeleteFunc(change.Diff(live, exported, p.schema), func(op change.Op) bool { return op.Added || op.Removed })
+	p.oldExport = isOlder(export, p.Live)
+	return withValues(clean, exported, changed, p.schema)
 }
 
 // isOlder goes by generation where there is one, since status leaves it alone.

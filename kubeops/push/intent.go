@@ -8,7 +8,6 @@ import (
 	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/finding"
-	"github.com/kamend/kamend/kubeops/impact"
 	"github.com/kamend/kamend/kubeops/manifest"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/rules"
@@ -65,13 +64,13 @@ type Lookahead struct {
 	client *cluster.Client
 	target cluster.Target
 	base   object.Object
-	facts  func() impact.Facts
+	facts  func() facts
 }
 
 // LookAhead starts the look-ups for an edit of base.
 func LookAhead(ctx context.Context, c *cluster.Client, target cluster.Target, base object.Object) *Lookahead {
 	l := &Lookahead{client: c, target: target, base: base}
-	l.facts = spawn(func() impact.Facts { return impact.Look(ctx, c, base) })
+	l.facts = spawn(func() facts { return lookUp(ctx, c, target, base) })
 	spawn(func() int { return c.Minor(ctx) })
 	spawn(func() *schema.Schema { return schemaOf(ctx, c, target) })
 	return l
@@ -129,7 +128,7 @@ func (l *Lookahead) Edit(ctx context.Context, view tidy.View, shown object.Objec
 		}
 	}
 	in.mine = tidy.Settle(l.base, shown, mine)
-	in.findings = append(finalNewlines(l.base, in.mine), staleDefaults(l.base, shown, in.mine, s)...)
+	in.findings = append(secretSlips(l.base, in.mine), staleDefaults(l.base, shown, in.mine, s)...)
 
 	if ref := object.RefOf(in.mine); ref.Name != in.Ref.Name || l.target.Type.Namespaced && ref.Namespace != in.Ref.Namespace {
 		original := in.Ref
@@ -166,10 +165,26 @@ func (in *Intent) checkBuffer() error {
 }
 
 // fresh returns the object to create so that it is desired, given that desired
-// was made from old. A hidden value that the user typed in is kept.
+// was made from old. It keeps what the user typed, and each hidden value that
+// the server would no longer fill in by itself.
 func fresh(old, desired object.Object, s *schema.Schema, asCopy bool) object.Object {
 	clean := tidy.Fresh(old, s, asCopy)
-	return withoutServerMetadata(change.Carry(clean, clean, old, desired, s))
+	changed := change.Carry(clean, clean, old, desired, s)
+	// Under its old name, so that what was derived from the name is known as such.
+	needed := tidy.Fresh(identified(desired, old), s, asCopy)
+	return withoutServerMetadata(identified(change.Lay(changed, nil, needed, s), desired))
+}
+
+// withValues returns view, which is a view of whole, with the values that ops
+// into whole name and that it hides.
+func withValues(view, whole object.Object, ops []change.Op, s *schema.Schema) object.Object {
+	for _, op := range ops {
+		at := change.Translate(op.Path, whole, view, s)
+		if v, ok := op.Path.Get(whole); ok && len(at) == len(op.Path) && !object.Has(view, at) {
+			view = object.Put(view, at, v)
+		}
+	}
+	return view
 }
 
 // File is the intent of a manifest. The namespace is for one that names none.

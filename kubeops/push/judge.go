@@ -78,8 +78,9 @@ func (j *judgement) explain(d change.Op, touched bool) bool {
 	isFile := j.Plan.file != nil
 	switch {
 	case d.Removed && (d.From == nil || blank(d.From) && !j.Plan.isCustom()), d.Added && blank(d.To) && !stays:
-		// Built-in kinds do not tell an empty value from an absent one.
-		return d.Removed && wasLive
+		// The server does not tell this empty value from an absent one. Over a
+		// live value the diff shows it as typed, and otherwise it is no change.
+		return d.Removed && (!wasLive || blank(was))
 	case d.Added && !wasLive && j.filled(d.Path):
 		return false
 	case stays && d.Added && isFile, isFile && isReordering(d):

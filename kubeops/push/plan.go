@@ -12,7 +12,6 @@ import (
 	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/finding"
-	"github.com/kamend/kamend/kubeops/impact"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/schema"
 	"github.com/kamend/kamend/kubeops/text"
@@ -37,11 +36,13 @@ type Plan struct {
 
 	schema *schema.Schema
 	minor  int
-	facts  func() impact.Facts
+	facts  func() facts
 	// mine is the desired object, unless the intent is a file: what a file comes
 	// to depends on the strategy.
 	mine object.Object
 	file *file
+	// oldExport is set if the file was exported before the object last changed.
+	oldExport bool
 	// typed is the content of the buffer or file, as it is spelled there.
 	typed            object.Object
 	findings, advice []finding.Finding
@@ -53,7 +54,7 @@ func (in *Intent) Prepare(ctx context.Context) *Plan {
 	p := &Plan{
 		Intent: in, Ref: in.Ref, Target: in.target, typed: in.typed,
 		findings: slices.Clone(in.findings), advice: in.advice,
-		facts: func() impact.Facts { return impact.Facts{} },
+		facts: func() facts { return facts{} },
 	}
 	if in.doc != nil && !p.findTarget(ctx) || !p.read(ctx) {
 		return p
@@ -61,7 +62,7 @@ func (in *Intent) Prepare(ctx context.Context) *Plan {
 	if in.facts != nil {
 		p.facts = in.facts.facts
 	} else if p.Live != nil {
-		p.facts = sync.OnceValue(func() impact.Facts { return impact.Look(context.WithoutCancel(ctx), in.client, p.Live) })
+		p.facts = sync.OnceValue(func() facts { return lookUp(context.WithoutCancel(ctx), in.client, p.Target, p.Live) })
 	}
 	switch {
 	case in.doc != nil:
@@ -96,7 +97,6 @@ func (p *Plan) trouble(err error) {
 	kind := finding.Unreachable
 	if unknown := (*cluster.UnknownTypeError)(nil); errors.As(err, &unknown) {
 		kind = finding.Invalid
-		p.keepUntyped()
 	} else if apierrors.IsForbidden(err) {
 		kind = finding.Forbidden
 	}
@@ -119,7 +119,7 @@ func (p *Plan) layRewrite() {
 	}
 	mine, said, err := p.Intent.rewrite(p.Live, p.schema)
 	if err != nil {
-		p.fail(finding.Invalid, finding.Owners, nil, sentence(err.Error()))
+		p.fail(finding.Invalid, finding.Owners, nil, sentence("Cannot "+string(p.Intent.action)+": "+err.Error()))
 		return
 	}
 	p.mine, p.findings = mine, append(p.findings, said...)
@@ -183,6 +183,9 @@ func (p *Plan) layChange() {
 		p.findings = append(p.findings, p.overlapFinding(o))
 		return o.Mine
 	})
+	if in.earlier != nil {
+		p.mine = tidy.Settle(p.Live, in.base, p.mine) // an edit was settled as it was read
+	}
 	if in.source == nil || len(p.Overlaps) > 0 || version(p.Live) == version(in.base) {
 		return
 	}

@@ -165,6 +165,9 @@ func (t *Trial) send(ctx context.Context, now *Trial, hooks Hooks) (Result, erro
 	}
 	r := t.end(status, said...)
 	r.Before, r.After = p.Live, v.actual
+	if entries, ok := managedFieldsPath.Get(p.facts().parent); ok {
+		r.Before = object.Put(r.Before, managedFieldsPath, entries) // for an undo to hand the replicas back
+	}
 	if entries, ok := managedFieldsPath.Get(after); ok {
 		r.After = object.Put(r.After, managedFieldsPath, entries)
 	}
@@ -177,11 +180,17 @@ func (t *Trial) reassign(ctx context.Context, written object.Object) (object.Obj
 	p := t.Plan
 	target := p.Target
 	target.Subresource = ""
+	if p.Target.Subresource == "scale" && object.Has(p.Intent.earlier, managedFieldsPath) {
+		var err error
+		if written, err = p.client().Get(ctx, target); err != nil {
+			return nil, err
+		}
+	}
 	for replay := 0; ; replay++ {
 		entries := t.owners
 		switch earlier := p.Intent.earlier; {
 		case entries != nil:
-		case earlier != nil && p.Target.Subresource == "":
+		case earlier != nil && object.Has(written, managedFieldsPath):
 			entries, _ = owners.HandBack(written, earlier, change.Paths(change.Diff(p.Live, t.desired, p.schema)))
 		case t.Action == Recreating:
 			entries = owners.Carry(p.Live, written, change.Paths(t.ops))

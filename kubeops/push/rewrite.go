@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 
+	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/object"
@@ -67,12 +68,23 @@ func Undo(c *cluster.Client, t cluster.Target, action Action, before, after obje
 		}
 	default:
 		in.base, in.earlier = reversible(after, t.Subresource), before
-		in.mine = object.With(reversible(before, t.Subresource), object.At(after, "metadata", "uid"), "metadata", "uid")
+		in.mine = object.With(reversible(before, t.Subresource), uid(after), "metadata", "uid")
 		if action == Recreating {
 			// What the server allocated to the old object was never part of the change.
-			in.base = object.With(tidy.Fresh(after, nil, false), object.At(after, "metadata", "uid"), "metadata", "uid")
-			in.mine = object.With(tidy.Fresh(before, nil, false), object.At(after, "metadata", "uid"), "metadata", "uid")
+			base, mine := tidy.Fresh(after, nil, false), tidy.Fresh(before, nil, false)
+			mine = withValues(mine, before, change.Diff(base, mine, nil), nil)
+			in.base, in.mine = object.With(base, uid(after), "metadata", "uid"), object.With(mine, uid(after), "metadata", "uid")
 		}
+	}
+	return in
+}
+
+// Impossible is an intent that is always refused, so that the reason is
+// reported as any other refusal is.
+func Impossible(c *cluster.Client, t cluster.Target, why string) *Intent {
+	in := newIntent(c, t, Updating)
+	in.rewrite = func(live object.Object, _ *schema.Schema) (object.Object, []finding.Finding, error) {
+		return live, []finding.Finding{failure(finding.Invalid, finding.Rule, nil, sentence(why))}, nil
 	}
 	return in
 }

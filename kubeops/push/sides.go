@@ -13,7 +13,6 @@ import (
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/owners"
 	"github.com/kamend/kamend/kubeops/secret"
-	"github.com/kamend/kamend/kubeops/text"
 	"github.com/kamend/kamend/kubeops/tidy"
 )
 
@@ -123,12 +122,16 @@ func (p *Plan) ShowOverlap(o change.Overlap, reveal bool) change.Overlap {
 
 func (p *Plan) overlapFinding(o change.Overlap) finding.Finding {
 	who := "Someone else"
-	var names []string
-	for _, m := range owners.NewIndex(p.Live).Owning(o.Path) {
-		names = append(names, m.Name)
+	// Whoever wrote it has come to own something there; a manager that changed its own field had it already.
+	index, had := owners.NewIndex(p.Live), owners.NewIndex(p.Intent.base).Touching(o.Path)
+	writers := slices.DeleteFunc(index.Touching(o.Path), func(m owners.Manager) bool {
+		return slices.ContainsFunc(had, func(old owners.Manager) bool { return old.Name == m.Name })
+	})
+	if all := index.Touching(o.Path); len(all) == 1 {
+		writers = all
 	}
-	if len(names) > 0 {
-		who += " (" + text.List(slices.Compact(names)) + ")"
+	if len(writers) == 1 {
+		who += " (" + writers[0].Name + ")"
 	}
 	did := "removed it"
 	if o.Theirs.Present {
