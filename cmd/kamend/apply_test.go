@@ -181,6 +181,8 @@ data: {key: %s}
 	u.sed("s/manager: third/manager: fourth/")
 	u.run("edit", "cm/owned", "--view", "raw", "--yes").exits(0, "fourth")
 	u.ownedBy(cm, "data.key", "fourth")
+	u.run("undo", "cm/owned", "--yes").exits(0)
+	u.ownedBy(cm, "data.key", "third")
 }
 
 func TestLastAppliedHoldsWhatTheUserWrote(t *testing.T) {
@@ -312,6 +314,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	u.apply(clean+"---\n"+clean).exits(1, "given twice")
 	u.apply("{apiVersion: v9, kind: Wombat, metadata: {name: w}}").exits(2, "no resource type")
 	u.apply("{apiVersion: v1, kind: ConfigMap, metadata: {name: c, namespace: elsewhere}}").exits(2, "-n says")
+	u.apply("{apiVersion: v1, kind: ConfigMap, metadata: {name: c, namespace: {UNRENDERED}}}").exits(1, "must be a string")
 
 	u.sed("s/two/three/")
 	u.run("edit", "-f", u.file("c.yaml", crlf), "--yes").exits(0)
@@ -326,6 +329,17 @@ func TestEmptyValuesThatTheServerOmitsAreNoChange(t *testing.T) {
 		u.apply(manifest, "--strategy", strategy).exits(0).report("pushed")
 		u.apply(manifest, "--strategy", strategy).exits(0).report("unchanged")
 		u.pipe(manifest, "diff", "-f", "-", "--strategy", strategy).exits(0)
+	}
+}
+
+func TestANewKeyInAFileIsANewItem(t *testing.T) {
+	t.Parallel()
+	const service = "{apiVersion: v1, kind: Service, metadata: {name: s}, spec: {ports: [{port: %d}]}}"
+	for _, strategy := range []string{"client-side", "server-side", "replace", "recreate"} {
+		u := newUser(t)
+		u.apply(fmt.Sprintf(service, 80), "--strategy", strategy).exits(0)
+		u.apply(fmt.Sprintf(service, 8080), "--strategy", strategy).exits(0)
+		u.has(u.named("v1", "Service", "s"), "spec.ports", `[{"port": 8080, "targetPort": 8080, "protocol": "TCP"}]`)
 	}
 }
 

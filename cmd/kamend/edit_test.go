@@ -209,6 +209,15 @@ func TestSecrets(t *testing.T) {
 	u.run("edit", "secret/db", "--yes").exits(0).lacks(values...)
 	u.run("undo", "secret/db", "--yes").exits(0)
 	u.has(db, "data.extra", "")
+	u.run("edit", "secret/db", "--yes").exits(0)
+	u.Patch(t, db, "colleague", `{"stringData": {"extra": "theirs"}}`)
+	u.run("undo", "secret/db", "--yes").exits(1, "may have been written since")
+
+	u.sed("s/password: .*/password: [other-hunter2]/")
+	u.run(with(yesJSON, "edit", "secret/db", "--server-side")...).exits(1).lacks(values...)
+	u.Create(t, u.ns, "{apiVersion: v1, kind: ConfigMap, metadata: {name: c}}")
+	u.sed(`$a ---\napiVersion: v1\nkind: Secret\nmetadata: {name: pasted}\nstringData: {a: pasted-hunter2}`)
+	u.run("edit", "cm/c", "--yes").exits(1, "second document", "Your edit is kept")
 	for _, args := range [][]string{{"history", "-o", "json"}, {"drafts", "-o", "json"}, {"owners", "secret/db"}} {
 		u.run(args...).exits(0).lacks(values...)
 	}
@@ -251,8 +260,8 @@ func TestScalingKnowsTheParentsManagers(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	web := u.Apply(t, u.ns, "helm", webDeployment)
-	u.sed("s/^  replicas: 3/  replicas: 0/")
-	u.run("edit", "deploy/web", "--subresource", "scale", "--yes").exits(0, "helm's next run")
+	u.sed("/^  replicas: 3/d")
+	u.run("edit", "deploy/web", "--subresource", "scale", "--yes").exits(0, "helm's next run", "replicas: 0", "every Pod stops")
 	u.run("undo", "deploy/web", "--yes").exits(0)
 	u.has(web, "spec.replicas", "3")
 	u.ownedBy(web, "spec.replicas", "helm")
@@ -298,6 +307,8 @@ func TestSeveralObjectsInOneBuffer(t *testing.T) {
 	}
 	u.has(all[1], webImage, `"shop/web:1.5"`)
 	u.untouched(all[2])
+	u.sed("1,/^---/d", "s/^  name: c/  name: d/")
+	u.run("edit", "deploy", "a", "c", "--dry-run").exits(0, "The original, deployment/c")
 }
 
 func results(o outcome) (all []string) {
@@ -317,6 +328,7 @@ func TestProtectedContextsAndConfigDefaults(t *testing.T) {
 	u.run("edit", "deploy/web", "--yes", "--confirm-context", "staging").exits(1)
 	u.untouched(web)
 	u.run("edit", "deploy/web", "--yes", "--confirm-context", "sandbox").exits(0, "pushed by replace as alice")
+	u.run("release", "deploy/web", "--field-manager", "alice", "--yes", "--confirm-context", "sandbox").exits(0, "released")
 }
 
 func TestGet(t *testing.T) {

@@ -62,6 +62,9 @@ func (w writeFlags) options(cfg config.Config) (push.Options, error) {
 	if w.serverSide {
 		name = cmp.Or(name, string(push.ServerSide))
 	}
+	if name == "" {
+		o.UsualStrategy = push.Strategy(cfg.Strategy)
+	}
 	var err error
 	switch o.Strategy, err = push.ParseStrategy(cmp.Or(name, cfg.Strategy)); {
 	case err != nil:

@@ -40,6 +40,9 @@ func run(argv []string) int {
 		args = append([]string{cobra.ShellCompRequestCmd}, args...)
 	case "kubectl-amend":
 		text.Program = "kubectl amend"
+		for _, cmd := range append(root.Commands(), root) {
+			cmd.Example = strings.ReplaceAll(cmd.Example, "  kamend", "  "+text.Program)
+		}
 		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: text.Program}
 	}
 	root.SetArgs(args)

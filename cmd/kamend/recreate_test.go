@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	admissionv1 "k8s.io/api/admission/v1"
+
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/sandbox/link"
 	"github.com/kamend/kamend/kubeops/sandbox/sandboxtest"
@@ -99,6 +101,44 @@ func TestRecreateKeepsANodePort(t *testing.T) {
 	u.run(with(recreating, "edit", "svc/s")...).exits(0)
 	u.has(service, "spec.loadBalancerClass", `"example.com/inner"`)
 	u.has(service, "spec.ports[0].nodePort", fmt.Sprint(port))
+}
+
+func TestRecreateIsJudgedLikeAnyOtherPush(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	service := u.Create(t, u.ns, "{apiVersion: v1, kind: Service, metadata: {name: s}, spec: {type: NodePort, ports: [{port: 80}]}}")
+	u.sed("s/targetPort: 80/targetPort: 99999/")
+	u.run("edit", "svc/s", "--dry-run", "-o", "json").exits(1).lacks(`"immutable"`, `"outcome":"ok"`)
+	u.sed("s/nodePort: .*/nodePort: 8080/")
+	u.run("edit", "svc/s", "--dry-run", "--strategy", "recreate").exits(0, "from 30000 to 32767")
+	u.untouched(service)
+
+	web := u.Create(t, u.ns, webDeployment)
+	u.Webhook(t, u.ns, sandboxtest.Webhook{Mutating: true, Handle: func(r admissionv1.AdmissionRequest) admissionv1.AdmissionResponse {
+		if !strings.Contains(string(r.Object.Raw), `"dropped"`) {
+			return admissionv1.AdmissionResponse{Allowed: true}
+		}
+		return admissionv1.AdmissionResponse{Allowed: true, Patch: []byte(`[{"op": "remove", "path": "/spec/template/spec/hostname"}]`)}
+	}})
+	u.sed(`s/^    spec:/&\n      hostname: dropped/`)
+	u.run(with(recreating, "edit", "deploy/web")...).exits(1).finding("ignored")
+	u.untouched(web)
+}
+
+func TestStatusIsContentWhereThereIsNoSubresource(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.Create(t, "", definition("disks", "Disk", "size: {type: integer}")+"          status: {type: object, properties: {id: {type: string}}}\n")
+	disk := u.Create(t, u.ns, "{apiVersion: test.example.com/v1, kind: Disk, metadata: {name: d}, spec: {size: 1}, status: {id: one}}")
+	u.sed("s/id: one/id: two/")
+	u.run("edit", "disk/d", "--view", "raw", "--yes").exits(0)
+	first := strings.Split(u.run("history", "-o", "json").stdout, `"`)[3]
+	u.sed("s/size: 1/size: 2/")
+	u.run(with(recreating, "edit", "disk/d")...).exits(0)
+	u.has(disk, "status.id", `"two"`)
+	u.run("undo", first, "--yes").exits(0)
+	u.has(disk, "status.id", `"one"`)
+	u.has(disk, "spec.size", "2")
 }
 
 func TestAFailedRecreatePutsTheOldObjectBack(t *testing.T) {

@@ -109,7 +109,7 @@ func (c *cli) dryRun(ctx context.Context, s *edit.Session, plans []*push.Plan) {
 		others = make([][]*push.Trial, len(push.Strategies))
 		for i, strategy := range push.Strategies {
 			o := c.options
-			o.Strategy = strategy
+			o.Strategy, o.UsualStrategy = strategy, ""
 			wg.Go(func() { others[i] = push.TryAll(ctx, plans, o) })
 		}
 	}

@@ -21,6 +21,7 @@ var testSchema = &schema.Schema{Properties: map[string]*schema.Schema{
 	}},
 	"rules":       {Type: schema.Array, Atomic: true},
 	"finalizers":  {Type: schema.Array, Set: true},
+	"modes":       {Type: schema.Array, Set: true, Default: []any{"x"}},
 	"annotations": {Values: &schema.Schema{Type: schema.String}},
 	"selector":    {Atomic: true},
 	"cpu":         {Type: schema.Quantity},
@@ -75,17 +76,21 @@ func TestDiff(t *testing.T) {
 
 func TestLay(t *testing.T) {
 	for name, c := range map[string]struct{ live, shown, edited, want string }{
-		"hidden is not deleted":          {"a: 1, h: 2", "a: 1", "a: 3", "a: 3, h: 2"},
-		"a hidden field is typed in":     {"m: {h: 1, i: 2}", "", "m: {h: 5}", "m: {h: 5, i: 2}"},
-		"defaults go with their parent":  {"m: {a: 1, h: 2}", "m: {a: 1}", "", ""},
-		"hidden annotations stay":        {"annotations: {a: b, h: c}", "annotations: {a: b}", "", "annotations: {h: c}"},
-		"the last child is deleted":      {"annotations: {a: b, h: c}", "annotations: {a: b}", "annotations: null", "annotations: {h: c}"},
-		"hidden items stay":              {"env: [{name: a}, {name: h}]", "env: [{name: a}]", "", "env: [{name: h}]"},
-		"a renamed item keeps its own":   {"env: [{name: a, v: 1, h: 2}]", "env: [{name: a, v: 1}]", "env: [{name: b, v: 1}]", "env: [{name: b, v: 1, h: 2}]"},
-		"moved items keep their own":     {"env: [{name: a, h: 1}, {name: b, h: 2}]", "env: [{name: a}, {name: b}]", "env: [{name: b}, {name: a}]", "env: [{name: b, h: 2}, {name: a, h: 1}]"},
-		"a hidden item is typed in":      {"env: [{name: h, v: 1}]", "", "env: [{name: h, w: 2}]", "env: [{name: h, v: 1, w: 2}]"},
-		"a default list is typed over":   {"rules: [{k: 1}]", "", "rules: [{j: 2}]", "rules: [{j: 2}]"},
-		"a hidden list is cleared":       {"finalizers: [h]", "", "finalizers: []", "finalizers: []"},
+		"hidden is not deleted":         {"a: 1, h: 2", "a: 1", "a: 3", "a: 3, h: 2"},
+		"a hidden field is typed in":    {"m: {h: 1, i: 2}", "", "m: {h: 5}", "m: {h: 5, i: 2}"},
+		"defaults go with their parent": {"m: {a: 1, h: 2}", "m: {a: 1}", "", ""},
+		"hidden annotations stay":       {"annotations: {a: b, h: c}", "annotations: {a: b}", "", "annotations: {h: c}"},
+		"the last child is deleted":     {"annotations: {a: b, h: c}", "annotations: {a: b}", "annotations: null", "annotations: {h: c}"},
+		"hidden items stay":             {"env: [{name: a}, {name: h}]", "env: [{name: a}]", "", "env: [{name: h}]"},
+		"a renamed item keeps its own":  {"env: [{name: a, v: 1, h: 2}]", "env: [{name: a, v: 1}]", "env: [{name: b, v: 1}]", "env: [{name: b, v: 1, h: 2}]"},
+		"moved items keep their own":    {"env: [{name: a, h: 1}, {name: b, h: 2}]", "env: [{name: a}, {name: b}]", "env: [{name: b}, {name: a}]", "env: [{name: b, h: 2}, {name: a, h: 1}]"},
+		"a hidden item is typed in":     {"env: [{name: h, v: 1}]", "", "env: [{name: h, w: 2}]", "env: [{name: h, v: 1, w: 2}]"},
+		"a default list is typed over":  {"rules: [{k: 1}]", "", "rules: [{j: 2}]", "rules: [{j: 2}]"},
+		"a hidden list is cleared":      {"finalizers: [h]", "", "finalizers: []", "finalizers: []"},
+		"a default set is typed over":   {"modes: [x]", "", "modes: [z]", "modes: [z]"},
+		"a hidden toleration is typed in": {
+			"tolerations: [{key: a, s: 300}, {key: b, s: 300}]", "", "tolerations: [{key: a, s: 900}]", "tolerations: [{key: a, s: 900}, {key: b, s: 300}]",
+		},
 		"a hidden finalizer stays":       {"finalizers: [h]", "", "finalizers: [a]", "finalizers: [h, a]"},
 		"a respelled quantity is none":   {"cpu: '1'", "cpu: '1'", "cpu: 1000m", "cpu: '1'"},
 		"null is kept where it is legal": {"limit: 1, size: 1", "limit: 1, size: 1", "limit: null, size: null", "limit: null"},
@@ -99,8 +104,8 @@ func TestLay(t *testing.T) {
 func TestCovered(t *testing.T) {
 	live := parse(t, "a: 1, b: 2, c: 3, env: [{name: old}, {name: theirs}, {name: kept, v: 1, w: 2}], rules: [x, z]")
 	earlier, file := parse(t, "a: 0, b: 2, env: [{name: old}, {name: kept, v: 1}]"), parse(t, "b: 5, env: [{name: kept}], rules: [x]")
-	check(t, Lay(live, Covered(live, live, earlier, file, testSchema), file, testSchema), "b: 5, c: 3, env: [{name: theirs}, {name: kept, w: 2}], rules: [x]")
-	check(t, Lay(live, Covered(live, live, nil, file, testSchema), file, testSchema), "a: 1, b: 5, c: 3, env: [{name: old}, {name: theirs}, {name: kept, v: 1, w: 2}], rules: [x]")
+	check(t, LayFile(live, Covered(live, live, earlier, file, testSchema), file, testSchema), "b: 5, c: 3, env: [{name: theirs}, {name: kept, w: 2}], rules: [x]")
+	check(t, LayFile(live, Covered(live, live, nil, file, testSchema), file, testSchema), "a: 1, b: 5, c: 3, env: [{name: old}, {name: theirs}, {name: kept, v: 1, w: 2}], rules: [x]")
 }
 
 func TestMerge(t *testing.T) {

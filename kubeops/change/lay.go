@@ -12,6 +12,19 @@ import (
 // live less some fields and items, and what it lacks is never read as deleted.
 // A hidden field that edited has is compared with its live value.
 func Lay(live, shown, edited object.Object, s *schema.Schema) object.Object {
+	return layer(align).maps(live, shown, edited, s)
+}
+
+// LayFile is Lay for a manifest, over the part of live that is Covered by it.
+// There an item under a new key is a new item, and inherits nothing.
+func LayFile(live, covered, file object.Object, s *schema.Schema) object.Object {
+	return layer(correspond).maps(live, covered, file, s)
+}
+
+// layer lays a change, given how to tell which shown item each edited one is.
+type layer func(shown, edited []any, s *schema.Schema) pairing
+
+func (y layer) maps(live, shown, edited object.Object, s *schema.Schema) object.Object {
 	out := make(object.Object, len(live))
 	maps.Copy(out, live)
 	remove := func(k string) {
@@ -33,23 +46,23 @@ func Lay(live, shown, edited object.Object, s *schema.Schema) object.Object {
 		case e == nil && !keepsNull(k, s.Field(k)):
 			remove(k)
 		default:
-			out[k] = layValue(k, live[k], was, e, s.Field(k))
+			out[k] = y.value(k, live[k], was, e, s.Field(k))
 		}
 	}
 	return out
 }
 
-func layValue(name string, live, shown, edited any, s *schema.Schema) any {
+func (y layer) value(name string, live, shown, edited any, s *schema.Schema) any {
 	switch e := edited.(type) {
 	case object.Object:
 		l, sh, _ := both[object.Object](live, shown)
-		return Lay(l, sh, e, s)
+		return y.maps(l, sh, e, s)
 	case []any:
 		l, sh, _ := both[[]any](live, shown)
 		if shown == nil && (len(e) == 0 || !accumulates(name, s)) {
 			sh = l // a default list that is typed over is replaced, and [] clears any
 		}
-		return layList(l, sh, e, s)
+		return y.list(l, sh, e, s)
 	}
 	if sameScalar(live, edited, s) {
 		return live
@@ -60,10 +73,11 @@ func layValue(name string, live, shown, edited any, s *schema.Schema) any {
 // accumulates reports whether a list's hidden items were put there by others,
 // to stay beside the user's. Tolerations are such a list in all but the schema.
 func accumulates(name string, s *schema.Schema) bool {
-	return s.Keyed() || s != nil && s.Set || name == "tolerations" || name == "finalizers"
+	merges := s != nil && (s.Keyed() || s.Set) && s.Default == nil
+	return merges || name == "tolerations" || name == "finalizers"
 }
 
-func layList(live, shown, edited []any, s *schema.Schema) []any {
+func (y layer) list(live, shown, edited []any, s *schema.Schema) []any {
 	located := locate(shown, live)
 	var hidden []int
 	var hiddenItems []any
@@ -74,7 +88,7 @@ func layList(live, shown, edited []any, s *schema.Schema) []any {
 	}
 
 	// source gives the live item behind each edited one.
-	source, pairs := unpaired(len(edited)), align(shown, edited, s)
+	source, pairs := unpaired(len(edited)), y(shown, edited, s)
 	var typed []int
 	var typedItems []any
 	for j, i := range pairs {
@@ -101,7 +115,7 @@ func layList(live, shown, edited []any, s *schema.Schema) []any {
 	}
 	out := append(make([]any, 0, len(edited)+len(hidden)), behind[-1]...)
 	for j, e := range edited {
-		out = append(out, layValue("", pick(live, source[j]), pick(shown, pairs[j]), e, s.Item()))
+		out = append(out, y.value("", pick(live, source[j]), pick(shown, pairs[j]), e, s.Item()))
 		out = append(out, behind[j]...)
 	}
 	return out
@@ -113,7 +127,12 @@ func retyped(hidden, typed []any, s *schema.Schema) pairing {
 		return correspond(hidden, typed, s)
 	}
 	p := unpaired(len(typed))
-	p.pairBy(hidden, typed, content)
+	p.pairBy(hidden, typed, func(item any) string {
+		if m, _ := item.(object.Object); m["key"] != nil {
+			return content([]any{m["key"], m["effect"]}) // what tells tolerations apart
+		}
+		return content(item)
+	})
 	return p
 }
 
@@ -122,7 +141,7 @@ func retyped(hidden, typed []any, s *schema.Schema) pairing {
 // defaults have no meaning without it, and go.
 func hiddenIn(name string, live, shown any) (any, bool) {
 	if l, sh, ok := both[[]any](live, shown); ok {
-		rest := layList(l, sh, nil, nil)
+		rest := layer(align).list(l, sh, nil, nil)
 		return rest, len(rest) > 0
 	}
 	l, sh, _ := both[object.Object](live, shown)

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -142,8 +143,15 @@ func Documents(sources []manifest.Source) ([]*manifest.Document, error) {
 	return all, nil
 }
 
-// looksSecret also finds a Secret in text that does not parse, or misspells its kind.
-var looksSecret = regexp.MustCompile(`(?i)\bkind\W+secrets?\b|\bstringData\b`)
+var looksSecret = regexp.MustCompile(`(?im)^[-{ ]{0,2}"?kind\W+secret|\bstringData\b`)
+
+// holdsSecret also finds a Secret in text that does not parse, or misspells its kind.
+func holdsSecret(text []byte) bool {
+	docs, err := manifest.Parse("", text)
+	return err != nil && looksSecret.Match(text) || slices.ContainsFunc(docs, func(doc *manifest.Document) bool {
+		return strings.TrimSuffix(strings.ToLower(doc.Ref().Kind), "s") == "secret"
+	})
+}
 
 // draftFiles puts the session's manifests in a buffer.
 func (s *Session) draftFiles() error {
@@ -162,7 +170,7 @@ func (s *Session) draftFiles() error {
 		for _, doc := range docs {
 			draft.Objects = append(draft.Objects, doc.Ref())
 		}
-		draft.Secret = draft.Secret || looksSecret.Match(text)
+		draft.Secret = draft.Secret || holdsSecret(text)
 		if !bytes.HasSuffix(text, []byte("\n")) {
 			text = append(slices.Clip(text), '\n')
 		}

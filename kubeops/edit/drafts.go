@@ -13,8 +13,10 @@ import (
 	"github.com/kamend/kamend/kubeops/text"
 )
 
-func (d Desk) resumeCommand(id string) string {
-	return text.Program + " resume " + id + d.Client.Info.Flags
+// command spells a command for the user to paste, with their own connection flags.
+func (d Desk) command(words string) string {
+	info := d.Client.Info
+	return text.Program + " " + words + info.FlagsFor(info.Namespace)
 }
 
 // Here reports whether a draft or a record belongs to the Desk's cluster.
@@ -39,7 +41,7 @@ func (d Desk) Waiting(of ...object.Ref) []store.Listed {
 func (d Desk) Resume(ctx context.Context, id string) (*Session, error) {
 	held, err := d.Store.Hold(id)
 	if errors.Is(err, store.ErrNotFound) {
-		return nil, fmt.Errorf("there is no draft %q; kamend drafts lists them", id)
+		return nil, fmt.Errorf("there is no draft %q; %s drafts lists them", id, text.Program)
 	} else if err != nil {
 		return nil, err
 	}

@@ -50,5 +50,5 @@ func editorFailure(err error) error {
 	if !errors.As(err, &exit) || exit.ExitCode() == shellNotFound {
 		return fmt.Errorf("cannot start the editor %q; set KUBE_EDITOR or EDITOR", editorName())
 	}
-	return fmt.Errorf("the editor ended with %v", exit)
+	return fmt.Errorf("the editor ended with %w", exit)
 }

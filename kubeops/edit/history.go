@@ -9,6 +9,7 @@ import (
 
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/owners"
 	"github.com/kamend/kamend/kubeops/push"
 	"github.com/kamend/kamend/kubeops/secret"
 	"github.com/kamend/kamend/kubeops/store"
@@ -44,7 +45,7 @@ func (d Desk) Undo(ctx context.Context, id string) (*Session, error) {
 	r, err := d.Store.Lookup(id)
 	switch {
 	case errors.Is(err, store.ErrNotFound):
-		return nil, fmt.Errorf("there is no push %q; kamend history lists them", id)
+		return nil, fmt.Errorf("there is no push %q; %s lists them", id, d.command("history"))
 	case err != nil:
 		return nil, err
 	case !d.Here(r.Origin):
@@ -64,9 +65,25 @@ func (d Desk) Undo(ctx context.Context, id string) (*Session, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	d.followRecreates(&r)
 	s := d.Run(push.Undo(d.Client, target, push.Action(r.Action), r.Before, r.After))
 	s.undoes = id
 	return s, nil
+}
+
+// followRecreates gives a record the uid that its object has since been given by
+// the user's own recreates, which are no stranger's replacement.
+func (d Desk) followRecreates(r *store.Record) {
+	history, _ := d.History(&r.Object)
+	for _, later := range slices.Backward(history) {
+		if later.Action != string(push.Recreating) || later.UID == "" || r.After == nil {
+			continue
+		}
+		whole, _ := d.Store.Lookup(later.ID) // a damaged record ends the chain
+		if object.String(whole.Before, "metadata", "uid") == object.String(r.After, "metadata", "uid") {
+			r.After = object.With(r.After, later.UID, "metadata", "uid")
+		}
+	}
 }
 
 // unmask makes a Secret's record fit to undo, with today's values in place of
@@ -86,6 +103,15 @@ func (d Desk) unmask(ctx context.Context, target cluster.Target, r *store.Record
 	live, err := d.Client.Get(ctx, target)
 	if err != nil {
 		return err
+	}
+	// With no value on record, only its managers can show that a key was written again.
+	then, now := owners.NewIndex(r.After), owners.NewIndex(live)
+	for _, key := range added {
+		at := object.Fields(secret.Data, key)
+		sameWrite := func(a, b owners.Manager) bool { return a.Name == b.Name && a.Time.Equal(b.Time) }
+		if r.Before != nil && object.Has(live, at) && !slices.EqualFunc(then.Owning(at), now.Owning(at), sameWrite) {
+			return Refusal(fmt.Sprintf("the key %q may have been written since, and its value could not be restored; remove it in the editor", key))
+		}
 	}
 	for _, o := range []*object.Object{&r.Before, &r.After} {
 		if *o == nil {

@@ -29,7 +29,7 @@ func (s *Session) Push(ctx context.Context, trials []*push.Trial, progress func(
 		if backups[object.RefOf(old)] = held; held.Volatile {
 			return "The old object is in " + held.Path() + " until kamend exits.", nil
 		}
-		return "The old object is saved: " + s.desk.resumeCommand(held.ID), nil
+		return "The old object is saved: " + s.desk.command("resume "+held.ID), nil
 	}
 	results := push.PushAll(ctx, trials, push.Hooks{Progress: progress, Backup: backup}, func(r push.Result) {
 		if r.Status == push.Pushed || r.Status == push.Failed || r.Status == push.Unknown {

@@ -104,6 +104,10 @@ func (s *Session) Editor(findings []finding.Finding) (*exec.Cmd, error) {
 // buffer. If the editor failed, what it saved is kept all the same.
 func (s *Session) Edited(runErr error) (changed bool, err error) {
 	buffer, _ := s.held.Read() // Intents reports a buffer that cannot be read
+	if draft := s.held.Draft; !draft.Secret && bytes.Contains(bytes.ToLower(buffer), []byte("secret")) && holdsSecret(buffer) {
+		draft.Secret = true
+		s.update(draft, buffer)
+	}
 	if runErr == nil {
 		return !bytes.Equal(buffer, s.lent), nil
 	}
@@ -189,46 +193,18 @@ func (s *Session) fileIntents(docs []*manifest.Document) ([]*push.Intent, error)
 		draft.Objects = append(draft.Objects, doc.Ref())
 		intents = append(intents, push.File(s.desk.Client, doc, draft.Namespace))
 	}
-	// The user may have added a Secret, which must leave the state folder.
 	if buffer, err := s.held.Read(); err == nil && !slices.Equal(draft.Objects, s.held.Objects) {
-		if err := s.held.Update(draft, buffer); err != nil {
-			s.notices = append(s.notices, "The draft could not be updated: "+err.Error())
-		}
+		s.update(draft, buffer)
 	}
 	return intents, nil
 }
 
-// pair finds, for each document, the base that it was made from: the one of its
-// name, or else the next of its kind, which it renames. A base whose document
-// was deleted is left alone.
-func (s *Session) pair(docs []*manifest.Document) ([]int, error) {
-	pairs, used := slices.Repeat([]int{-1}, len(docs)), make([]bool, len(s.held.Bases))
-	for _, fits := range []func(doc, base object.Ref) bool{
-		object.Ref.Same,
-		func(doc, base object.Ref) bool { return doc.Type() == base.Type() && doc.Name == base.Name },
-		func(doc, base object.Ref) bool { return doc.Type() == base.Type() },
-		func(_, _ object.Ref) bool { return true },
-	} {
-		for d, doc := range docs {
-			for i, base := range s.held.Bases {
-				if pairs[d] < 0 && !used[i] && fits(doc.Ref(), object.RefOf(base)) {
-					pairs[d], used[i] = i, true
-				}
-			}
-		}
+// update describes the draft anew. If it has come to hold a Secret, that takes
+// it out of the state folder.
+func (s *Session) update(draft store.Draft, buffer []byte) {
+	if err := s.held.Update(draft, buffer); err != nil {
+		s.notices = append(s.notices, "The draft could not be updated: "+err.Error())
 	}
-	for d, doc := range docs {
-		twice := slices.ContainsFunc(docs[:d], func(other *manifest.Document) bool { return other.Ref().Same(doc.Ref()) })
-		switch {
-		case pairs[d] < 0 && len(used) == 1:
-			return nil, &manifest.Error{Line: docs[1].Start(), Message: "a second document; this buffer is for one object, and kamend apply is for new ones"}
-		case pairs[d] < 0:
-			return nil, &manifest.Error{Line: doc.Start(), Message: "one document more than the objects that were opened; kamend apply is for new ones"}
-		case twice:
-			return nil, &manifest.Error{Line: doc.Start(), Message: fmt.Sprintf("%s is in the buffer twice", doc.Ref())}
-		}
-	}
-	return pairs, nil
 }
 
 // Discard gives the edit up. Close then deletes its draft.
@@ -265,7 +241,7 @@ func (s *Session) Close() []string {
 	if held.Volatile {
 		return notices
 	}
-	return append(notices, "Your edit is kept. To go on: "+s.desk.resumeCommand(held.ID))
+	return append(notices, "Your edit is kept. To go on: "+s.desk.command("resume "+held.ID))
 }
 
 // Notice is what to tell the user before they edit: that the buffer is not in

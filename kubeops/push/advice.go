@@ -75,7 +75,7 @@ func (t *Trial) consequences() []finding.Finding {
 	flags := p.client().Info.FlagsFor(p.Ref.Namespace)
 	var findings []finding.Finding
 	if t.Action == Recreating {
-		findings = impact.Recreate(p.Live, fresh(p.Live, t.desired, p.schema, false), string(t.Cascade))
+		findings = impact.Recreate(p.Live, t.successor(), string(t.Cascade))
 	}
 	ops := t.realOps()
 	if _, refused := finding.FirstError(t.Findings); !refused || !finding.Has(t.Findings, finding.Immutable) {
@@ -90,7 +90,7 @@ func (t *Trial) consequences() []finding.Finding {
 		findings = append(findings, slices.DeleteFunc(impact.Of(ch), t.doesNotFollow)...)
 	}
 	if p.file != nil {
-		findings = append(findings, t.drops()...)
+		findings = slices.Concat(findings, t.drops(), staleDefaults(p.Live, p.file.content, t.verdict.actual, p.schema))
 	}
 	if p.oldExport && len(ops) > 0 {
 		findings = append(findings, warning(finding.ConcurrentChange, finding.Rule, ops[0].Path, fmt.Sprintf(

@@ -64,6 +64,9 @@ func (p *Plan) layFile() {
 		return
 	}
 	p.typed, p.advice = typed, rules.Validate(typed, p.schema)
+	if ns := object.At(typed, "metadata", "namespace"); ns != nil && !object.Equal(ns, object.RefOf(typed).Namespace) {
+		p.fail(finding.Invalid, finding.Schema, object.Fields("metadata", "namespace"), "A namespace must be a string.")
+	}
 	f := &file{}
 	if tidy.IsExport(typed) {
 		typed = p.tidyExport(secret.Encode(typed))
@@ -130,7 +133,7 @@ func (p *Plan) desiredByFile(o Options) object.Object {
 		earlier = object.Without(object.Without(tidy.Bare(p.Live, p.schema), "metadata", "ownerReferences"), "metadata", "finalizers")
 	}
 	covered := change.Covered(p.Live, clean, withoutLastApplied(earlier), content, p.schema)
-	desired := change.Lay(p.Live, covered, content, p.schema)
+	desired := change.LayFile(p.Live, covered, content, p.schema)
 	if o.Strategy == ServerSide {
 		// A field that the manager leaves out stays for as long as another owns it.
 		index := owners.NewIndex(p.Live)

@@ -37,6 +37,9 @@ func SyntaxFinding(err *manifest.Error) finding.Finding {
 // quote makes the server's words fit to show: without the object that they may
 // echo, and without a Secret's values. All of its text passes through here.
 func (t *Trial) quote(words string) string {
+	if t.Plan.Ref.Type() == "Secret" {
+		words = echoedShape.ReplaceAllString(words, "")
+	}
 	return secret.Scrub(echoedObject.ReplaceAllString(words, ""), t.Plan.Live, t.desired, t.Plan.typed)
 }
 

@@ -129,6 +129,10 @@ func (l *Lookahead) Edit(ctx context.Context, view tidy.View, shown object.Objec
 	}
 	in.mine = tidy.Settle(l.base, shown, mine)
 	in.findings = append(secretSlips(l.base, in.mine), staleDefaults(l.base, shown, in.mine, s)...)
+	if replicas := object.Fields("spec", "replicas"); l.target.Subresource == "scale" && object.Has(l.base, replicas) && !object.Has(in.mine, replicas) {
+		in.mine = object.Put(in.mine, replicas, int64(0))
+		in.findings = append(in.findings, warning(finding.Mutated, finding.Rule, replicas, "A Scale without replicas means 0: every Pod stops."))
+	}
 
 	if ref := object.RefOf(in.mine); ref.Name != in.Ref.Name || l.target.Type.Namespaced && ref.Namespace != in.Ref.Namespace {
 		original := in.Ref

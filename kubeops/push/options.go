@@ -73,8 +73,11 @@ type Options struct {
 	Manager string
 	// UsualManager stands in for DefaultManager, and does not count as named.
 	UsualManager string
-	Force        bool
-	Cascade      Cascade
+	// UsualStrategy is set if Strategy is only the config's default. It then gives
+	// way where there is no choice, as for a release.
+	UsualStrategy Strategy
+	Force         bool
+	Cascade       Cascade
 }
 
 // Filled returns o with the defaults spelled out.
@@ -88,7 +91,7 @@ func (o Options) Filled() Options {
 // to the way the object is already managed.
 func (p *Plan) Resolve(o Options) Options {
 	named := o.Manager != ""
-	if o = o.Filled(); o.Strategy != Auto {
+	if o = o.Filled(); o.Strategy != Auto && (p.Intent.rewrite == nil || o.Strategy != o.UsualStrategy) {
 		return o
 	}
 	hasLastApplied := object.At(p.Live, "metadata", "annotations", object.LastApplied) != nil

@@ -14,6 +14,7 @@ import (
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/schema"
+	"github.com/kamend/kamend/kubeops/secret"
 	"github.com/kamend/kamend/kubeops/text"
 	"github.com/kamend/kamend/kubeops/tidy"
 )
@@ -81,6 +82,11 @@ func (in *Intent) Prepare(ctx context.Context) *Plan {
 
 func (p *Plan) client() *cluster.Client { return p.Intent.client }
 
+// shown is the live object in the view that the user edited.
+func (p *Plan) shown() object.Object {
+	return Show(p.Live, p.Intent.view, p.Target.Subresource, p.schema)
+}
+
 func (p *Plan) read(ctx context.Context) bool {
 	fetched := spawn(func() *schema.Schema { return schemaOf(ctx, p.client(), p.Target) })
 	minor := spawn(func() int { return p.client().Minor(ctx) })
@@ -132,6 +138,9 @@ func (p *Plan) layDeletion() {
 	if since := p.changedSince(p.Intent.base); len(since) > 0 {
 		p.findings = append(p.findings, warning(finding.ConcurrentChange, finding.Server, nil,
 			fmt.Sprintf("Since it was created, %s changed. That goes with it.", spell(since))))
+	} else if secret.Is(p.Live) && version(p.Live) != version(p.Intent.base) {
+		p.findings = append(p.findings, warning(finding.ConcurrentChange, finding.Server, nil,
+			"It has been written since it was created. Its values go with it, and cannot be restored."))
 	}
 }
 

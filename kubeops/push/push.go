@@ -148,16 +148,9 @@ func (t *Trial) send(ctx context.Context, now *Trial, hooks Hooks) (Result, erro
 		return Result{}, err
 	}
 
-	status, v := Pushed, now.judge(reply.Object, true)
-	for _, f := range t.place(v.findings) {
-		if f.Severity != finding.Note && !slices.ContainsFunc(t.Findings, func(seen finding.Finding) bool { return seen.Kind == f.Kind && seen.Path.Overlaps(f.Path) }) {
-			f.Message = "The result differs from the review. " + f.Message
-			said = append(said, f)
-			if f.Severity == finding.Error {
-				status = Failed
-			}
-		}
-	}
+	v := now.judge(reply.Object, true)
+	status, unforeseen := t.surprises(v.findings)
+	said = append(said, unforeseen...)
 	after, err := now.reassign(ctx, reply.Object)
 	if err != nil {
 		status = Failed
@@ -172,6 +165,23 @@ func (t *Trial) send(ctx context.Context, now *Trial, hooks Hooks) (Result, erro
 		r.After = object.Put(r.After, managedFieldsPath, entries)
 	}
 	return r, nil
+}
+
+// surprises returns the findings on a real result that the review did not have.
+// An error among them means that the change was carried out only in part.
+func (t *Trial) surprises(findings []finding.Finding) (status Status, unforeseen []finding.Finding) {
+	status = Pushed
+	for _, f := range t.place(findings) {
+		if f.Severity == finding.Note || slices.ContainsFunc(t.Findings, func(seen finding.Finding) bool { return seen.Kind == f.Kind && seen.Path.Overlaps(f.Path) }) {
+			continue
+		}
+		f.Message = "The result differs from the review. " + f.Message
+		unforeseen = append(unforeseen, f)
+		if f.Severity == finding.Error {
+			status = Failed
+		}
+	}
+	return status, unforeseen
 }
 
 // reassign sets the owners that the push asks for, in a write of their own: in

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -26,49 +25,6 @@ const (
 	releasePatience = 10 * time.Second
 )
 
-// creation is the server's verdict on the desired object as a new one.
-type creation struct {
-	causes []cause
-	// err is any refusal, with causes or without.
-	err error
-}
-
-func (c creation) valid() bool { return c.err == nil }
-
-// tryCreating dry-runs a create under the name of the live object. Validation
-// comes first, so "already exists" means valid.
-func (t *Trial) tryCreating(ctx context.Context) creation {
-	p := t.Plan
-	_, err := p.client().Write(ctx, p.Target, cluster.Write{
-		Method: cluster.Create, Body: fresh(p.Live, t.desired, p.schema, false), Manager: t.Manager, DryRun: true,
-	})
-	if err == nil || apierrors.IsAlreadyExists(err) {
-		return creation{}
-	}
-	all := causesOf(err)
-	causes := slices.DeleteFunc(slices.Clone(all), func(c cause) bool { return t.heldByLive(c) })
-	if len(all) > 0 && len(causes) == 0 {
-		return creation{}
-	}
-	return creation{causes, err}
-}
-
-// heldByLive reports whether a cause is about a port or IP that only the old object holds.
-func (t *Trial) heldByLive(c cause) bool {
-	wanted, ok := c.path.Get(t.desired)
-	if !ok || !isTaken(c.message) {
-		return false
-	}
-	held := []any{object.At(t.Plan.Live, "spec", "clusterIPs"), object.At(t.Plan.Live, "spec", "healthCheckNodePort")}
-	for _, port := range object.List(t.Plan.Live, "spec", "ports") {
-		port, _ := port.(object.Object)
-		held = append(held, port["nodePort"])
-	}
-	return slices.ContainsFunc(held, func(v any) bool { return object.Equal(v, wanted) })
-}
-
-func isTaken(message string) bool { return strings.Contains(message, "already allocated") }
-
 func isQuota(err error) bool {
 	return apierrors.IsForbidden(err) && strings.Contains(err.Error(), "exceeded quota")
 }
@@ -85,7 +41,9 @@ func (t *Trial) judgeDeletion(ctx context.Context) {
 		return access{allowed, err}
 	})
 	var asNew creation
+	beside := func() []finding.Finding { return nil }
 	if t.Action == Recreating {
+		beside = spawn(func() []finding.Finding { return t.tryBeside(ctx) })
 		asNew = t.tryCreating(ctx)
 	} else {
 		t.add(warning(finding.Deletes, finding.Rule, nil, fmt.Sprintf("Undoing a create deletes %s.", p.Ref)))
@@ -93,7 +51,7 @@ func (t *Trial) judgeDeletion(ctx context.Context) {
 			t.add(impact.Recreate(p.Live, p.Live, string(t.Cascade))...)
 		}
 	}
-	switch deleting := asked(); {
+	switch deleting, stored := asked(), beside(); {
 	case deleting.err != nil:
 		t.refuse(ctx, deleting.err)
 	case !deleting.allowed:
@@ -106,9 +64,16 @@ func (t *Trial) judgeDeletion(ctx context.Context) {
 		t.refuse(ctx, asNew.err)
 	default:
 		t.Checked = true
+		t.add(stored...)
 		// A new object loses its status as surely as an update does.
 		if len(t.opsUnder(object.Fields("status"))) > 0 && p.Target.Type.Has("status") {
 			t.add(failure(finding.Ignored, finding.Rule, t.edited(object.Fields("status")), statusIgnored))
+		}
+		filled := p.filledIn(p.Live)
+		for _, op := range t.ops {
+			if op.Removed && p.file == nil && object.Has(p.shown(), op.Path) && filled(op.Path) {
+				t.add(note(finding.Mutated, finding.Server, op.Path, "The server fills this in again."))
+			}
 		}
 	}
 }
@@ -175,11 +140,11 @@ func (t *Trial) deleteAndCreate(ctx context.Context, now *Trial, hooks Hooks) (R
 		r.Before = nil
 		return r, nil
 	}
-	var said []finding.Finding
+	status, said := t.surprises(now.judgeCreated(now.successor(), created))
 	if _, err := now.reassign(ctx, created); err != nil {
 		said = append(said, warning(finding.Managed, finding.Server, nil, "Its fields could not be given back to their managers: "+t.explain(err)))
 	}
-	r := t.end(Pushed, said...)
+	r := t.end(status, said...)
 	r.Before, r.After = old, created
 	return r, nil
 }
@@ -234,12 +199,13 @@ func (t *Trial) create(ctx context.Context, w cluster.Write, hooks Hooks) (objec
 				}
 				return Pushed
 			})
-			if status == Pushed {
+			switch status {
+			case Pushed:
 				return created, nil
-			} else if status == Unknown {
+			case Unknown:
 				return nil, errLost
 			}
-		case isStatus(err) && !isQuota(err) && !isTaken(err.Error()):
+		case isStatus(err) && !isQuota(err) && !strings.Contains(err.Error(), "already allocated"):
 			return nil, err
 		}
 		if time.Now().After(deadline) {

@@ -52,6 +52,7 @@ var (
 	unknownField  = regexp.MustCompile(`unknown field \\?"([^"\\]+)\\?"|(\.\S+): field not declared in schema`)
 	// The server repeats the whole object in an error about decoding it.
 	echoedObject = regexp.MustCompile(`(?s)Invalid value: "(\{|map\[).*[}\]]": `)
+	echoedShape  = regexp.MustCompile(`(?s), got .*`)
 	echoedValue  = regexp.MustCompile(`(?s)^(Invalid|Unsupported) value: ("(\\.|[^"\\])*"|\S*[{\[].*[}\]](\(nil\))?|[^:\s]*): `)
 	causeType    = regexp.MustCompile(`^(Forbidden|Invalid value): `)
 	conflictWith = regexp.MustCompile(`conflict with "((?:\\.|[^"\\])*)"`)

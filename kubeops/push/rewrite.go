@@ -60,15 +60,15 @@ func Undo(c *cluster.Client, t cluster.Target, action Action, before, after obje
 		in.action, in.base = Deleting, after
 	case after == nil:
 		in.mine = tidy.Restorable(before)
-	case action == Releasing:
+	case action == Releasing, action == Updating && t.Subresource == "" && object.Equal(reversible(before, t), reversible(after, t)):
 		in.action, in.base = Releasing, after
 		in.rewrite = func(live object.Object, _ *schema.Schema) (object.Object, []finding.Finding, error) {
 			entries, _ := owners.HandBack(live, before, reassigned(before, after))
 			return object.Put(live, managedFieldsPath, entries), nil, nil
 		}
 	default:
-		in.base, in.earlier = reversible(after, t.Subresource), before
-		in.mine = object.With(reversible(before, t.Subresource), uid(after), "metadata", "uid")
+		in.base, in.earlier = reversible(after, t), before
+		in.mine = object.With(reversible(before, t), uid(after), "metadata", "uid")
 		if action == Recreating {
 			// What the server allocated to the old object was never part of the change.
 			base, mine := tidy.Fresh(after, nil, false), tidy.Fresh(before, nil, false)
@@ -90,9 +90,13 @@ func Impossible(c *cluster.Client, t cluster.Target, why string) *Intent {
 }
 
 // reversible returns the part of o that a push can set.
-func reversible(o object.Object, subresource string) object.Object {
-	out := Show(o, tidy.Defaults, subresource, nil)
-	for _, p := range []object.Path{lastAppliedPath, object.Fields("metadata", "uid")} {
+func reversible(o object.Object, t cluster.Target) object.Object {
+	out := Show(o, tidy.Defaults, t.Subresource, nil)
+	kept := []object.Path{lastAppliedPath, object.Fields("metadata", "uid")}
+	if !t.Type.Has("status") && t.Subresource == "" {
+		kept = append(kept, object.Fields("status"))
+	}
+	for _, p := range kept {
 		if v, ok := p.Get(o); ok {
 			out = object.Put(out, p, v)
 		}

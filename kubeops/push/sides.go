@@ -67,7 +67,7 @@ func (t *Trial) contentSides() (before, after object.Object) {
 	if p.Live == nil {
 		return nil, withoutLastApplied(result)
 	}
-	live, shown := p.Live, Show(p.Live, p.Intent.view, p.Target.Subresource, p.schema)
+	live, shown := p.Live, p.shown()
 	if !object.Has(shown, lastAppliedPath) {
 		live, result = withoutLastApplied(live), withoutLastApplied(result)
 	}

@@ -115,7 +115,7 @@ func (t *Trial) request() cluster.Write {
 	p := t.Plan
 	switch {
 	case t.Action == Recreating:
-		return cluster.Write{Method: cluster.Create, Body: fresh(p.Live, t.desired, p.schema, false)}
+		return cluster.Write{Method: cluster.Create, Body: t.successor()}
 	case t.onlyOwners():
 		return ownersWrite(p.Live, t.owners)
 	case t.Strategy == ServerSide:

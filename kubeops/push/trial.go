@@ -170,6 +170,7 @@ func (t *Trial) unavailable(kind finding.Kind, reason string) {
 func (t *Trial) finish() *Trial {
 	if t.desired != nil && !t.Unchanged {
 		t.add(t.consequences()...)
+		t.add(t.uncheckedPorts()...)
 	}
 	finding.Sort(t.Findings)
 	t.Findings = t.place(t.Findings)
