@@ -1,13 +1,14 @@
 package tui
 
 import (
-	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/owners"
 	"github.com/kamend/kamend/kubeops/push"
 	"github.com/kamend/kamend/kubeops/secret"
+	"github.com/kamend/kamend/kubeops/text"
 	"github.com/kamend/kamend/views"
 )
 
@@ -65,30 +66,55 @@ func storedPaths(t *push.Trial) (paths []object.Path) {
 	return paths
 }
 
+// consequence says what pushing as a manager leads to, and for which objects if that differs.
+func (f *flow) consequence(manager string) string {
+	var sentences []string
+	objects := map[string][]string{}
+	for _, t := range f.shown {
+		if said := owners.Consequence(t.Plan.Live, manager, storedPaths(t)); !t.Unchanged || len(f.shown) == 1 {
+			if objects[said] = append(objects[said], t.Plan.Ref.String()); len(objects[said]) == 1 {
+				sentences = append(sentences, said)
+			}
+		}
+	}
+	for i, said := range sentences {
+		if len(sentences) > 1 {
+			sentences[i] = text.List(objects[said]) + ": " + said
+		}
+	}
+	return strings.Join(sentences, " ")
+}
+
 func (f *flow) pickManager() {
-	t, now := f.current(), f.options.Filled().Manager
-	managers := owners.Of(t.Plan.Live)
-	names := []string{push.DefaultManager, now}
-	for _, m := range managers {
-		names = append(names, m.Name)
+	title, now := f.current().Plan.Ref.String(), f.options.Filled().Manager
+	if len(f.shown) > 1 {
+		title = text.Count(len(f.shown), "object")
+	}
+	names, managers := []string{push.DefaultManager, now}, []owners.Manager(nil)
+	for _, t := range f.shown {
+		for _, m := range owners.Of(t.Plan.Live) {
+			// Of several objects, the first that has a manager shows what it owns.
+			if len(f.shown) == 1 || !slices.ContainsFunc(managers, func(seen owners.Manager) bool { return seen.Name == m.Name }) {
+				names, managers = append(names, m.Name), append(managers, m)
+			}
+		}
 	}
 	var rows []views.Choice
-	changed := storedPaths(t)
 	for i, name := range names {
 		if slices.Index(names, name) == i {
-			rows = append(rows, views.ManagerChoice(name, managers, owners.Consequence(t.Plan.Live, name, changed)))
+			rows = append(rows, views.ManagerChoice(name, managers, f.consequence(name)))
 		}
 	}
 	picker := views.NewPicker("manager: ", rows)
 	picker.Other = "a new manager"
 	picker.Select(now)
-	f.app.pick("Field manager for "+t.Plan.Ref.String(), picker, func(c views.Choice) {
+	f.app.pick("Field manager for "+title, picker, func(c views.Choice) {
 		o := f.options
 		if err := push.CheckManager(c.Value); err != nil {
 			f.app.complain(err)
 		} else if c.Value != now {
 			// Naming a manager bears on what auto does, and the default is not a name given.
-			if o.Manager = c.Value; c.Value == cmp.Or(f.app.Push.Manager, push.DefaultManager) {
+			if o.Manager = c.Value; c.Value == f.app.Push.Filled().Manager {
 				o.Manager = f.app.Push.Manager
 			}
 			f.choose(o)

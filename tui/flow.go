@@ -201,6 +201,9 @@ func (f *flow) read(giveUp func(*manifest.Error)) {
 			case err != nil:
 				f.fail(err)
 			default:
+				for i, in := range intents {
+					intents[i] = in.After(f.intents)
+				}
 				f.intents = intents
 				f.prepare()
 			}

@@ -1,14 +1,14 @@
 package tui
 
 import (
-	"context"
 	"io"
 	"os/exec"
 	"sync"
-	"syscall"
 
 	tea "github.com/charmbracelet/bubbletea"
 	"k8s.io/client-go/tools/metrics"
+
+	"github.com/kamend/kamend/kubeops/edit"
 )
 
 // loan is a tea.ExecCommand, so that bubbletea stops reading keys while it runs.
@@ -52,10 +52,7 @@ func (a *app) execute(cmd *exec.Cmd, done func(error)) {
 	var err error
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = a.terminal.in, a.terminal.out, a.terminal.out
 	a.lend(func() {
-		if err = cmd.Start(); err == nil {
-			defer context.AfterFunc(a.ctx, func() { _ = cmd.Process.Signal(syscall.SIGTERM) })()
-			err = cmd.Wait()
-		}
+		err = edit.RunEditor(a.ctx, cmd)
 	}, func() {
 		a.light()
 		a.terminal.dropTypeahead()

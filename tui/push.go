@@ -110,6 +110,9 @@ func (f *flow) confirmNames(trials, named []*push.Trial) {
 	ref, question := t.Plan.Ref, ""
 	if f.app.protected() {
 		question = "The context " + f.app.Client.Info.Context + " is protected. "
+		if len(trials) > 1 {
+			question += "This pushes " + text.Count(len(trials), "object") + ". "
+		}
 	}
 	switch {
 	case !t.Deletes():

@@ -69,12 +69,15 @@ func (f Frame) Lines(width, height int) []Line {
 	if status {
 		body = append(body, nil)
 	}
+	// A message stands over the status, which may be a prompt that it is about.
+	var bottom []Line
 	if f.Message != nil && !f.HasMessage {
-		rows := Join(Indent(1), f.Message).WrapWords(width-1, Indent(3))
-		copy(body[max(len(body)-len(rows), 0):], rows)
-	} else if f.Status != nil && len(body) > 0 {
-		body[len(body)-1] = Join(Indent(1), f.Status)
+		bottom = Join(Indent(1), f.Message).WrapWords(width-1, Indent(3))
 	}
+	if f.Status != nil && len(bottom) < len(body) {
+		bottom = append(bottom, Join(Indent(1), f.Status))
+	}
+	copy(body[max(len(body)-len(bottom), 0):], bottom)
 	lines = append(lines, body...)
 	if footer {
 		lines = append(lines, f.footer(width))

@@ -201,7 +201,9 @@ func TestSecrets(t *testing.T) {
 
 	u.run(with(yesJSON, "undo", "secret/db")...).exits(1, "never keeps a Secret's values").report("refused")
 	u.sed("s/password: .*/password: #hunter2/")
-	u.run("edit", "secret/db", "--dry-run").exits(0, "is now empty")
+	u.run("edit", "secret/db", "--dry-run").exits(0, "warning").lacks(values...)
+	u.sed("s/password: .*/password: long #hunter2/")
+	u.run("edit", "secret/db", "--dry-run").exits(0, "is a comment").lacks(values...)
 	for _, typo := range [][2]string{{"Secret", "secret"}, {"v1", "core/v1"}} {
 		u.apply(strings.Replace(manifest, typo[0], typo[1], 1)).exits(2).lacks(values...)
 	}
@@ -307,6 +309,7 @@ func TestSeveralObjectsInOneBuffer(t *testing.T) {
 	}
 	u.has(all[1], webImage, `"shop/web:1.5"`)
 	u.untouched(all[2])
+	u.run("undo", "deploy/a", "--dry-run").exits(0, "This undoes push", "one by one: deployment/b.")
 	u.sed("1,/^---/d", "s/^  name: c/  name: d/")
 	u.run("edit", "deploy", "a", "c", "--dry-run").exits(0, "The original, deployment/c")
 }

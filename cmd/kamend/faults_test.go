@@ -73,6 +73,19 @@ func TestADraftSurvives(t *testing.T) {
 	}
 }
 
+func TestASwapFileOutlivesAHangUp(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.Create(t, u.ns, webDeployment)
+	u.editor(`echo unsaved > "$1.swp"; exit 1`)
+	u.run("edit", "deploy/web", "--yes").exits(1, "Your edit is kept")
+	u.editor("exit 1")
+	u.run("edit", "deploy/web", "--yes").exits(1).lacks("Your edit is kept")
+	if swaps := must(filepath.Glob(filepath.Join(u.home, ".local/state/kamend/drafts/*/*.swp"))); len(swaps) != 1 {
+		t.Errorf("swap files: %v", swaps)
+	}
+}
+
 func TestTwoKamendsKeepApart(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)

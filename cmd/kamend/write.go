@@ -83,12 +83,7 @@ func (c *cli) runEditor(ctx context.Context, s *edit.Session) error {
 			cmd.Stdin = tty
 		}
 	}
-	if err = cmd.Start(); err == nil {
-		stop := context.AfterFunc(ctx, func() { _ = cmd.Process.Signal(syscall.SIGTERM) })
-		err = cmd.Wait()
-		stop()
-	}
-	if _, err = s.Edited(err); err != nil {
+	if _, err = s.Edited(edit.RunEditor(ctx, cmd)); err != nil {
 		return fmt.Errorf("%w, so nothing was pushed", err)
 	}
 	return ctx.Err()

@@ -34,6 +34,8 @@ func (c *Client) Explain(err error) string {
 		return where + " is overloaded and keeps answering 429; try again shortly"
 	case errors.As(err, &trust):
 		return fmt.Sprintf("the certificate of %s is not trusted: %v", where, trust.Err)
+	case apierrors.IsUnexpectedServerError(err) && !Refused(err), apierrors.IsTimeout(err):
+		return "the API server of " + where + " did not answer in time, or a gateway before it failed"
 	case errors.Is(err, context.DeadlineExceeded), errors.As(err, &request) && request.Timeout():
 		return "no answer from " + where + "; check the link to the cluster"
 	case request != nil && strings.HasPrefix(request.Err.Error(), "getting credentials: "):

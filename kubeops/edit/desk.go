@@ -77,13 +77,16 @@ func (d Desk) open(ctx context.Context, targets []cluster.Target, view tidy.View
 		}
 		documents = append(documents, manifest.PrintCommented(shown, immutableMarks(bases[i], shown, schemas[i], d.Client.KnownMinor())))
 	}
+	return s, s.begin(draft, documents)
+}
+
+// begin saves the first text of the buffer as a draft.
+func (s *Session) begin(draft store.Draft, documents [][]byte) (err error) {
 	s.untouched = manifest.Join(documents)
-	held, err := d.Store.NewDraft(draft, append(header(draft, d.Client.Info, nil, 0), s.untouched...))
-	if err != nil {
-		return nil, fmt.Errorf("cannot save the buffer: %w", err)
+	if s.held, err = s.desk.Store.NewDraft(draft, append(header(draft, s.desk.Client.Info, nil, 0), s.untouched...)); err != nil {
+		return fmt.Errorf("cannot save the buffer: %w", err)
 	}
-	s.held = held
-	return s, nil
+	return nil
 }
 
 func immutableMarks(live, shown object.Object, s *schema.Schema, minor int) func(object.Path) string {
@@ -93,7 +96,7 @@ func immutableMarks(live, shown object.Object, s *schema.Schema, minor int) func
 	}
 	return func(p object.Path) string {
 		if len(fixed) > 0 && fixed[p.String()] {
-			return "immutable"
+			return push.ImmutableMark
 		}
 		return ""
 	}
@@ -176,13 +179,7 @@ func (s *Session) draftFiles() error {
 		}
 		texts = append(texts, text)
 	}
-	s.untouched = manifest.Join(texts)
-	held, err := d.Store.NewDraft(draft, append(header(draft, d.Client.Info, nil, 0), s.untouched...))
-	if err != nil {
-		return fmt.Errorf("cannot save the buffer: %w", err)
-	}
-	s.held = held
-	return nil
+	return s.begin(draft, texts)
 }
 
 func asYAML(docs []*manifest.Document, original []byte) []byte {

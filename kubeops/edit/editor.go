@@ -2,6 +2,7 @@ package edit
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -10,6 +11,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"syscall"
+	"time"
 
 	"github.com/google/shlex"
 )
@@ -42,6 +45,28 @@ func editorCommand(file string, fromTop bool) *exec.Cmd {
 		words = []string{name}
 	}
 	return exec.Command(words[0], append(words[1:], args...)...)
+}
+
+// RunEditor runs an editor to its end, and asks it to stop once ctx is done.
+func RunEditor(ctx context.Context, cmd *exec.Cmd) error {
+	// After a hang-up the editor has a signal of its own, and is saving what it
+	// can. A second one at that moment makes vim delete its swap file.
+	const grace = 2 * time.Second
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	defer context.AfterFunc(ctx, func() {
+		time.Sleep(grace)
+		_ = cmd.Process.Signal(syscall.SIGTERM) // it may have ended
+	})()
+	return cmd.Wait()
+}
+
+// leftRecovery reports whether an editor left a file of its own beside the buffer.
+func leftRecovery(buffer string) bool {
+	entries, _ := os.ReadDir(filepath.Dir(buffer))
+	name := filepath.Base(buffer)
+	return slices.ContainsFunc(entries, func(e os.DirEntry) bool { return e.Name() != name && strings.Contains(e.Name(), name) })
 }
 
 func editorFailure(err error) error {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/finding"
+	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/push"
 	"github.com/kamend/kamend/kubeops/store"
 	"github.com/kamend/kamend/kubeops/text"
@@ -54,6 +55,9 @@ func header(d store.Draft, info cluster.Info, reasons []finding.Finding, oldHeig
 			say("", "Save and quit to review. Leave it as it is, or empty it, to cancel.")
 		}
 		for i, base := range d.Bases {
+			if object.At(base, "metadata", "deletionTimestamp") != nil {
+				say("", fmt.Sprintf("%s is being deleted. It goes once it has no finalizers.", d.Objects[i]))
+			}
 			if tidy.Poisoned(base) {
 				say("", push.PoisonNotice(d.Objects[i], info.FlagsFor(d.Objects[i].Namespace)))
 			}

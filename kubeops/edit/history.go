@@ -6,6 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/duration"
 
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/object"
@@ -13,12 +16,13 @@ import (
 	"github.com/kamend/kamend/kubeops/push"
 	"github.com/kamend/kamend/kubeops/secret"
 	"github.com/kamend/kamend/kubeops/store"
+	"github.com/kamend/kamend/kubeops/text"
 )
 
-func (s *Session) record(r push.Result) error {
+func (s *Session) record(r push.Result, batch string) error {
 	report, plan := r.Report(false), r.Trial.Plan
 	record := store.Record{
-		Origin: s.desk.origin(), Object: report.Object, Subresource: plan.Target.Subresource, Undoes: s.undoes,
+		Origin: s.desk.origin(), Object: report.Object, Subresource: plan.Target.Subresource, Undoes: s.undoes, Batch: batch,
 		Action: string(report.Action), Strategy: string(report.Strategy), FieldManager: report.FieldManager, Result: string(report.Result),
 		UID:    object.String(r.After, "metadata", "uid"),
 		Before: secret.Mask(r.Before), After: secret.Mask(r.After), Redacted: report.Object.Type() == "Secret",
@@ -66,9 +70,25 @@ func (d Desk) Undo(ctx context.Context, id string) (*Session, error) {
 		return nil, err
 	}
 	d.followRecreates(&r)
-	s := d.Run(push.Undo(d.Client, target, push.Action(r.Action), r.Before, r.After))
+	s := d.Run(push.Undo(d.Client, target, push.Action(r.Action), r.Before, r.After).Noting(d.describeUndo(r)))
 	s.undoes = id
 	return s, nil
+}
+
+func (d Desk) describeUndo(r store.Record) string {
+	said := fmt.Sprintf("This undoes push %s, made %s ago.", r.ID, duration.HumanDuration(time.Since(r.Time)))
+	history, _ := d.History(nil)
+	var others []string
+	for _, other := range history {
+		undone := func(later store.Record) bool { return later.Undoes == other.ID }
+		if r.Batch != "" && other.Batch == r.Batch && other.ID != r.ID && !slices.ContainsFunc(history, undone) {
+			others = append(others, other.Object.String())
+		}
+	}
+	if others != nil {
+		said += " Pushed with it, and to be undone one by one: " + text.List(others) + "."
+	}
+	return said
 }
 
 // followRecreates gives a record the uid that its object has since been given by

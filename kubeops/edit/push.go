@@ -2,6 +2,7 @@ package edit
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"slices"
 	"sync"
@@ -17,6 +18,10 @@ import (
 // history. Progress, which may be called from several goroutines, says what a
 // slow push is waiting for.
 func (s *Session) Push(ctx context.Context, trials []*push.Trial, progress func(string)) []push.Result {
+	var batch string
+	if len(trials) > 1 {
+		batch = rand.Text()
+	}
 	var mu sync.Mutex
 	backups := map[object.Ref]*store.Held{}
 	backup := func(old object.Object) (string, error) {
@@ -33,7 +38,7 @@ func (s *Session) Push(ctx context.Context, trials []*push.Trial, progress func(
 	}
 	results := push.PushAll(ctx, trials, push.Hooks{Progress: progress, Backup: backup}, func(r push.Result) {
 		if r.Status == push.Pushed || r.Status == push.Failed || r.Status == push.Unknown {
-			if err := s.record(r); err != nil {
+			if err := s.record(r, batch); err != nil {
 				s.notices = append(s.notices, fmt.Sprintf("%s is not in the history, so it cannot be undone: %v", r.Trial.Plan.Ref, err))
 			}
 		}
@@ -53,7 +58,7 @@ func (s *Session) Push(ctx context.Context, trials []*push.Trial, progress func(
 // Settle notes that the buffer need not be kept if all of it is in the cluster.
 func (s *Session) Settle(results []push.Result) {
 	s.spent = !slices.ContainsFunc(results, func(r push.Result) bool { return r.Status != push.Pushed && r.Status != push.Unchanged })
-	s.crashed = s.crashed && !s.spent
+	s.ended = s.spent
 }
 
 // backUp saves an object as a manifest that would create it again.

@@ -43,8 +43,10 @@ type Session struct {
 	lent []byte
 	// spent is set while the buffer holds nothing that is worth keeping.
 	spent bool
-	// crashed is set if the editor was killed, and may have left a swap file.
-	crashed bool
+	// ended is set once the user has pushed the edit or given it up.
+	ended bool
+	// failed is set if the editor's last run ended in an error.
+	failed  bool
 	backups []*store.Held
 	notices []string
 }
@@ -56,6 +58,9 @@ func (s *Session) Objects() []object.Ref {
 	}
 	return s.held.Objects
 }
+
+// FromFile reports whether the buffer began as a manifest, not as a live object.
+func (s *Session) FromFile() bool { return s.held != nil && s.held.FromFile }
 
 // DraftID returns the ID under which the buffer is kept, or "".
 func (s *Session) DraftID() string {
@@ -96,7 +101,7 @@ func (s *Session) Editor(findings []finding.Finding) (*exec.Cmd, error) {
 			buffer = next
 		}
 	}
-	s.lent, s.spent = buffer, false
+	s.lent, s.spent, s.ended, s.failed = buffer, false, false, true // until Edited says otherwise
 	return editorCommand(s.held.Path(), len(reasons) > 0), nil
 }
 
@@ -108,12 +113,9 @@ func (s *Session) Edited(runErr error) (changed bool, err error) {
 		draft.Secret = true
 		s.update(draft, buffer)
 	}
-	if runErr == nil {
+	if s.failed = runErr != nil; !s.failed {
 		return !bytes.Equal(buffer, s.lent), nil
 	}
-	var exit *exec.ExitError
-	// A shell reports a signal as 128 and its number.
-	s.crashed = errors.As(runErr, &exit) && (!exit.Exited() || exit.ExitCode() > 128)
 	if len(bytes.TrimSpace(buffer)) == 0 && s.held.Write(s.lent) == nil {
 		buffer = s.lent // it failed while saving, which is no wish to cancel
 	}
@@ -124,11 +126,11 @@ func (s *Session) Edited(runErr error) (changed bool, err error) {
 // cancelled, and a *manifest.Error if the buffer is at fault.
 func (s *Session) Intents(ctx context.Context) ([]*push.Intent, error) {
 	if s.held == nil {
-		return s.intents, nil
+		return slices.Clone(s.intents), nil
 	}
 	intents, err := s.read(ctx)
 	if errors.Is(err, ErrUnchanged) && s.intents != nil {
-		return s.intents, nil // manifests that were to be applied anyway
+		return slices.Clone(s.intents), nil // manifests that were to be applied anyway
 	}
 	s.spent = errors.Is(err, ErrUnchanged) || errors.Is(err, ErrEmpty)
 	return intents, err
@@ -208,7 +210,7 @@ func (s *Session) update(draft store.Draft, buffer []byte) {
 }
 
 // Discard gives the edit up. Close then deletes its draft.
-func (s *Session) Discard() { s.spent, s.crashed = true, false }
+func (s *Session) Discard() { s.spent, s.ended = true, true }
 
 // Close ends the session. An edit that was not pushed stays as a draft. It
 // returns what the user should be told, a sentence each.
@@ -226,7 +228,8 @@ func (s *Session) Close() []string {
 		s.spent = true
 	}
 	s.notices, s.held, s.sources = nil, nil, nil
-	if s.spent && !s.crashed {
+	// An editor that was cut off may have unsaved work in a swap file.
+	if s.ended || s.spent && !(s.failed && leftRecovery(held.Path())) {
 		if err := held.Discard(); err != nil {
 			return append(notices, "The finished draft could not be removed: "+err.Error())
 		}

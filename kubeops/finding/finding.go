@@ -45,6 +45,7 @@ const (
 	Deletes          Kind = "deletes"
 	Whitespace       Kind = "whitespace"
 	StaleDefault     Kind = "stale-default"
+	Undo             Kind = "undo"
 	Unreachable      Kind = "unreachable"
 )
 

@@ -33,7 +33,21 @@ func (d *Document) Start() int { return d.root.Line }
 // Line returns the line of the key or item at path, or else that of its
 // nearest ancestor in the document.
 func (d *Document) Line(path object.Path) int {
-	n, line := d.root, d.Start()
+	_, line := d.find(path)
+	return line
+}
+
+// Comment returns the comment that follows a bare scalar at path, or "". The
+// user may have meant it as part of the value.
+func (d *Document) Comment(path object.Path) string {
+	if n, _ := d.find(path); n.Kind == yaml.ScalarNode && n.Style == 0 {
+		return n.LineComment
+	}
+	return ""
+}
+
+func (d *Document) find(path object.Path) (n *yaml.Node, line int) {
+	n, line = d.root, d.Start()
 	for _, step := range path {
 		start, value := entry(n, step.Field)
 		if step.Item {
@@ -45,7 +59,7 @@ func (d *Document) Line(path object.Path) int {
 		}
 		n, line = value, start.Line
 	}
-	return line
+	return n, line
 }
 
 // Decode returns the object that kubectl would read, with these differences.

@@ -9,6 +9,7 @@ import (
 	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/impact"
+	"github.com/kamend/kamend/kubeops/manifest"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/owners"
 	"github.com/kamend/kamend/kubeops/rules"
@@ -160,9 +161,12 @@ func (t *Trial) otherOwners(path object.Path) string {
 	return text.List(names)
 }
 
+// ImmutableMark is the comment on a field of the buffer that cannot change.
+const ImmutableMark = "immutable"
+
 // secretSlips warns of what the mask would hide: a Secret value that gains a
-// line break at its end, as editors add unasked, or that YAML reads as nothing.
-func secretSlips(live, desired object.Object) (findings []finding.Finding) {
+// line break at its end, as editors add unasked, or that YAML cuts short.
+func secretSlips(live, desired object.Object, doc *manifest.Document) (findings []finding.Finding) {
 	before := secret.Decode(live)
 	for _, op := range change.Diff(object.Map(before, secret.StringData), object.Map(secret.Decode(desired), secret.StringData), nil) {
 		was, _ := op.From.(string)
@@ -172,6 +176,8 @@ func secretSlips(live, desired object.Object) (findings []finding.Finding) {
 		case !secret.Is(desired):
 		case gains:
 			findings = append(findings, warning(finding.Whitespace, finding.Rule, at, "This value now ends in a newline. If that is not meant, write |- instead of |."))
+		case !op.Removed && !slices.Contains([]string{"", "# " + ImmutableMark}, doc.Comment(append(object.Fields(secret.StringData), op.Path...))):
+			findings = append(findings, warning(finding.Whitespace, finding.Rule, at, "The text from # on is a comment, and not part of this value. Quote the value to keep it."))
 		case op.To == "" && was != "":
 			findings = append(findings, warning(finding.Whitespace, finding.Rule, at, "This value is now empty. Text that starts with # or & needs quotes."))
 		}

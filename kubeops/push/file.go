@@ -85,7 +85,7 @@ func (p *Plan) layFile() {
 	}
 	f.written, f.content = typed, secret.Encode(typed)
 	p.file = f
-	p.findings = append(p.findings, secretSlips(p.Live, f.content)...)
+	p.findings = append(p.findings, secretSlips(p.Live, f.content, p.Intent.doc)...)
 }
 
 // tidyExport returns what a person would have written for an exported object.

@@ -53,7 +53,10 @@ type Intent struct {
 	findings, advice []finding.Finding
 }
 
-type choice struct{ theirs, taken change.Value }
+type choice struct {
+	change.Overlap
+	taken change.Value
+}
 
 // Lookahead is an object that is open in the editor, with what its review
 // will need to know. It is fetched while the user types.
@@ -128,7 +131,7 @@ func (l *Lookahead) Edit(ctx context.Context, view tidy.View, shown object.Objec
 		}
 	}
 	in.mine = tidy.Settle(l.base, shown, mine)
-	in.findings = append(secretSlips(l.base, in.mine), staleDefaults(l.base, shown, in.mine, s)...)
+	in.findings = append(secretSlips(l.base, in.mine, doc), staleDefaults(l.base, shown, in.mine, s)...)
 	if replicas := object.Fields("spec", "replicas"); l.target.Subresource == "scale" && object.Has(l.base, replicas) && !object.Has(in.mine, replicas) {
 		in.mine = object.Put(in.mine, replicas, int64(0))
 		in.findings = append(in.findings, warning(finding.Mutated, finding.Rule, replicas, "A Scale without replicas means 0: every Pod stops."))
@@ -197,13 +200,25 @@ func File(c *cluster.Client, doc *manifest.Document, namespace string) *Intent {
 }
 
 // Choose returns the intent with an overlap settled in favour of one value.
-// The choice lapses if the other writer changes the field again.
+// The choice lapses if either writer changes the field again.
 func (in *Intent) Choose(o change.Overlap, taken change.Value) *Intent {
 	out := *in
-	out.choices = map[string]choice{o.Path.String(): {o.Theirs, taken}}
+	out.choices = map[string]choice{o.Path.String(): {o, taken}}
 	for path, c := range in.choices {
 		if _, ok := out.choices[path]; !ok {
 			out.choices[path] = c
+		}
+	}
+	return &out
+}
+
+// After returns the intent with the choices that were made for its object among
+// earlier ones, so that editing again does not ask them again.
+func (in *Intent) After(earlier []*Intent) *Intent {
+	out := *in
+	for _, e := range earlier {
+		if e.Ref == in.Ref {
+			out.choices = e.choices
 		}
 	}
 	return &out

@@ -181,8 +181,12 @@ func (p *Plan) layChange() {
 		p.mine = fresh(in.base, in.mine, p.schema, false)
 		return
 	}
+	var chosen []object.Path
 	p.mine = change.Merge(in.base, in.mine, p.Live, p.schema, func(o change.Overlap) change.Value {
-		if c, ok := in.choices[o.Path.String()]; ok && c.theirs.Equal(o.Theirs) {
+		if c, ok := in.choices[o.Path.String()]; ok && c.Theirs.Equal(o.Theirs) && c.Mine.Equal(o.Mine) {
+			chosen = append(chosen, o.Path)
+			whose := map[bool]string{true: "yours, which replaces theirs", false: "theirs"}[c.taken.Equal(o.Mine)]
+			p.findings = append(p.findings, note(finding.ConcurrentChange, finding.Server, o.Path, "Someone else changed this too. You chose "+whose+"."))
 			return c.taken
 		}
 		if o.Path.Under(lastAppliedPath) {
@@ -199,8 +203,11 @@ func (p *Plan) layChange() {
 		return
 	}
 	what := "the object's status or bookkeeping"
-	if since := p.changedSince(in.base); len(since) > 0 {
+	since := slices.DeleteFunc(p.changedSince(in.base), func(path object.Path) bool { return slices.ContainsFunc(chosen, path.Overlaps) })
+	if len(since) > 0 {
 		what = spell(since)
+	} else if chosen != nil {
+		return
 	}
 	p.findings = append(p.findings, note(finding.ConcurrentChange, finding.Server, nil,
 		fmt.Sprintf("While you edited, %s changed. That is kept, and your change is merged in.", what)))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/cluster"
@@ -77,6 +78,13 @@ func Undo(c *cluster.Client, t cluster.Target, action Action, before, after obje
 		}
 	}
 	return in
+}
+
+// Noting returns the intent with a note on the push that it undoes.
+func (in *Intent) Noting(message string) *Intent {
+	out := *in
+	out.findings = append(slices.Clip(in.findings), note(finding.Undo, finding.Rule, nil, message))
+	return &out
 }
 
 // Impossible is an intent that is always refused, so that the reason is

@@ -42,6 +42,8 @@ type Record struct {
 	After  object.Object `json:"after,omitempty"`
 	// Redacted says that a Secret's values were taken out.
 	Redacted bool `json:"redacted,omitempty"`
+	// Batch is shared by the records of objects that were pushed together.
+	Batch string `json:"batch,omitempty"`
 	// Undoes is the ID of the push that this one reverses.
 	Undoes string `json:"undoes,omitempty"`
 }
