@@ -18,9 +18,12 @@ func (u *user) named(apiVersion, kind, name string) object.Object {
 	return object.Object{"apiVersion": apiVersion, "kind": kind, "metadata": object.Object{"name": name, "namespace": u.ns}}
 }
 
+// asYAML keeps an older kubectl from taking flow-style YAML for JSON.
+const asYAML = "---\n"
+
 func (u *user) kubectl(stdin string, args ...string) string {
 	u.t.Helper()
-	out, err := u.Kubectl(u.t, stdin, append([]string{"-n", u.ns}, args...)...)
+	out, err := u.Kubectl(u.t, asYAML+stdin, append([]string{"-n", u.ns}, args...)...)
 	if err != nil {
 		u.t.Fatalf("kubectl %v: %v\n%s", args, err, out)
 	}
@@ -64,7 +67,7 @@ func TestAnExportDoesNotPoisonLastApplied(t *testing.T) {
 	poison := func() {
 		t.Helper()
 		u.kubectl(export(), "apply", "-f", "-")
-		if out, err := u.Kubectl(t, original, "apply", "-n", u.ns, "-f", "-"); err == nil || !strings.Contains(out, "resourceVersion") {
+		if out, err := u.Kubectl(t, asYAML+original, "apply", "-n", u.ns, "-f", "-"); err == nil || !strings.Contains(out, "resourceVersion") {
 			t.Fatalf("kubectl no longer poisons last-applied: %s", out)
 		}
 	}

@@ -187,7 +187,7 @@ func TestBrowserViewsAnObject(t *testing.T) {
 func TestBrowserMasksASecretUntilAsked(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
-	if out, err := u.Kubectl(t, "{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {password: hunter2}}", "apply", "-n", u.ns, "-f", "-"); err != nil {
+	if out, err := u.Kubectl(t, asYAML+"{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {password: hunter2}}", "apply", "-n", u.ns, "-f", "-"); err != nil {
 		t.Fatal(out, err)
 	}
 	b := u.browser("secrets")

@@ -167,8 +167,9 @@ func checkVerdict(t *testing.T, got outcome, c cases.Case, verdict cases.Verdict
 	right := slices.ContainsFunc(errors, func(f jsonFinding) bool {
 		path := must(object.ParsePath(f.Path))
 		kind := strings.Replace(f.Kind, "unknown-field", "invalid", 1)
-		atField := doc.Line(path) >= doc.Line(c.Field) && len(path) >= len(c.Field) && path[len(c.Field)-1].Field == c.Field[len(c.Field)-1].Field
-		return kind == string(verdict) && atField && f.Line > 0 && (f.Line == doc.Line(path) || f.Line == doc.Line(path[:len(path)-1]))
+		// A case that only an older server refuses names no field.
+		atField := c.Field == nil || doc.Line(path) >= doc.Line(c.Field) && len(path) >= len(c.Field) && path[len(c.Field)-1].Field == c.Field[len(c.Field)-1].Field
+		return kind == string(verdict) && atField && len(path) > 0 && f.Line > 0 && (f.Line == doc.Line(path) || f.Line == doc.Line(path[:len(path)-1]))
 	})
 	if !right || verdict != cases.Immutable && slices.ContainsFunc(errors, func(f jsonFinding) bool { return f.Kind == "immutable" }) {
 		t.Errorf("want %s at %s, got %+v", verdict, c.Field, errors)

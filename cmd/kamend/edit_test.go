@@ -177,7 +177,7 @@ func TestSecrets(t *testing.T) {
 	u := newUser(t)
 	b64 := func(s string) string { return base64.StdEncoding.EncodeToString([]byte(s)) }
 	manifest := `{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {password: old-hunter2, spare: spare-value}, data: {blob: AP8=}}`
-	must(u.Kubectl(t, manifest, "apply", "-n", u.ns, "-f", "-"))
+	u.kubectl(manifest, "apply", "-f", "-")
 	db := object.Object{"apiVersion": "v1", "kind": "Secret", "metadata": object.Object{"name": "db", "namespace": u.ns}}
 	values := []string{"hunter2", "spare-value", b64("old-hunter2"), b64("new-hunter2"), b64("spare-value")}
 	if buffer := u.buffer("edit", "secret/db"); !strings.Contains(buffer, "stringData:\n  password: old-hunter2") || !strings.Contains(buffer, "data:\n  blob: AP8=") {
