@@ -150,6 +150,7 @@ func TestAFailedRecreatePutsTheOldObjectBack(t *testing.T) {
 	u.run(with(recreating, "edit", "deploy/web")...).exits(3, "put back", "Your edit is kept").report("failed")
 	u.has(web, "spec.selector.matchLabels.app", `"web"`)
 	u.ownedBy(web, webImage, "helm")
+	u.run(with(recreating, "resume", "deploy/web")...).exits(0).report("pushed")
 }
 
 func TestAnInterruptedRecreateCanBeFinished(t *testing.T) {

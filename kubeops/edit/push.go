@@ -44,6 +44,9 @@ func (s *Session) Push(ctx context.Context, trials []*push.Trial, progress func(
 		}
 	})
 	for _, r := range results {
+		if r.Restored != "" && s.held != nil {
+			s.rebase(r.Trial.Plan.Ref, r.Restored)
+		}
 		// After a recreate that worked, the history has the old object.
 		if held := backups[r.Trial.Plan.Ref]; held != nil && (r.Status == push.Pushed || r.Status == push.Refused) {
 			_ = held.Discard() // at worst it stays in the list of drafts
@@ -53,6 +56,17 @@ func (s *Session) Push(ctx context.Context, trials []*push.Trial, progress func(
 	}
 	s.Settle(results)
 	return results
+}
+
+// rebase keeps the draft fit to resume on an object that was put back under a new uid.
+func (s *Session) rebase(ref object.Ref, uid string) {
+	draft := s.held.Draft
+	i := slices.Index(draft.Objects, ref)
+	if buffer, err := s.held.Read(); err == nil && i >= 0 && !draft.FromFile {
+		draft.Bases = slices.Clone(draft.Bases)
+		draft.Bases[i] = object.With(draft.Bases[i], uid, "metadata", "uid")
+		s.update(draft, buffer)
+	}
 }
 
 // Settle notes that the buffer need not be kept if all of it is in the cluster.

@@ -8,12 +8,6 @@ import (
 	"github.com/kamend/kamend/kubeops/object"
 )
 
-// Applied returns the part of o that the Apply managers of the main resource
-// declare, or nil if there are none.
-func Applied(o object.Object) object.Object {
-	return project(o, false, func(m Manager) bool { return m.Subresource == "" })
-}
-
 // AppliedBy returns what one manager applies, or nil if it does not. Applied
 // again under that name, with the object's identity added, it changes neither
 // values nor ownership. To that end it departs from o as the manager did: a
@@ -21,21 +15,10 @@ func Applied(o object.Object) object.Object {
 // the server does not store (such as a false) is null. A Secret's values are
 // all under data, since stringData would override a change made there.
 func AppliedBy(o object.Object, name, subresource string) object.Object {
-	return project(o, true, func(m Manager) bool { return m.Name == name && m.Subresource == subresource })
-}
-
-// projection picks the values of some managers out of an Index.
-type projection struct {
-	ids []int
-	// asSent and nulls turn on the departures that AppliedBy describes.
-	asSent, nulls bool
-}
-
-func project(o object.Object, asSent bool, wanted func(Manager) bool) object.Object {
 	x := NewIndex(o)
-	p := projection{asSent: asSent, nulls: asSent && builtIn(o)}
+	p := projection{nulls: builtIn(o)}
 	for id, m := range x.managers {
-		if m.Applies && wanted(m) {
+		if m.Applies && m.Name == name && m.Subresource == subresource {
 			p.ids = append(p.ids, id)
 		}
 	}
@@ -43,6 +26,13 @@ func project(o object.Object, asSent bool, wanted func(Manager) bool) object.Obj
 		return nil
 	}
 	return p.fields(x.root)
+}
+
+// projection picks a manager's values out of an Index.
+type projection struct {
+	ids []int
+	// nulls is set where an owned field may be absent.
+	nulls bool
 }
 
 func (p projection) among(ids []int) bool {
@@ -78,7 +68,7 @@ func (p projection) fields(n *node) object.Object {
 		case !p.among(c.within):
 		case c.present:
 			v := p.value(c)
-			if list, ok := v.([]any); ok && len(list) == 0 && !c.whole && p.asSent {
+			if list, ok := v.([]any); ok && len(list) == 0 && !c.whole {
 				v = nil // only a null makes a manager the owner of a keyed list itself
 			}
 			out[name] = v
@@ -87,7 +77,7 @@ func (p projection) fields(n *node) object.Object {
 		}
 	}
 	// A manager that spelled some of an item's keys left the others to defaults.
-	if p.asSent && slices.ContainsFunc(n.step.Keys, func(k object.Key) bool { return out[k.Name] != nil }) {
+	if slices.ContainsFunc(n.step.Keys, func(k object.Key) bool { return out[k.Name] != nil }) {
 		return out
 	}
 	item, _ := n.value.(object.Object)

@@ -196,10 +196,6 @@ func TestApplyingAppliedByChangesNothing(t *testing.T) {
 spec: {replicas: 5, template: {spec: {containers: [{name: proxy, image: proxy:1}, {name: web, workingDir: /w}]}}}}`)
 		s.reapply(o, "helm")
 		s.reapply(o, "mesh")
-		if got := toJSON(t, owners.Applied(o)); !strings.Contains(got, "proxy:1") || !strings.Contains(got, "nginx:1") ||
-			strings.Contains(got, "Memory") || strings.Contains(got, "maxSurge") {
-			t.Errorf("Applied = %s", got)
-		}
 	})
 	t.Run("custom resource", func(t *testing.T) {
 		s := newScene(t)

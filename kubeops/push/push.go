@@ -36,6 +36,8 @@ type Result struct {
 	Status Status
 	// Before and After are the object around the push, for the history.
 	Before, After object.Object
+	// Restored is the uid under which a failed recreate put the old object back.
+	Restored string
 }
 
 // Hooks let a push that takes a while report, and save what it deletes.

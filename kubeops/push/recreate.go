@@ -137,7 +137,7 @@ func (t *Trial) deleteAndCreate(ctx context.Context, now *Trial, hooks Hooks) (R
 		}
 		_, _ = back.reassign(ctx, restored) // it is back; who owns its fields is second
 		r, _ := stop(Failed, fmt.Sprintf("The new %s was refused, so the old one was put back, under a new uid.", p.Ref), why)
-		r.Before = nil
+		r.Before, r.Restored = nil, uid(restored)
 		return r, nil
 	}
 	status, said := t.surprises(now.judgeCreated(now.successor(), created))

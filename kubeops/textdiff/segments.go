@@ -19,18 +19,13 @@ type Segment struct {
 // Segments returns the line in parts for a terminal, with tabs expanded. White
 // space shows as · and → where it is all that changed, and where it is added or
 // removed at the end of a line.
-func (l Line) Segments() []Segment { return l.segments("·", "→") }
-
-// ASCIISegments is Segments with . and > for white space.
-func (l Line) ASCIISegments() []Segment { return l.segments(".", ">") }
-
-func (l Line) segments(space, tab string) []Segment {
+func (l Line) Segments() []Segment {
 	tail := len(strings.TrimRightFunc(l.Text, isInvisible))
 	changed := l.Changed
 	if changed == nil && l.Op != Same && tail < len(l.Text) {
 		changed = []Span{{tail, len(l.Text)}}
 	}
-	p := pen{space: space, tab: tab}
+	var p pen
 	var out []Segment
 	add := func(s string, changed bool) {
 		if s != "" {
@@ -52,10 +47,7 @@ func (l Line) segments(space, tab string) []Segment {
 }
 
 // pen spells the parts of one line in turn, and keeps count for the tab stops.
-type pen struct {
-	space, tab string
-	column     int
-}
+type pen struct{ column int }
 
 func (p *pen) plain(s string) string {
 	var b strings.Builder
@@ -75,9 +67,9 @@ func (p *pen) marked(blanks string) string {
 	for _, r := range blanks {
 		switch r {
 		case ' ':
-			p.write(&b, p.space)
+			p.write(&b, "·")
 		case '\t':
-			p.writeTab(&b, p.tab)
+			p.writeTab(&b, "→")
 		default:
 			p.write(&b, strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		}

@@ -25,11 +25,11 @@ func compare(before, after string) []Line {
 	return Compare(strings.Split(before, "|"), strings.Split(after, "|"))
 }
 
-func spell(lines []Line, segments func(Line) []Segment) string {
+func spell(lines []Line) string {
 	var out []string
 	for _, l := range lines {
 		s := [...]string{Same: "=", Removed: "<", Added: ">"}[l.Op]
-		for _, seg := range segments(l) {
+		for _, seg := range l.Segments() {
 			if seg.Changed {
 				seg.Text = "[" + seg.Text + "]"
 			}
@@ -59,12 +59,9 @@ func TestCompare(t *testing.T) {
 		{"blank line added", "a", "a| \t", "=a|>[·→  ]"},
 		{"tabs and escapes", "\ta\tb\x1b[0m ", "\ta\tb\x1b[0m ", `=    a   b\x1b[0m `},
 	} {
-		if got := spell(compare(c.before, c.after), Line.Segments); got != c.want {
+		if got := spell(compare(c.before, c.after)); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 		}
-	}
-	if got := spell(compare("a", "a \t"), Line.ASCIISegments); got != "<a|>a[.> ]" {
-		t.Errorf("in ASCII: got %q", got)
 	}
 }
 
@@ -126,7 +123,7 @@ func TestDiffsAreMinimalAndWhole(t *testing.T) {
 		if got, want := changes(t, lines, before, after), fewestChanges(before, after); got != want {
 			t.Fatalf("%d lines changed, want %d", got, want)
 		}
-		if s := spell(lines, Line.Segments); strings.ContainsFunc(s, unicode.IsControl) {
+		if s := spell(lines); strings.ContainsFunc(s, unicode.IsControl) {
 			t.Fatalf("%q is not safe", s)
 		}
 		var left, right []string

@@ -20,7 +20,6 @@ import (
 const (
 	Enter     = "\r"
 	Esc       = "\x1b"
-	Tab       = "\t"
 	Backspace = "\x7f"
 	Up        = "\x1b[A"
 	Down      = "\x1b[B"
