@@ -58,8 +58,12 @@ func Run(ctx context.Context, options Options, start Start) (err error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	a := &app{Options: options, ctx: ctx, abort: stop, terminal: t}
-	program := tea.NewProgram(a, tea.WithContext(ctx), tea.WithInput(t.in), tea.WithOutput(io.Discard),
+	// A program that its context kills closes its input under the reader, so ctx asks it to quit.
+	running, release := context.WithCancel(context.WithoutCancel(ctx))
+	program := tea.NewProgram(a, tea.WithContext(running), tea.WithInput(t.in), tea.WithOutput(io.Discard),
 		tea.WithoutRenderer(), tea.WithoutSignalHandler(), tea.WithoutCatchPanics())
+	defer release()
+	context.AfterFunc(ctx, program.Quit)
 	a.send = program.Send
 	defer a.watchSignals()()
 	a.watchLogins()
@@ -72,6 +76,7 @@ func Run(ctx context.Context, options Options, start Start) (err error) {
 		}
 		_, err = program.Run()
 	})
+	release()
 	t.leave()
 	a.guard(func() { a.popTo(0) })
 	cause := context.Cause(ctx)
