@@ -10,6 +10,7 @@ import (
 
 	"github.com/kamend/kamend/kubeops/manifest"
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/sandbox"
 	"github.com/kamend/kamend/kubeops/sandbox/cases"
 	"github.com/kamend/kamend/kubeops/sandbox/sandboxtest"
 )
@@ -99,9 +100,11 @@ func TestRecordedEdits(t *testing.T) {
 // TestVerdicts runs each recorded edit through the whole product: the buffer,
 // the rules and the server's dry run.
 func TestVerdicts(t *testing.T) {
+	// Cluster-wide fixtures would reach other tests: with a second ServiceCIDR,
+	// a dry run checks a Service's IP against either range, at random.
+	env := sandboxtest.Start(t, sandbox.Options{})
 	for _, name := range []string{"verdicts", "rules"} {
 		corpus := must(cases.Verdicts(name + ".yaml"))
-		env := sandboxtest.Shared(t)
 		lab, cache := cases.NewLab(t, env, name, corpus), t.TempDir()
 		var mu sync.Mutex
 		immutable, foundOffline := 0, 0
