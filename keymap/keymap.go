@@ -48,7 +48,7 @@ func (m Map) check(action Action) (problem string) {
 			return fmt.Sprintf("%q is not a key; give one character, or a name such as enter, space, f5 or ctrl+e", key)
 		}
 		for _, other := range table {
-			shared := d.scope & other.scope
+			shared := d.scope & other.scope & d.released() & other.released()
 			if other.action != action && shared != 0 && slices.Contains(m.Keys(other.action), key) {
 				return fmt.Sprintf("%q is also the key of %s (%s); give one of them another key", key, other.action, shared)
 			}
@@ -149,6 +149,15 @@ func (s Scope) String() string {
 		}
 	}
 	return strings.Join(names, ", ")
+}
+
+// released returns the screens on which a config's keys for d can clash. Go-to
+// began as a key of the list alone, and elsewhere gives way to any other action.
+func (d definition) released() Scope {
+	if d.action == GoTo {
+		return List
+	}
+	return d.scope
 }
 
 func define(action Action) (definition, bool) {

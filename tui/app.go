@@ -211,6 +211,8 @@ func (a *app) press(s screen, action keymap.Action, key tea.KeyMsg) {
 			}
 		}
 		a.quit(nil)
+	case keymap.GoTo:
+		a.goTo()
 	case keymap.Suspend:
 		a.lend(suspend, func() {})
 	case keymap.Redraw:

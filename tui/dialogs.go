@@ -72,6 +72,8 @@ func (s *pickScreen) press(action keymap.Action, key tea.KeyMsg) {
 	switch chosen, ok := s.picker.Chosen(); {
 	case action == keymap.Back:
 		s.app.close(s)
+	case s.picker.Query() == "" && key.String() == ":" && s.app.Keys.Lookup(keymap.List, key) == keymap.GoTo:
+		s.app.goTo()
 	case action == keymap.Accept && ok:
 		s.app.close(s)
 		s.accept(chosen)

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/kamend/kamend/keymap"
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/listing"
 	"github.com/kamend/kamend/kubeops/object"
@@ -42,10 +43,44 @@ func command(word string) string {
 	return ""
 }
 
+// goTo opens the go-to prompt over any screen. What is typed next is text, so
+// that the p of ":pods" cannot push a review.
+func (a *app) goTo() {
+	list, ok := a.stack[0].(*listScreen)
+	if !ok {
+		info := a.Client.Info
+		list = &listScreen{app: a, query: cluster.Query{Namespace: info.Namespace}, home: info.Namespace, typeName: "deployments.apps"}
+	}
+	list.pickType()
+}
+
+// raise closes every other screen, and reports whether it could. A review is
+// kept as a draft, and a push that is under way is not left.
+func (s *listScreen) raise() bool {
+	a := s.app
+	for _, other := range a.stack {
+		if f, ok := other.(*flow); ok && f.job != nil && f.job.pushes {
+			return f.mayQuit(keymap.Quit)
+		}
+	}
+	if a.stack[0] == screen(s) {
+		a.popTo(1)
+		return true
+	}
+	a.popTo(0)
+	a.open(s)
+	s.goTo(s.typeName)
+	return true
+}
+
 func (s *listScreen) pickType() {
 	picker := views.NewPicker(":", s.typeChoices())
 	picker.Other = "as typed: TYPE [NAMESPACE], ns NAME or ctx NAME"
-	dialog := s.app.pick("Go to", picker, func(c views.Choice) { s.obey(c.Value) })
+	dialog := s.app.pick("Go to", picker, func(c views.Choice) {
+		if s.raise() {
+			s.obey(c.Value)
+		}
+	})
 	dialog.loading = s.types == nil
 	dialog.instant = func(query string) bool {
 		_, known := listing.Known(query)

@@ -229,8 +229,6 @@ func (s *listScreen) press(action keymap.Action, key tea.KeyMsg) {
 		s.setFilter("")
 	case keymap.Back:
 		s.back()
-	case keymap.GoTo:
-		s.pickType()
 	case keymap.AllNamespaces:
 		if s.query.Namespace == "" {
 			s.setNamespace(s.home)

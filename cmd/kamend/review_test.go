@@ -164,6 +164,31 @@ func TestReviewIgnoresKeysTypedBeforeIt(t *testing.T) {
 	u.has(web, webImage, `"shop/web:1.4"`)
 }
 
+func TestTypingAGoToInAReviewDoesNotPush(t *testing.T) {
+	u := newUser(t)
+	web := u.Create(t, u.ns, webDeployment)
+	u.sed(newImage)
+	for _, fromTheList := range []bool{false, true} {
+		term := u.onScreen("edit", "deploy/web")
+		if fromTheList {
+			term.WaitFor("never pushed")
+			term.Send(":deploy\r", "e")
+			term.WaitFor("› resume")
+			term.Send(ptytest.Enter)
+		}
+		term.WaitFor(reviewIsOK)
+		term.Send(":pods")
+		term.WaitFor("Go to", ":pods")
+		term.Send(ptytest.Esc)
+		term.WaitFor(reviewIsOK)
+		term.Send(":pods\r")
+		term.WaitFor("No Pods in "+u.ns, "Your edit is kept")
+		term.Send("q")
+		term.Wait()
+		u.untouched(web)
+	}
+}
+
 func TestReviewWaitsForTheDryRun(t *testing.T) {
 	for name, warnings := range map[string][]string{"and pushes": nil, "and shows its warning": {"mind the freeze"}} {
 		t.Run(name, func(t *testing.T) {
