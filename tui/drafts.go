@@ -16,10 +16,10 @@ import (
 )
 
 func (a *app) showDrafts() {
-	desk := edit.NewDesk(a.Client)
+	workspace := edit.NewWorkspace(a.Client)
 	s := &records[store.Listed]{
-		app: a, in: keymap.Drafts, title: "Drafts", empty: "Every edit was pushed or given up.", load: desk.Store.Drafts,
-		grid: func(rows []store.Listed, _ int) views.Grid { return views.Drafts(rows, time.Now(), desk.Here) },
+		app: a, in: keymap.Drafts, title: "Drafts", empty: "Every edit was pushed or given up.", load: workspace.Store.Drafts,
+		grid: func(rows []store.Listed, _ int) views.Grid { return views.Drafts(rows, time.Now(), workspace.Here) },
 	}
 	s.act = func(action keymap.Action, d store.Listed) {
 		switch action {
@@ -33,7 +33,7 @@ func (a *app) showDrafts() {
 }
 
 func (a *app) resume(id string) {
-	a.begin(true, func(ctx context.Context, d edit.Desk) (*edit.Session, error) { return d.Resume(ctx, id) })
+	a.begin(true, func(ctx context.Context, d edit.Workspace) (*edit.Session, error) { return d.Resume(ctx, id) })
 }
 
 func describe(d store.Listed) string {
@@ -65,13 +65,13 @@ func (a *app) discard(id string) {
 // editOrResume opens the targets in the editor, unless a draft of one is waiting.
 func (a *app) editOrResume(targets []cluster.Target, view tidy.View) {
 	afresh := func() {
-		a.begin(true, func(ctx context.Context, d edit.Desk) (*edit.Session, error) { return d.Open(ctx, targets, view) })
+		a.begin(true, func(ctx context.Context, d edit.Workspace) (*edit.Session, error) { return d.Open(ctx, targets, view) })
 	}
 	refs := make([]object.Ref, len(targets))
 	for i, t := range targets {
 		refs[i] = t.Ref()
 	}
-	waiting := edit.NewDesk(a.Client).Waiting(refs...)
+	waiting := edit.NewWorkspace(a.Client).Waiting(refs...)
 	if len(waiting) == 0 {
 		afresh()
 		return
@@ -98,9 +98,9 @@ func (a *app) editOrResume(targets []cluster.Target, view tidy.View) {
 
 // mentionDrafts says, unless something else is being said, that drafts are waiting.
 func (a *app) mentionDrafts() {
-	desk := edit.NewDesk(a.Client)
+	workspace := edit.NewWorkspace(a.Client)
 	a.background(func(context.Context) func() {
-		n := len(desk.Waiting())
+		n := len(workspace.Waiting())
 		return func() {
 			if n > 0 && a.message == nil && len(a.stack) == 1 {
 				a.say(views.Warn, fmt.Sprintf("%s never pushed. %s lists the drafts.", text.Count(n, "edit"), a.Keys.Key(keymap.List, keymap.ShowDrafts)))

@@ -93,10 +93,10 @@ func (a *app) newFlow() *flow {
 }
 
 // begin opens a flow for the session that open makes in the background.
-func (a *app) begin(editFirst bool, open func(context.Context, edit.Desk) (*edit.Session, error)) {
-	f, desk := a.newFlow(), edit.NewDesk(a.Client)
+func (a *app) begin(editFirst bool, open func(context.Context, edit.Workspace) (*edit.Session, error)) {
+	f, workspace := a.newFlow(), edit.NewWorkspace(a.Client)
 	f.run(f.ctx, "Opening…", func(ctx context.Context) func() {
-		s, err := open(ctx, desk)
+		s, err := open(ctx, workspace)
 		return func() {
 			if err != nil {
 				f.fail(err)

@@ -17,7 +17,7 @@ import (
 // showHistory lists the pushes to one object, or with no target to any.
 func (a *app) showHistory(target *cluster.Target) {
 	const wideFrom = 130
-	desk, title := edit.NewDesk(a.Client), "History"
+	workspace, title := edit.NewWorkspace(a.Client), "History"
 	var of *object.Ref
 	if target != nil {
 		ref := target.Ref()
@@ -25,7 +25,7 @@ func (a *app) showHistory(target *cluster.Target) {
 	}
 	(&records[store.Record]{
 		app: a, in: keymap.History, title: title, empty: "No pushes are on record in this cluster.",
-		load: func() ([]store.Record, []error) { return desk.History(of) },
+		load: func() ([]store.Record, []error) { return workspace.History(of) },
 		grid: func(rows []store.Record, width int) views.Grid {
 			return views.History(rows, time.Now(), width >= wideFrom)
 		},
@@ -43,7 +43,7 @@ func (a *app) showHistory(target *cluster.Target) {
 }
 
 func (a *app) undo(id string) {
-	a.begin(false, func(ctx context.Context, d edit.Desk) (*edit.Session, error) { return d.Undo(ctx, id) })
+	a.begin(false, func(ctx context.Context, d edit.Workspace) (*edit.Session, error) { return d.Undo(ctx, id) })
 }
 
 // recordScreen shows one push in full.

@@ -133,7 +133,7 @@ func (a *app) repair(target cluster.Target) {
 	target.Subresource = ""
 	f := a.newFlow()
 	f.options.Strategy = push.Auto
-	f.adopt(edit.NewDesk(a.Client).Run(push.Repair(a.Client, target)), false)
+	f.adopt(edit.NewWorkspace(a.Client).Run(push.Repair(a.Client, target)), false)
 }
 
 // vanished returns the index of the first object that was deleted or replaced, or -1.

@@ -41,7 +41,7 @@ func (a *app) handle(r request) {
 	case editRequest:
 		a.editOrResume(r.targets, tidy.View(r.view))
 	case copyRequest:
-		a.begin(true, func(ctx context.Context, d edit.Desk) (*edit.Session, error) {
+		a.begin(true, func(ctx context.Context, d edit.Workspace) (*edit.Session, error) {
 			return d.OpenCopy(ctx, r.target, r.name)
 		})
 	case repairRequest:

@@ -75,8 +75,8 @@ which includes a change that would be refused.`,
 	return cmd
 }
 
-func (c *cli) openFiles(connect func() (edit.Desk, error), args []string) (*edit.Session, error) {
-	desk, err := connect()
+func (c *cli) openFiles(connect func() (edit.Workspace, error), args []string) (*edit.Session, error) {
+	workspace, err := connect()
 	if err != nil {
 		return nil, err
 	}
@@ -84,5 +84,5 @@ func (c *cli) openFiles(connect func() (edit.Desk, error), args []string) (*edit
 	if err != nil {
 		return nil, err
 	}
-	return desk.Apply(sources)
+	return workspace.Apply(sources)
 }

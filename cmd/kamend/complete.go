@@ -42,7 +42,7 @@ func completionCommand() *cobra.Command {
 }
 
 // source lists candidates. Errors are dropped: a shell has no place for them.
-type source func(ctx context.Context, desk edit.Desk, args []string, typed string) []string
+type source func(ctx context.Context, workspace edit.Workspace, args []string, typed string) []string
 
 func (c *cli) completer(from source) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
@@ -50,11 +50,11 @@ func (c *cli) completer(from source) cobra.CompletionFunc {
 		ctx, cancel := context.WithTimeout(cmd.Context(), 5*time.Second)
 		defer cancel()
 		c.write = writeFlags{} // a command line that is half typed need not be valid
-		desk, err := c.connect()
+		workspace, err := c.connect()
 		if err != nil {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
-		words := slices.DeleteFunc(from(ctx, desk, args, typed), func(w string) bool {
+		words := slices.DeleteFunc(from(ctx, workspace, args, typed), func(w string) bool {
 			// Some shells expand what they are offered.
 			return !strings.HasPrefix(w, typed) || text.Shell(w) != w
 		})
@@ -63,7 +63,7 @@ func (c *cli) completer(from source) cobra.CompletionFunc {
 	}
 }
 
-func (c *cli) types(ctx context.Context, _ edit.Desk, args []string, typed string) (words []string) {
+func (c *cli) types(ctx context.Context, _ edit.Workspace, args []string, typed string) (words []string) {
 	if len(args) > 0 && !strings.Contains(args[0], "/") {
 		return nil
 	}
@@ -88,17 +88,17 @@ func (c *cli) names(ctx context.Context, typeName, prefix string) (words []strin
 	return words
 }
 
-func (c *cli) objects(ctx context.Context, desk edit.Desk, args []string, typed string) []string {
+func (c *cli) objects(ctx context.Context, workspace edit.Workspace, args []string, typed string) []string {
 	if typeName, _, ok := strings.Cut(typed, "/"); ok {
 		return c.names(ctx, typeName, typeName+"/")
 	}
 	if len(args) > 0 && !strings.Contains(args[0], "/") {
 		return c.names(ctx, args[0], "")
 	}
-	return c.types(ctx, desk, args, typed)
+	return c.types(ctx, workspace, args, typed)
 }
 
-func (c *cli) managers(ctx context.Context, _ edit.Desk, args []string, _ string) []string {
+func (c *cli) managers(ctx context.Context, _ edit.Workspace, args []string, _ string) []string {
 	words := []string{push.DefaultManager}
 	targets, _ := c.named(ctx, args)
 	for _, t := range targets {
@@ -110,16 +110,16 @@ func (c *cli) managers(ctx context.Context, _ edit.Desk, args []string, _ string
 	return words
 }
 
-func records(_ context.Context, desk edit.Desk, _ []string, _ string) (words []string) {
-	history, _ := desk.History(nil)
+func records(_ context.Context, workspace edit.Workspace, _ []string, _ string) (words []string) {
+	history, _ := workspace.History(nil)
 	for _, r := range history {
 		words = append(words, r.ID, r.Object.String())
 	}
 	return words
 }
 
-func drafts(_ context.Context, desk edit.Desk, _ []string, _ string) (words []string) {
-	for _, d := range desk.Waiting() {
+func drafts(_ context.Context, workspace edit.Workspace, _ []string, _ string) (words []string) {
+	for _, d := range workspace.Waiting() {
 		words = append(words, d.ID)
 	}
 	return words
@@ -135,8 +135,10 @@ func (c *cli) completeFlags(cmd *cobra.Command) {
 		strategies = append(strategies, string(s))
 	}
 	for name, complete := range map[string]cobra.CompletionFunc{
-		"context": c.completer(func(context.Context, edit.Desk, []string, string) []string { return slices.Clone(c.client.Contexts()) }),
-		"namespace": c.completer(func(ctx context.Context, _ edit.Desk, _ []string, _ string) []string {
+		"context": c.completer(func(context.Context, edit.Workspace, []string, string) []string {
+			return slices.Clone(c.client.Contexts())
+		}),
+		"namespace": c.completer(func(ctx context.Context, _ edit.Workspace, _ []string, _ string) []string {
 			return c.names(ctx, "namespaces", "")
 		}),
 		"field-manager": c.completer(c.managers),

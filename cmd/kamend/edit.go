@@ -40,7 +40,7 @@ func (c *cli) edit(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	desk, err := c.connectToWrite()
+	workspace, err := c.connectToWrite()
 	if err != nil {
 		return err
 	}
@@ -52,7 +52,7 @@ func (c *cli) edit(ctx context.Context, args []string) error {
 		if err != nil {
 			return err
 		}
-		s, err := desk.EditFiles(sources)
+		s, err := workspace.EditFiles(sources)
 		if err != nil {
 			return err
 		}
@@ -73,7 +73,7 @@ func (c *cli) edit(ctx context.Context, args []string) error {
 	if !c.write.headless() {
 		return c.review(ctx, tui.Edit(targets, view))
 	}
-	s, err := desk.Open(ctx, targets, view)
+	s, err := workspace.Open(ctx, targets, view)
 	if err != nil {
 		return err
 	}

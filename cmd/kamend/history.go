@@ -22,7 +22,7 @@ func (c *cli) historyCommand() *cobra.Command {
   kamend history deploy/web -o json`,
 		ValidArgsFunction: c.completer(c.objects),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			desk, err := c.connect()
+			workspace, err := c.connect()
 			if err != nil {
 				return err
 			}
@@ -30,7 +30,7 @@ func (c *cli) historyCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			records, damaged := desk.History(ref)
+			records, damaged := workspace.History(ref)
 			return printRecords(c, format, records, damaged, views.HistoryText, "No pushes are on record for this cluster.")
 		},
 	}
@@ -97,8 +97,8 @@ that had them.`,
   kamend undo deploy/web --yes`,
 		ValidArgsFunction: c.completer(records),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return c.takeUp(cmd.Context(), args, "push", edit.Desk.Undo, func(desk edit.Desk, of *object.Ref) string {
-				if records, _ := desk.History(of); len(records) > 0 {
+			return c.takeUp(cmd.Context(), args, "push", edit.Workspace.Undo, func(workspace edit.Workspace, of *object.Ref) string {
+				if records, _ := workspace.History(of); len(records) > 0 {
 					return records[0].ID
 				}
 				return ""
@@ -121,12 +121,12 @@ draft is taken as it stands, and no editor opens.`,
   kamend resume deploy/web --yes --strategy recreate`,
 		ValidArgsFunction: c.completer(drafts),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return c.takeUp(cmd.Context(), args, "draft", edit.Desk.Resume, func(desk edit.Desk, of *object.Ref) string {
+			return c.takeUp(cmd.Context(), args, "draft", edit.Workspace.Resume, func(workspace edit.Workspace, of *object.Ref) string {
 				var refs []object.Ref
 				if of != nil {
 					refs = append(refs, *of)
 				}
-				if drafts := desk.Waiting(refs...); len(drafts) > 0 {
+				if drafts := workspace.Waiting(refs...); len(drafts) > 0 {
 					return drafts[0].ID
 				}
 				return ""
@@ -140,12 +140,12 @@ draft is taken as it stands, and no editor opens.`,
 // takeUp carries out a stored push or draft, named by its ID, by its object, or
 // not at all for the latest.
 func (c *cli) takeUp(ctx context.Context, args []string, what string,
-	open func(edit.Desk, context.Context, string) (*edit.Session, error), latest func(edit.Desk, *object.Ref) string,
+	open func(edit.Workspace, context.Context, string) (*edit.Session, error), latest func(edit.Workspace, *object.Ref) string,
 ) error {
 	if len(args) == 0 && c.write.yes && !c.write.dry() {
 		return fmt.Errorf("with --yes, name the %s by its ID or as TYPE/NAME", what)
 	}
-	desk, err := c.connectToWrite()
+	workspace, err := c.connectToWrite()
 	if err != nil {
 		return err
 	}
@@ -154,12 +154,12 @@ func (c *cli) takeUp(ctx context.Context, args []string, what string,
 		id = args[0]
 	} else if ref, err := c.optionalRef(ctx, args); err != nil {
 		return err
-	} else if id = latest(desk, ref); id == "" && ref != nil {
+	} else if id = latest(workspace, ref); id == "" && ref != nil {
 		return fmt.Errorf("there is no %s of %s in this cluster", what, ref)
 	} else if id == "" {
 		return fmt.Errorf("there is no %s in this cluster", what)
 	}
-	s, err := open(desk, ctx, id)
+	s, err := open(workspace, ctx, id)
 	if err != nil {
 		return err
 	}

@@ -53,7 +53,7 @@ func (c *cli) releaseCommand() *cobra.Command {
 			if err = errors.Join(err, push.CheckManager(to)); err != nil {
 				return err
 			}
-			desk, err := c.connectToWrite()
+			workspace, err := c.connectToWrite()
 			if err != nil {
 				return err
 			}
@@ -61,7 +61,7 @@ func (c *cli) releaseCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return c.carryOut(cmd.Context(), desk.Run(push.Release(c.client, target, c.write.manager, path, to)), false)
+			return c.carryOut(cmd.Context(), workspace.Run(push.Release(c.client, target, c.write.manager, path, to)), false)
 		},
 	}
 	c.addWriteFlags(cmd)
@@ -83,7 +83,7 @@ original manifest fails on metadata.resourceVersion.`,
   kamend repair deploy -A --dry-run      find every one that needs it`,
 		ValidArgsFunction: c.completer(c.objects),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			desk, err := c.connectToWrite()
+			workspace, err := c.connectToWrite()
 			if err != nil {
 				return err
 			}
@@ -107,7 +107,7 @@ original manifest fails on metadata.resourceVersion.`,
 				c.tell("Nothing needs repair.")
 				return nil
 			}
-			return c.carryOut(cmd.Context(), desk.Run(intents...), false)
+			return c.carryOut(cmd.Context(), workspace.Run(intents...), false)
 		},
 	}
 	c.addWriteFlags(cmd)

@@ -126,15 +126,15 @@ func (c *cli) browse(ctx context.Context, args []string) error {
 }
 
 // connect reads the config, the flags and the kubeconfig. It sends no request.
-func (c *cli) connect() (desk edit.Desk, err error) {
+func (c *cli) connect() (workspace edit.Workspace, err error) {
 	if c.config, err = config.Load(); err != nil {
-		return desk, err
+		return workspace, err
 	}
 	if c.options, err = c.write.options(c.config); err != nil {
-		return desk, err
+		return workspace, err
 	}
 	c.client, err = cluster.Connect(c.connection, c.write.readOnly)
-	return edit.NewDesk(c.client), err
+	return edit.NewWorkspace(c.client), err
 }
 
 func (c *cli) screenOptions() tui.Options {

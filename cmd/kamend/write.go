@@ -18,12 +18,12 @@ import (
 )
 
 // connectToWrite is connect for a command that needs a review or a flag in its place.
-func (c *cli) connectToWrite() (edit.Desk, error) {
-	desk, err := c.connect()
+func (c *cli) connectToWrite() (edit.Workspace, error) {
+	workspace, err := c.connect()
 	if err == nil && !c.write.headless() && !isTerminal(os.Stdout) {
 		err = errors.New("there is no terminal for the review; pass --yes to push without one, or --dry-run")
 	}
-	return desk, err
+	return workspace, err
 }
 
 // carryOut takes a session to its end, on the screen or without one.

@@ -96,7 +96,7 @@ func TestLay(t *testing.T) {
 		"null is kept where it is legal": {"limit: 1, size: 1", "limit: 1, size: 1", "limit: null, size: null", "limit: null"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			check(t, Lay(parse(t, c.live), parse(t, c.shown), parse(t, c.edited), testSchema), c.want)
+			check(t, ApplyEdit(parse(t, c.live), parse(t, c.shown), parse(t, c.edited), testSchema), c.want)
 		})
 	}
 }
@@ -104,8 +104,8 @@ func TestLay(t *testing.T) {
 func TestCovered(t *testing.T) {
 	live := parse(t, "a: 1, b: 2, c: 3, env: [{name: old}, {name: theirs}, {name: kept, v: 1, w: 2}], rules: [x, z]")
 	earlier, file := parse(t, "a: 0, b: 2, env: [{name: old}, {name: kept, v: 1}]"), parse(t, "b: 5, env: [{name: kept}], rules: [x]")
-	check(t, LayFile(live, Covered(live, live, earlier, file, testSchema), file, testSchema), "b: 5, c: 3, env: [{name: theirs}, {name: kept, w: 2}], rules: [x]")
-	check(t, LayFile(live, Covered(live, live, nil, file, testSchema), file, testSchema), "a: 1, b: 5, c: 3, env: [{name: old}, {name: theirs}, {name: kept, v: 1, w: 2}], rules: [x]")
+	check(t, ApplyFile(live, Covered(live, live, earlier, file, testSchema), file, testSchema), "b: 5, c: 3, env: [{name: theirs}, {name: kept, w: 2}], rules: [x]")
+	check(t, ApplyFile(live, Covered(live, live, nil, file, testSchema), file, testSchema), "a: 1, b: 5, c: 3, env: [{name: old}, {name: theirs}, {name: kept, v: 1, w: 2}], rules: [x]")
 }
 
 func TestMerge(t *testing.T) {
@@ -156,7 +156,7 @@ func TestCarry(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			live := parse(t, before)
-			check(t, Carry(parse(t, c.document), live, live, parse(t, strings.Replace(before, c.from, c.to, 1)), testSchema), c.want)
+			check(t, WriteInto(parse(t, c.document), live, live, parse(t, strings.Replace(before, c.from, c.to, 1)), testSchema), c.want)
 		})
 	}
 }

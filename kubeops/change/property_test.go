@@ -81,9 +81,9 @@ func TestLayProperties(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		live, edited := anyObject(true).Draw(t, "live"), anyObject(false).Draw(t, "edited")
 		original, shown := object.Copy(live), view(live).(object.Object)
-		same(t, "an untouched buffer", Lay(live, shown, shown, testSchema), live)
+		same(t, "an untouched buffer", ApplyEdit(live, shown, shown, testSchema), live)
 
-		desired := Lay(live, shown, edited, testSchema)
+		desired := ApplyEdit(live, shown, edited, testSchema)
 		same(t, "live and the change, as shown", view(desired), edited)
 		same(t, "a hidden field", desired["hidden"], live["hidden"])
 		for _, list := range []string{"env", "rules", "finalizers"} {
@@ -103,7 +103,7 @@ func TestChangeProperties(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		a, b := anyObject(true).Draw(t, "a"), anyObject(true).Draw(t, "b")
 		same(t, "an empty diff", len(Diff(a, b, testSchema)) == 0, object.Equal(a, b))
-		same(t, "a change carried into the whole", Carry(a, a, a, b, testSchema), b)
+		same(t, "a change written into the whole", WriteInto(a, a, a, b, testSchema), b)
 
 		overlap := func(o Overlap) Value { t.Fatalf("an overlap at %s", o.Path); return o.Mine }
 		same(t, "a replay on the base", Merge(a, b, a, testSchema, overlap), b)

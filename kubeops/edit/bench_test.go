@@ -49,7 +49,7 @@ func BenchmarkLargeObject(b *testing.B) {
 					buffer := string(manifest.Print(shown))
 					typed := strings.Replace(buffer, "value-00000777", "changed", 1)
 					edited := must(must(manifest.Parse("", []byte(typed)))[0].Decode(nil))
-					desired := change.Lay(live, shown, edited, nil)
+					desired := change.ApplyEdit(live, shown, edited, nil)
 					_, after := change.Frame(live, desired, shown, nil)
 					lines := textdiff.Compare(strings.Split(buffer, "\n"), strings.Split(string(manifest.Print(after)), "\n"))
 					if len(change.Diff(live, desired, nil)) != 1 || len(textdiff.Hunks(lines, 0)) != 1 {
@@ -74,12 +74,12 @@ func BenchmarkAllOutcomes(b *testing.B) {
 	env := sandboxtest.Shared(b)
 	proxy := env.Link(b)
 	proxy.Delay(roundTrip)
-	web, desk := env.Create(b, env.Namespace(b), deployment), newDesk(b, proxy.Kubeconfig)
+	web, workspace := env.Create(b, env.Namespace(b), deployment), newWorkspace(b, proxy.Kubeconfig)
 	for name, edit := range map[string][2]string{"accepted": {"c:1", "c:2"}, "immutable": {"      a: b", "      a: c"}} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				b.StopTimer()
-				s := typeInto(b, desk, web, edit[0], edit[1])
+				s := typeInto(b, workspace, web, edit[0], edit[1])
 				time.Sleep(time.Second) // the user types
 				b.StartTimer()
 				plans := push.PrepareAll(b.Context(), must(s.Intents(b.Context())))

@@ -14,17 +14,17 @@ import (
 )
 
 // command spells a command for the user to paste, with their own connection flags.
-func (d Desk) command(words string) string {
+func (d Workspace) command(words string) string {
 	info := d.Client.Info
 	return text.Program + " " + words + info.FlagsFor(info.Namespace)
 }
 
-// Here reports whether a draft or a record belongs to the Desk's cluster.
-func (d Desk) Here(o store.Origin) bool { return d.origin().Same(o) }
+// Here reports whether a draft or a record belongs to the Workspace's cluster.
+func (d Workspace) Here(o store.Origin) bool { return d.origin().Same(o) }
 
 // Waiting returns this cluster's drafts that can be offered back, newest first:
 // those of any of the given objects, or all if none is given.
-func (d Desk) Waiting(of ...object.Ref) []store.Listed {
+func (d Workspace) Waiting(of ...object.Ref) []store.Listed {
 	drafts, _ := d.Store.Drafts() // the list of drafts reports damaged ones
 	return slices.DeleteFunc(drafts, func(draft store.Listed) bool {
 		concerns := slices.ContainsFunc(draft.Objects, func(ref object.Ref) bool {
@@ -38,14 +38,14 @@ func (d Desk) Waiting(of ...object.Ref) []store.Listed {
 }
 
 // Resume takes a draft up again. Its change is replayed on today's objects.
-func (d Desk) Resume(ctx context.Context, id string) (*Session, error) {
-	held, err := d.Store.Hold(id)
+func (d Workspace) Resume(ctx context.Context, id string) (*Session, error) {
+	held, err := d.Store.LockDraft(id)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, fmt.Errorf("there is no draft %q; %s drafts lists them", id, text.Program)
 	} else if err != nil {
 		return nil, err
 	}
-	s := &Session{desk: d, held: held}
+	s := &Session{workspace: d, held: held}
 	if err := s.lookAhead(ctx); err != nil {
 		return nil, errors.Join(err, held.Release())
 	}
@@ -54,18 +54,18 @@ func (d Desk) Resume(ctx context.Context, id string) (*Session, error) {
 
 func (s *Session) lookAhead(ctx context.Context) error {
 	draft := s.held.Draft
-	if !s.desk.Here(draft.Origin) {
+	if !s.workspace.Here(draft.Origin) {
 		return elsewhere("draft "+draft.ID, draft.Origin)
 	}
 	if !draft.FromFile && (len(draft.Bases) != len(draft.Objects) || len(draft.Shown) != len(draft.Objects)) {
 		return fmt.Errorf("draft %s is damaged; its text is in %s", draft.ID, s.held.Path())
 	}
 	for i, base := range draft.Bases {
-		target, err := s.desk.target(ctx, draft.Objects[i], draft.Subresource)
+		target, err := s.workspace.target(ctx, draft.Objects[i], draft.Subresource)
 		if err != nil {
 			return err
 		}
-		s.ahead = append(s.ahead, push.LookAhead(ctx, s.desk.Client, target, base))
+		s.ahead = append(s.ahead, push.LookAhead(ctx, s.workspace.Client, target, base))
 		s.ahead[i].Resumed = true
 	}
 	return nil
@@ -80,7 +80,7 @@ func elsewhere(what string, origin store.Origin) Refusal {
 	return Refusal(fmt.Sprintf("%s is from another cluster: context %s, at %s", what, origin.Context, origin.Server))
 }
 
-func (d Desk) target(ctx context.Context, ref object.Ref, subresource string) (cluster.Target, error) {
+func (d Workspace) target(ctx context.Context, ref object.Ref, subresource string) (cluster.Target, error) {
 	t, err := d.Client.TypeOf(ctx, ref.GVK())
 	return cluster.Target{Type: t, Namespace: ref.Namespace, Name: ref.Name, Subresource: subresource}, err
 }

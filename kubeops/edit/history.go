@@ -22,7 +22,7 @@ import (
 func (s *Session) record(r push.Result, batch string) error {
 	report, plan := r.Report(false), r.Trial.Plan
 	record := store.Record{
-		Origin: s.desk.origin(), Object: report.Object, Subresource: plan.Target.Subresource, Undoes: s.undoes, Batch: batch,
+		Origin: s.workspace.origin(), Object: report.Object, Subresource: plan.Target.Subresource, Undoes: s.undoes, Batch: batch,
 		Action: string(report.Action), Strategy: string(report.Strategy), FieldManager: report.FieldManager, Result: string(report.Result),
 		UID:    object.String(r.After, "metadata", "uid"),
 		Before: secret.Mask(r.Before), After: secret.Mask(r.After), Redacted: report.Object.Type() == "Secret",
@@ -32,20 +32,20 @@ func (s *Session) record(r push.Result, batch string) error {
 		err = json.Unmarshal(changes, &record.Changes)
 	}
 	if err == nil {
-		_, err = s.desk.Store.Record(record)
+		_, err = s.workspace.Store.Record(record)
 	}
 	return err
 }
 
 // History returns this cluster's pushes, newest first: those of one object, or
 // all if of is nil. A record that cannot be read is an error beside them.
-func (d Desk) History(of *object.Ref) ([]store.Record, []error) {
+func (d Workspace) History(of *object.Ref) ([]store.Record, []error) {
 	records, damaged := d.Store.History()
 	return slices.DeleteFunc(records, func(r store.Record) bool { return !d.Here(r.Origin) || of != nil && !of.Same(r.Object) }), damaged
 }
 
 // Undo starts a session for the inverse of a push.
-func (d Desk) Undo(ctx context.Context, id string) (*Session, error) {
+func (d Workspace) Undo(ctx context.Context, id string) (*Session, error) {
 	r, err := d.Store.Lookup(id)
 	switch {
 	case errors.Is(err, store.ErrNotFound):
@@ -75,7 +75,7 @@ func (d Desk) Undo(ctx context.Context, id string) (*Session, error) {
 	return s, nil
 }
 
-func (d Desk) describeUndo(r store.Record) string {
+func (d Workspace) describeUndo(r store.Record) string {
 	said := fmt.Sprintf("This undoes push %s, made %s ago.", r.ID, duration.HumanDuration(time.Since(r.Time)))
 	history, _ := d.History(nil)
 	var others []string
@@ -93,7 +93,7 @@ func (d Desk) describeUndo(r store.Record) string {
 
 // followRecreates gives a record the uid that its object has since been given by
 // the user's own recreates, which are no stranger's replacement.
-func (d Desk) followRecreates(r *store.Record) {
+func (d Workspace) followRecreates(r *store.Record) {
 	history, _ := d.History(&r.Object)
 	for _, later := range slices.Backward(history) {
 		if later.Action != string(push.Recreating) || later.UID == "" || r.After == nil {
@@ -108,7 +108,7 @@ func (d Desk) followRecreates(r *store.Record) {
 
 // unmask makes a Secret's record fit to undo, with today's values in place of
 // the masked ones. It fails if the push replaced or removed a value.
-func (d Desk) unmask(ctx context.Context, target cluster.Target, r *store.Record) error {
+func (d Workspace) unmask(ctx context.Context, target cluster.Target, r *store.Record) error {
 	var added []string
 	for _, c := range r.Changes {
 		path, err := object.ParsePath(c.Path)

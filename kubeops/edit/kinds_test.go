@@ -18,12 +18,12 @@ import (
 // the editor. No strategy may change more, or raise a false alarm.
 func TestEveryKindUnderEveryStrategy(t *testing.T) {
 	env := sandboxtest.Shared(t)
-	desk := newDesk(t, env.Kubeconfig)
-	desk.Client.Info.Namespace = env.Namespace(t)
+	workspace := newWorkspace(t, env.Kubeconfig)
+	workspace.Client.Info.Namespace = env.Namespace(t)
 	for i, written := range must(cases.Kinds(env.Minor)) {
 		ref, created := object.RefOf(written), []push.Strategy{push.ClientSide, push.ServerSide, push.ServerSide}[i%3]
 		t.Run(fmt.Sprintf("%s/%s/%s", created, ref.Kind, ref.Name), func(t *testing.T) {
-			file := must(desk.Apply([]manifest.Source{{Name: "kind.yaml", Data: manifest.Print(written)}}))
+			file := must(workspace.Apply([]manifest.Source{{Name: "kind.yaml", Data: manifest.Print(written)}}))
 			trial := plan(t, file).Try(t.Context(), push.Options{Strategy: created})
 			r := file.Push(t.Context(), []*push.Trial{trial}, nil)[0]
 			if expectCalm(t, "creating", r.Trial); r.Status != push.Pushed {
@@ -31,7 +31,7 @@ func TestEveryKindUnderEveryStrategy(t *testing.T) {
 			}
 			defer env.Purge(t, r.After)
 
-			s := typeInto(t, desk, r.After, "", "")
+			s := typeInto(t, workspace, r.After, "", "")
 			shown := object.With(s.held.Shown[0], "added", "metadata", "annotations", "note")
 			if err := s.held.Write(manifest.Print(shown)); err != nil {
 				t.Fatal(err)

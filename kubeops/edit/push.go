@@ -23,7 +23,7 @@ func (s *Session) Push(ctx context.Context, trials []*push.Trial, progress func(
 		batch = rand.Text()
 	}
 	var mu sync.Mutex
-	backups := map[object.Ref]*store.Held{}
+	backups := map[object.Ref]*store.LockedDraft{}
 	backup := func(old object.Object) (string, error) {
 		mu.Lock()
 		defer mu.Unlock()
@@ -34,7 +34,7 @@ func (s *Session) Push(ctx context.Context, trials []*push.Trial, progress func(
 		if backups[object.RefOf(old)] = held; held.Volatile {
 			return "The old object is in " + held.Path() + " until kamend exits.", nil
 		}
-		return "The old object is saved: " + s.desk.command("resume "+held.ID), nil
+		return "The old object is saved: " + s.workspace.command("resume "+held.ID), nil
 	}
 	results := push.PushAll(ctx, trials, push.Hooks{Progress: progress, Backup: backup}, func(r push.Result) {
 		if r.Status == push.Pushed || r.Status == push.Failed || r.Status == push.Unknown {
@@ -76,12 +76,12 @@ func (s *Session) Settle(results []push.Result) {
 }
 
 // backUp saves an object as a manifest that would create it again.
-func (s *Session) backUp(old object.Object, earlier *store.Held) (*store.Held, error) {
+func (s *Session) backUp(old object.Object, earlier *store.LockedDraft) (*store.LockedDraft, error) {
 	ref, text := object.RefOf(old), manifest.Print(object.Without(tidy.Restorable(old), "metadata", "managedFields"))
 	if earlier != nil {
 		return earlier, earlier.Write(text)
 	}
-	return s.desk.Store.NewDraft(store.Draft{
-		Origin: s.desk.origin(), View: string(tidy.Clean), FromFile: true, Backup: true, Namespace: ref.Namespace, Objects: []object.Ref{ref},
+	return s.workspace.Store.NewDraft(store.Draft{
+		Origin: s.workspace.origin(), View: string(tidy.Clean), FromFile: true, Backup: true, Namespace: ref.Namespace, Objects: []object.Ref{ref},
 	}, text)
 }

@@ -32,15 +32,15 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func newDesk(t testing.TB, kubeconfig string) Desk {
+func newWorkspace(t testing.TB, kubeconfig string) Workspace {
 	t.Setenv("XDG_STATE_HOME", t.TempDir())
 	flags := genericclioptions.NewConfigFlags(false)
 	flags.KubeConfig, flags.CacheDir = &kubeconfig, new(t.TempDir())
-	return NewDesk(must(cluster.Connect(flags, false)))
+	return NewWorkspace(must(cluster.Connect(flags, false)))
 }
 
 // typeInto opens an object and replaces text in its buffer, as an editor would.
-func typeInto(t testing.TB, d Desk, o object.Object, old, replacement string) *Session {
+func typeInto(t testing.TB, d Workspace, o object.Object, old, replacement string) *Session {
 	s := must(d.Open(t.Context(), []cluster.Target{must(d.target(t.Context(), object.RefOf(o), ""))}, tidy.Clean))
 	if err := os.WriteFile(s.held.Path(), bytes.Replace(must(s.held.Read()), []byte(old), []byte(replacement), 1), 0o600); err != nil {
 		t.Fatal(err)
@@ -56,7 +56,7 @@ const deployment = `{apiVersion: apps/v1, kind: Deployment, metadata: {name: web
 func TestEditsRacingAnotherWriterLoseNoWrite(t *testing.T) {
 	const edits, container = 200, "/spec/template/spec/containers/0"
 	env := sandboxtest.Shared(t)
-	web, desk := env.Create(t, env.Namespace(t), deployment), newDesk(t, env.Kubeconfig)
+	web, workspace := env.Create(t, env.Namespace(t), deployment), newWorkspace(t, env.Kubeconfig)
 	resource := env.Resource(t, web)
 
 	var theirs []string
@@ -86,7 +86,7 @@ func TestEditsRacingAnotherWriterLoseNoWrite(t *testing.T) {
 			{"  annotations:\n", "    " + token + ": '1'\n"}, {"        env:\n", "        - name: " + token + "\n"}, {"        args:\n", "        - " + token + "\n"},
 		}[random.IntN(3)]
 		turn <- struct{}{}
-		s := typeInto(t, desk, web, change[0], change[0]+change[1])
+		s := typeInto(t, workspace, web, change[0], change[0]+change[1])
 		options := push.Options{Strategy: push.Strategies[random.IntN(4)], Force: true}
 		r := s.Push(t.Context(), push.TryAll(t.Context(), push.PrepareAll(t.Context(), must(s.Intents(t.Context()))), options), nil)[0]
 		pushed[token] = r.Status == push.Pushed
@@ -112,7 +112,7 @@ func TestEditsRacingAnotherWriterLoseNoWrite(t *testing.T) {
 	if lost := slices.DeleteFunc(theirs, func(token string) bool { return bytes.Contains(text, []byte(token)) }); len(lost) > 0 {
 		t.Errorf("overwrote %v", lost)
 	}
-	if drafts := len(desk.Waiting()); drafts != refused || refused > edits/2 {
+	if drafts := len(workspace.Waiting()); drafts != refused || refused > edits/2 {
 		t.Errorf("%d edits were refused, and %d drafts kept", refused, drafts)
 	}
 	t.Logf("%d of %d edits overlapped, and were kept as drafts", refused, edits)

@@ -25,9 +25,9 @@ var (
 // Session is one change on its way to the cluster. It is for one goroutine at a
 // time, and must be closed.
 type Session struct {
-	desk Desk
+	workspace Workspace
 	// held is the buffer, if there is one yet.
-	held *store.Held
+	held *store.LockedDraft
 	// ahead has one entry for each of the draft's bases.
 	ahead []*push.Lookahead
 	// sources are manifests that have no buffer until the user asks to edit them.
@@ -47,7 +47,7 @@ type Session struct {
 	ended bool
 	// failed is set if the editor's last run ended in an error.
 	failed  bool
-	backups []*store.Held
+	backups []*store.LockedDraft
 	notices []string
 }
 
@@ -97,7 +97,7 @@ func (s *Session) Editor(findings []finding.Finding) (*exec.Cmd, error) {
 				reasons[i].Line = 0
 			}
 		}
-		if next := append(header(s.held.Draft, s.desk.Client.Info, reasons, height), body...); !bytes.Equal(next, text) && s.held.Write(next) == nil {
+		if next := append(header(s.held.Draft, s.workspace.Client.Info, reasons, height), body...); !bytes.Equal(next, text) && s.held.Write(next) == nil {
 			buffer = next
 		}
 	}
@@ -193,7 +193,7 @@ func (s *Session) fileIntents(docs []*manifest.Document) ([]*push.Intent, error)
 			return nil, err
 		}
 		draft.Objects = append(draft.Objects, doc.Ref())
-		intents = append(intents, push.File(s.desk.Client, doc, draft.Namespace))
+		intents = append(intents, push.File(s.workspace.Client, doc, draft.Namespace))
 	}
 	if buffer, err := s.held.Read(); err == nil && !slices.Equal(draft.Objects, s.held.Objects) {
 		s.update(draft, buffer)
@@ -244,7 +244,7 @@ func (s *Session) Close() []string {
 	if held.Volatile {
 		return notices
 	}
-	return append(notices, "Your edit is kept. To go on: "+s.desk.command("resume "+held.ID))
+	return append(notices, "Your edit is kept. To go on: "+s.workspace.command("resume "+held.ID))
 }
 
 // Notice is what to tell the user before they edit: that the buffer is not in

@@ -29,10 +29,10 @@ func HandBack(current, earlier object.Object, paths []object.Path) (entries []an
 	return entries, !SameEntries(entries, entriesOf(current).encode(current))
 }
 
-// Carry returns managedFields for created, which replaces old, that give its
+// Inherit returns managedFields for created, which replaces old, that give its
 // fields back to the managers of old. The changed paths, what old did not
 // have, and the new status stay with those who wrote them.
-func Carry(old, created object.Object, changed []object.Path) []any {
+func Inherit(old, created object.Object, changed []object.Path) []any {
 	r := newRegion(changed, old, created)
 	var t table
 	for _, e := range entriesOf(old) {

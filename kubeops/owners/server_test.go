@@ -385,7 +385,7 @@ func TestCarryKeepsTheApplierWorking(t *testing.T) {
 				t.Fatal(out)
 			}
 			created := s.Get(t, old)
-			o := s.write(created, owners.Carry(old, created, []object.Path{path(t, "spec.selector.matchLabels.tier"), path(t, "spec.template.metadata.labels.tier")}))
+			o := s.write(created, owners.Inherit(old, created, []object.Path{path(t, "spec.selector.matchLabels.tier"), path(t, "spec.template.metadata.labels.tier")}))
 			x := owners.NewIndex(o)
 			for p, want := range map[string]string{"spec.selector": creator, "spec.template.metadata.labels.tier": creator, image: "helm", "spec.revisionHistoryLimit": "", "status": ""} {
 				if got := names(x.Touching(path(t, p))); got != want {

@@ -119,7 +119,7 @@ func isOlder(export, live object.Object) bool {
 func (p *Plan) desiredByFile(o Options) object.Object {
 	content := p.file.content
 	if p.Live == nil {
-		return change.Lay(nil, nil, content, p.schema)
+		return change.ApplyEdit(nil, nil, content, p.schema)
 	}
 	clean := tidy.Show(p.Live, tidy.Clean, p.schema)
 	var earlier object.Object
@@ -133,7 +133,7 @@ func (p *Plan) desiredByFile(o Options) object.Object {
 		earlier = object.Without(object.Without(tidy.Bare(p.Live, p.schema), "metadata", "ownerReferences"), "metadata", "finalizers")
 	}
 	covered := change.Covered(p.Live, clean, withoutLastApplied(earlier), content, p.schema)
-	desired := change.LayFile(p.Live, covered, content, p.schema)
+	desired := change.ApplyFile(p.Live, covered, content, p.schema)
 	if o.Strategy == ServerSide {
 		// A field that the manager leaves out stays for as long as another owns it.
 		index := owners.NewIndex(p.Live)
@@ -142,7 +142,7 @@ func (p *Plan) desiredByFile(o Options) object.Object {
 			return !op.Removed || !shared || p.withinAtomic(op.Path)
 		}))
 	}
-	return tidy.Settle(p.Live, covered, desired)
+	return tidy.WithSideEffects(p.Live, covered, desired)
 }
 
 func (p *Plan) withinAtomic(path object.Path) bool {

@@ -120,7 +120,7 @@ func (l *Lookahead) Edit(ctx context.Context, view tidy.View, shown object.Objec
 	}
 
 	shown, edited := secret.Encode(shown), secret.Encode(typed)
-	mine := change.Lay(l.base, shown, edited, s)
+	mine := change.ApplyEdit(l.base, shown, edited, s)
 	if secret.Is(mine) && object.IsEmpty(mine[secret.StringData]) {
 		delete(mine, secret.StringData)
 	}
@@ -130,7 +130,7 @@ func (l *Lookahead) Edit(ctx context.Context, view tidy.View, shown object.Objec
 			mine = object.With(mine, was, "metadata", k)
 		}
 	}
-	in.mine = tidy.Settle(l.base, shown, mine)
+	in.mine = tidy.WithSideEffects(l.base, shown, mine)
 	in.findings = append(secretSlips(l.base, in.mine, doc), staleDefaults(l.base, shown, in.mine, s)...)
 	if replicas := object.Fields("spec", "replicas"); l.target.Subresource == "scale" && object.Has(l.base, replicas) && !object.Has(in.mine, replicas) {
 		in.mine = object.Put(in.mine, replicas, int64(0))
@@ -176,10 +176,10 @@ func (in *Intent) checkBuffer() error {
 // the server would no longer fill in by itself.
 func fresh(old, desired object.Object, s *schema.Schema, asCopy bool) object.Object {
 	clean := tidy.Fresh(old, s, asCopy)
-	changed := change.Carry(clean, clean, old, desired, s)
+	changed := change.WriteInto(clean, clean, old, desired, s)
 	// Under its old name, so that what was derived from the name is known as such.
 	needed := tidy.Fresh(identified(desired, old), s, asCopy)
-	return withoutServerMetadata(identified(change.Lay(changed, nil, needed, s), desired))
+	return withoutServerMetadata(identified(change.ApplyEdit(changed, nil, needed, s), desired))
 }
 
 // withValues returns view, which is a view of whole, with the values that ops

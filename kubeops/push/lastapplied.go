@@ -31,7 +31,7 @@ func (p *Plan) recordApplied(desired object.Object) (object.Object, error) {
 		applied = desired
 	default:
 		clean := tidy.Show(p.Live, tidy.Clean, p.schema)
-		applied = change.Carry(secret.Encode(p.lastApplied()), clean, withoutLastApplied(p.Live), withoutLastApplied(desired), p.schema)
+		applied = change.WriteInto(secret.Encode(p.lastApplied()), clean, withoutLastApplied(p.Live), withoutLastApplied(desired), p.schema)
 		applied = identified(object.Without(object.Remove(applied, managedFieldsPath), "status"), p.Live)
 	}
 	// kubectl writes an empty annotations map, which is no difference.

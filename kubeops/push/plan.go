@@ -197,7 +197,7 @@ func (p *Plan) layChange() {
 		return o.Mine
 	})
 	if in.earlier != nil {
-		p.mine = tidy.Settle(p.Live, in.base, p.mine) // an edit was settled as it was read
+		p.mine = tidy.WithSideEffects(p.Live, in.base, p.mine) // an edit was settled as it was read
 	}
 	if in.source == nil || len(p.Overlaps) > 0 || version(p.Live) == version(in.base) {
 		return

@@ -205,7 +205,7 @@ func (t *Trial) reassign(ctx context.Context, written object.Object) (object.Obj
 		case earlier != nil && object.Has(written, managedFieldsPath):
 			entries, _ = owners.HandBack(written, earlier, change.Paths(change.Diff(p.Live, t.desired, p.schema)))
 		case t.Action == Recreating:
-			entries = owners.Carry(p.Live, written, change.Paths(t.ops))
+			entries = owners.Inherit(p.Live, written, change.Paths(t.ops))
 		}
 		if entries == nil || t.onlyOwners() || owners.SameEntries(entries, object.List(written, "metadata", "managedFields")) {
 			return written, nil

@@ -148,13 +148,13 @@ func (t *Trial) applyConfiguration() object.Object {
 	switch {
 	case p.file != nil:
 		// Nulls are laid, so that one means "leave it out", as for the other strategies.
-		body = change.Lay(nil, nil, p.file.content, p.schema)
+		body = change.ApplyEdit(nil, nil, p.file.content, p.schema)
 		if applied, _ := lastAppliedPath.Get(t.desired); secret.Is(body) && !object.Equal(applied, object.At(p.Live, "metadata", "annotations", object.LastApplied)) {
 			body = object.Put(body, lastAppliedPath, applied)
 		}
 	case p.Live != nil:
 		applied := owners.AppliedBy(p.Live, t.Manager, p.Target.Subresource)
-		body = identified(change.Carry(applied, p.Live, p.Live, t.desired, p.schema), p.Live)
+		body = identified(change.WriteInto(applied, p.Live, p.Live, t.desired, p.schema), p.Live)
 	}
 	if p.Live == nil {
 		// An apply creates whatever the version, but cannot update under a wrong

@@ -47,8 +47,8 @@ type Listed struct {
 	Edited bool
 }
 
-// NewDraft saves and holds a draft. It chooses the ID, and the time if that is zero.
-func (s *Store) NewDraft(d Draft, buffer []byte) (*Held, error) {
+// NewDraft saves and locks a draft. It chooses the ID, and the time if that is zero.
+func (s *Store) NewDraft(d Draft, buffer []byte) (*LockedDraft, error) {
 	for d.ID = newID(); len(s.folders(d.ID)) > 0; {
 		d.ID = newID()
 	}
@@ -56,7 +56,7 @@ func (s *Store) NewDraft(d Draft, buffer []byte) (*Held, error) {
 		d.Time = time.Now()
 	}
 	d.Secret = d.holdsSecret()
-	h := &Held{store: s}
+	h := &LockedDraft{store: s}
 	r := draftRecord{Version: version, Draft: d, File: bufferName(d), FirstSum: sum(buffer), Generation: 1}
 	if err := h.move(r, buffer, nil); err != nil {
 		return nil, err
@@ -99,8 +99,8 @@ func (s *Store) Drafts() ([]Listed, []error) {
 	return drafts, errs
 }
 
-// Hold takes a draft up again. It fails with ErrNotFound or ErrInUse.
-func (s *Store) Hold(id string) (*Held, error) {
+// LockDraft takes a draft up again. It fails with ErrNotFound or ErrInUse.
+func (s *Store) LockDraft(id string) (*LockedDraft, error) {
 	f, _, err := s.find(id)
 	if err != nil {
 		return nil, err
@@ -109,7 +109,7 @@ func (s *Store) Hold(id string) (*Held, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &Held{store: s, lock: lock}
+	h := &LockedDraft{store: s, lock: lock}
 	if err := h.resume(f); err != nil {
 		_ = lock.Unlock()
 		return nil, err

@@ -27,7 +27,7 @@ func TestSecretLivesInMemory(t *testing.T) {
 	check(t, h.Release())
 	equal(t, "on disk", contents(t, s.state), "")
 	equal(t, "in memory", strings.Contains(contents(t, s.memory[1]), "hunter2"), true)
-	equal(t, "buffer", buffer(t, hold(t, s, list(t, s)[0].ID)), "hunter2")
+	equal(t, "buffer", buffer(t, lockDraft(t, s, list(t, s)[0].ID)), "hunter2")
 
 	other := newStore(t)
 	other.memory, other.temp = s.memory, s.temp

@@ -16,7 +16,7 @@ import (
 	"github.com/kamend/kamend/kubeops/object"
 )
 
-func newDraft(t *testing.T, s *Store, d Draft, text string) *Held {
+func newDraft(t *testing.T, s *Store, d Draft, text string) *LockedDraft {
 	t.Helper()
 	h, err := s.NewDraft(d, []byte(text))
 	check(t, err)
@@ -24,9 +24,9 @@ func newDraft(t *testing.T, s *Store, d Draft, text string) *Held {
 	return h
 }
 
-func hold(t *testing.T, s *Store, id string) *Held {
+func lockDraft(t *testing.T, s *Store, id string) *LockedDraft {
 	t.Helper()
-	h, err := s.Hold(id)
+	h, err := s.LockDraft(id)
 	check(t, err)
 	t.Cleanup(func() { _ = h.Release() })
 	return h
@@ -39,7 +39,7 @@ func list(t *testing.T, s *Store) []Listed {
 	return drafts
 }
 
-func buffer(t *testing.T, h *Held) string {
+func buffer(t *testing.T, h *LockedDraft) string {
 	t.Helper()
 	data, err := h.Read()
 	check(t, err)
@@ -60,17 +60,17 @@ func TestLifeOfADraft(t *testing.T) {
 	want.ID = h.ID
 	equal(t, "file and notice", filepath.Base(h.Path())+h.Notice, "deployment-web.yaml")
 	equal(t, "while held", list(t, s), []Listed{{Draft: want, InUse: true}})
-	_, err := s.Hold(h.ID)
+	_, err := s.LockDraft(h.ID)
 	is(t, err, ErrInUse)
 	is(t, s.Discard(h.ID), ErrInUse)
 
 	check(t, os.WriteFile(h.Path(), []byte("edited"), 0o600))
 	check(t, h.Release())
 	check(t, h.Discard())
-	is(t, h.Write(nil), errNotHeld)
+	is(t, h.Write(nil), errNotLocked)
 	equal(t, "once released", list(t, s), []Listed{{Draft: want, Edited: true}})
 
-	h = hold(t, s, h.ID)
+	h = lockDraft(t, s, h.ID)
 	equal(t, "buffer", buffer(t, h), "edited")
 	check(t, h.Write([]byte("written")))
 	equal(t, "buffer", buffer(t, h), "written")
@@ -82,7 +82,7 @@ func TestLifeOfADraft(t *testing.T) {
 
 	check(t, h.Discard())
 	equal(t, "left behind", contents(t, s.state), "")
-	_, err = s.Hold(h.ID)
+	_, err = s.LockDraft(h.ID)
 	is(t, err, ErrNotFound)
 }
 
@@ -125,7 +125,7 @@ func TestDraftSurvivesAKill(t *testing.T) {
 	equal(t, "in use", list(t, s)[0].InUse, true)
 	check(t, child.Process.Kill())
 	_ = child.Wait()
-	equal(t, "buffer", buffer(t, hold(t, s, strings.TrimSpace(id))), "typed")
+	equal(t, "buffer", buffer(t, lockDraft(t, s, strings.TrimSpace(id))), "typed")
 }
 
 func TestUpdateCutShortIsAllOrNothing(t *testing.T) {
@@ -140,7 +140,7 @@ func TestUpdateCutShortIsAllOrNothing(t *testing.T) {
 			check(t, errors.Join(err, writeFile(h.folder.path(recordFile), data)))
 		}
 		check(t, h.Release())
-		h = hold(t, s, h.ID)
+		h = lockDraft(t, s, h.ID)
 		equal(t, "record and buffer", h.View+" "+buffer(t, h), want+" "+want)
 	}
 }
@@ -184,7 +184,7 @@ func TestUnwritableHome(t *testing.T) {
 		h := newDraft(t, s, sampleDraft, "typed")
 		equal(t, "kept, and said where", !h.Volatile && strings.Contains(h.Notice, s.temp), true)
 		check(t, h.Release())
-		equal(t, "buffer", buffer(t, hold(t, s, list(t, s)[0].ID)), "typed")
+		equal(t, "buffer", buffer(t, lockDraft(t, s, list(t, s)[0].ID)), "typed")
 		if _, err := s.Record(sampleRecord); err == nil {
 			t.Error("a push was recorded nowhere")
 		}
@@ -208,7 +208,7 @@ func TestLatestCopyWins(t *testing.T) {
 	check(t, err)
 	check(t, errors.Join(lock.Unlock(), h.Release()))
 	equal(t, "drafts", len(list(t, s)), 1)
-	h = hold(t, s, h.ID)
+	h = lockDraft(t, s, h.ID)
 	equal(t, "buffer", buffer(t, h), "new")
 	check(t, h.Discard())
 	equal(t, "drafts", len(list(t, s)), 0)

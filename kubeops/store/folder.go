@@ -59,10 +59,10 @@ func (f folder) save(r draftRecord, buffer []byte) error {
 		_ = os.Remove(f.staged(r))
 		return err
 	}
-	return f.settle(r)
+	return f.unstage(r)
 }
 
-func (f folder) settle(r draftRecord) error {
+func (f folder) unstage(r draftRecord) error {
 	if _, err := os.Lstat(f.staged(r)); isAbsent(err) {
 		return nil
 	}
@@ -127,7 +127,7 @@ func (f folder) lock() (*flock.Flock, error) {
 	return nil, draftError(f.id, err)
 }
 
-// peek reports whether the draft is held. If not, it stays so until done is called.
+// peek reports whether the draft is locked. If not, it stays so until done is called.
 func (f folder) peek() (busy bool, done func()) {
 	lock := flock.New(f.path(lockFile), flock.SetFlag(os.O_RDONLY))
 	free, err := lock.TryRLock()

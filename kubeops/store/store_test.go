@@ -123,7 +123,7 @@ func TestVersion1Opens(t *testing.T) {
 	s := newStore(t)
 	check(t, os.CopyFS(s.state, os.DirFS("../../testdata/store/v1/kamend")))
 	equal(t, "drafts", list(t, s), []Listed{{Draft: sampleDraft, Edited: true}})
-	h, err := s.Hold(sampleDraft.ID)
+	h, err := s.LockDraft(sampleDraft.ID)
 	check(t, err)
 	equal(t, "the edit is there", strings.HasSuffix(buffer(t, h), "replicas: 3\n"), true)
 	check(t, h.Release())

@@ -3,7 +3,7 @@ package tidy
 import "github.com/kamend/kamend/kubeops/object"
 
 // edit is one map of an object as it is live, as it was shown, and as it is
-// desired. Any may be nil. desired is Settle's own copy, and is changed in place.
+// desired. Any may be nil. desired is WithSideEffects's own copy, and is changed in place.
 type edit struct{ live, shown, desired object.Object }
 
 func (e edit) at(keys ...string) edit {

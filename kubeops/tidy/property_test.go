@@ -102,11 +102,11 @@ func TestAnyContentIsProjectedAndLeftUnchanged(t *testing.T) {
 			}
 		}
 		shown := tidy.Show(sound, tidy.Clean, nil)
-		if settled := tidy.Settle(sound, shown, sound); !object.Equal(settled, sound) {
-			t.Fatalf("no change settles as %s", spell(settled))
+		if adjusted := tidy.WithSideEffects(sound, shown, sound); !object.Equal(adjusted, sound) {
+			t.Fatalf("no change settles as %s", spell(adjusted))
 		}
-		tidy.Settle(sound, shown, o)
-		tidy.Settle(o, clean, sound)
+		tidy.WithSideEffects(sound, shown, o)
+		tidy.WithSideEffects(o, clean, sound)
 		if spell([]any{o, sound}) != before {
 			t.Fatal("an argument was changed")
 		}

@@ -10,57 +10,57 @@ import (
 	"github.com/kamend/kamend/kubeops/object"
 )
 
-// Settle returns desired, which is live plus a change made to the view shown,
+// WithSideEffects returns desired, which is live plus a change made to the view shown,
 // with what follows from that change. Aliases are kept in step, and a hidden
 // value that the change makes illegal is removed. A value that the user saw and
 // left in stays for the server to refuse, unless the server would drop it.
-func Settle(live, shown, desired object.Object) object.Object {
-	settle, ok := settlers[object.RefOf(desired).Type()]
+func WithSideEffects(live, shown, desired object.Object) object.Object {
+	adjust, ok := sideEffects[object.RefOf(desired).Type()]
 	if !ok || live == nil {
 		return desired
 	}
 	e := edit{live, shown, object.Copy(desired)}
-	settle(e)
+	adjust(e)
 	return e.desired
 }
 
-var settlers = map[string]func(edit){
-	"Pod":                   settlePod,
-	"PodTemplate":           settleTemplate,
-	"ReplicationController": settleReplicationController,
-	"ReplicaSet.apps":       func(e edit) { settleTemplate(e.at("spec")) },
-	"DaemonSet.apps":        func(e edit) { settleTemplate(e.at("spec")) },
-	"Deployment.apps":       settleStrategy("strategy", "Recreate"),
-	"StatefulSet.apps":      settleStrategy("updateStrategy", "OnDelete"),
-	"Job.batch":             settleJob,
-	"CronJob.batch":         func(e edit) { settleTemplate(e.at("spec", "jobTemplate", "spec")) },
-	"Service":               settleService,
+var sideEffects = map[string]func(edit){
+	"Pod":                   adjustPod,
+	"PodTemplate":           adjustTemplate,
+	"ReplicationController": adjustReplicationController,
+	"ReplicaSet.apps":       func(e edit) { adjustTemplate(e.at("spec")) },
+	"DaemonSet.apps":        func(e edit) { adjustTemplate(e.at("spec")) },
+	"Deployment.apps":       adjustStrategy("strategy", "Recreate"),
+	"StatefulSet.apps":      adjustStrategy("updateStrategy", "OnDelete"),
+	"Job.batch":             adjustJob,
+	"CronJob.batch":         func(e edit) { adjustTemplate(e.at("spec", "jobTemplate", "spec")) },
+	"Service":               adjustService,
 	"Node":                  func(e edit) { e.at("spec").aliasFirst("podCIDR", "podCIDRs") },
-	"PersistentVolumeClaim": settleClaim,
-	"LimitRange":            settleLimitRange,
+	"PersistentVolumeClaim": adjustClaim,
+	"LimitRange":            adjustLimitRange,
 
-	"RoleBinding." + rbacGroup:              settleSubjects,
-	"ClusterRoleBinding." + rbacGroup:       settleSubjects,
-	"ResourceClaim.resource.k8s.io":         settleDeviceClaim,
-	"ResourceClaimTemplate.resource.k8s.io": func(e edit) { settleDeviceClaim(e.at("spec")) },
+	"RoleBinding." + rbacGroup:              adjustSubjects,
+	"ClusterRoleBinding." + rbacGroup:       adjustSubjects,
+	"ResourceClaim.resource.k8s.io":         adjustDeviceClaim,
+	"ResourceClaimTemplate.resource.k8s.io": func(e edit) { adjustDeviceClaim(e.at("spec")) },
 }
 
-func settleTemplate(parent edit) {
+func adjustTemplate(parent edit) {
 	parent.at("template", "spec").alias("serviceAccountName", "serviceAccount")
 }
 
-func settleStrategy(field, notRolling string) func(edit) {
+func adjustStrategy(field, notRolling string) func(edit) {
 	return func(e edit) {
-		settleTemplate(e.at("spec"))
+		adjustTemplate(e.at("spec"))
 		if strategy := e.at("spec", field); strategy.desired["type"] == notRolling {
 			strategy.shed("rollingUpdate")
 		}
 	}
 }
 
-func settleReplicationController(e edit) {
+func adjustReplicationController(e edit) {
 	spec := e.at("spec")
-	settleTemplate(spec)
+	adjustTemplate(spec)
 	labels := spec.at("template", "metadata", "labels").desired
 	for key, value := range spec.at("selector").desired {
 		if !object.Equal(labels[key], value) {
@@ -70,15 +70,15 @@ func settleReplicationController(e edit) {
 	}
 }
 
-func settleJob(e edit) {
+func adjustJob(e edit) {
 	spec := e.at("spec")
-	settleTemplate(spec)
+	adjustTemplate(spec)
 	if spec.desired["podFailurePolicy"] != nil && spec.desired["podReplacementPolicy"] == "TerminatingOrFailed" {
 		spec.shed("podReplacementPolicy")
 	}
 }
 
-func settlePod(e edit) {
+func adjustPod(e edit) {
 	spec := e.at("spec")
 	spec.alias("serviceAccountName", "serviceAccount")
 	if spec.changed("priorityClassName") {
@@ -87,9 +87,9 @@ func settlePod(e edit) {
 	if spec.changed("runtimeClassName") {
 		spec.shed("overhead")
 	}
-	settleRequests(spec.at("resources"))
+	adjustRequests(spec.at("resources"))
 	for _, c := range slices.Concat(spec.each("initContainers"), spec.each("containers")) {
-		settleRequests(c.at("resources"))
+		adjustRequests(c.at("resources"))
 		for _, port := range c.each("ports") {
 			if spec.desired["hostNetwork"] == true && port.changed("containerPort") {
 				port.shed("hostPort")
@@ -98,7 +98,7 @@ func settlePod(e edit) {
 	}
 }
 
-func settleRequests(resources edit) {
+func adjustRequests(resources edit) {
 	requests, limits := resources.at("requests"), resources.at("limits")
 	for name, request := range requests.desired {
 		if limits.changed(name) && !fits(name, request, limits.desired[name]) {
@@ -151,7 +151,7 @@ func quantity(v any) (resource.Quantity, bool) {
 	return resource.Quantity{}, false
 }
 
-func settleLimitRange(e edit) {
+func adjustLimitRange(e edit) {
 	for _, item := range e.at("spec").each("limits") {
 		if item.changed("type") {
 			item.shed("default", "defaultRequest")
@@ -177,7 +177,7 @@ func settleLimitRange(e edit) {
 	}
 }
 
-func settleClaim(e edit) {
+func adjustClaim(e edit) {
 	// Only dataSourceRef can name another namespace, and then it stands alone.
 	if spec := e.at("spec"); spec.at("dataSourceRef").desired["namespace"] != nil {
 		spec.shed("dataSource")
@@ -186,7 +186,7 @@ func settleClaim(e edit) {
 	}
 }
 
-func settleSubjects(e edit) {
+func adjustSubjects(e edit) {
 	for _, subject := range e.each("subjects") {
 		if subject.desired["kind"] == "ServiceAccount" {
 			subject.shed("apiGroup")
@@ -194,7 +194,7 @@ func settleSubjects(e edit) {
 	}
 }
 
-func settleDeviceClaim(e edit) {
+func adjustDeviceClaim(e edit) {
 	for _, request := range e.at("spec", "devices").each("requests") {
 		for _, way := range append(request.each("firstAvailable"), request.at("exactly")) {
 			if way.desired["allocationMode"] == "All" {

@@ -24,32 +24,32 @@ import (
 	"github.com/kamend/kamend/kubeops/tidy"
 )
 
-// Desk starts sessions in one cluster.
-type Desk struct {
+// Workspace starts sessions in one cluster.
+type Workspace struct {
 	Client *cluster.Client
 	Store  *store.Store
 }
 
-// NewDesk returns a Desk that keeps its records in the user's state folder.
-func NewDesk(c *cluster.Client) Desk { return Desk{c, store.Open()} }
+// NewWorkspace returns a Workspace that keeps its records in the user's state folder.
+func NewWorkspace(c *cluster.Client) Workspace { return Workspace{c, store.Open()} }
 
-func (d Desk) origin() store.Origin {
+func (d Workspace) origin() store.Origin {
 	info := d.Client.Info
 	return store.Origin{Context: info.Context, Server: info.Server, CA: info.CA, User: info.User}
 }
 
 // Open reads objects and puts them in one buffer, which is a draft from then
 // on. The look-ups that the review needs go on under ctx.
-func (d Desk) Open(ctx context.Context, targets []cluster.Target, view tidy.View) (*Session, error) {
+func (d Workspace) Open(ctx context.Context, targets []cluster.Target, view tidy.View) (*Session, error) {
 	return d.open(ctx, targets, view, "")
 }
 
 // OpenCopy is Open with a new name already typed in.
-func (d Desk) OpenCopy(ctx context.Context, target cluster.Target, name string) (*Session, error) {
+func (d Workspace) OpenCopy(ctx context.Context, target cluster.Target, name string) (*Session, error) {
 	return d.open(ctx, []cluster.Target{target}, tidy.Clean, name)
 }
 
-func (d Desk) open(ctx context.Context, targets []cluster.Target, view tidy.View, rename string) (*Session, error) {
+func (d Workspace) open(ctx context.Context, targets []cluster.Target, view tidy.View, rename string) (*Session, error) {
 	bases, schemas := make([]object.Object, len(targets)), make([]*schema.Schema, len(targets))
 	g, fetching := errgroup.WithContext(ctx)
 	g.SetLimit(32)
@@ -61,7 +61,7 @@ func (d Desk) open(ctx context.Context, targets []cluster.Target, view tidy.View
 		return nil, err
 	}
 
-	s := &Session{desk: d}
+	s := &Session{workspace: d}
 	draft := store.Draft{Origin: d.origin(), View: string(view), Subresource: targets[0].Subresource, Bases: bases}
 	var documents [][]byte
 	for i, t := range targets {
@@ -83,7 +83,7 @@ func (d Desk) open(ctx context.Context, targets []cluster.Target, view tidy.View
 // begin saves the first text of the buffer as a draft.
 func (s *Session) begin(draft store.Draft, documents [][]byte) (err error) {
 	s.untouched = manifest.Join(documents)
-	if s.held, err = s.desk.Store.NewDraft(draft, append(header(draft, s.desk.Client.Info, nil, 0), s.untouched...)); err != nil {
+	if s.held, err = s.workspace.Store.NewDraft(draft, append(header(draft, s.workspace.Client.Info, nil, 0), s.untouched...)); err != nil {
 		return fmt.Errorf("cannot save the buffer: %w", err)
 	}
 	return nil
@@ -103,12 +103,12 @@ func immutableMarks(live, shown object.Object, s *schema.Schema, minor int) func
 }
 
 // Apply starts a session for manifests, with no editor unless one is asked for.
-func (d Desk) Apply(sources []manifest.Source) (*Session, error) {
+func (d Workspace) Apply(sources []manifest.Source) (*Session, error) {
 	docs, err := Documents(sources)
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{desk: d, sources: sources}
+	s := &Session{workspace: d, sources: sources}
 	for _, doc := range docs {
 		s.intents = append(s.intents, push.File(d.Client, doc, d.Client.Info.Namespace))
 	}
@@ -117,13 +117,15 @@ func (d Desk) Apply(sources []manifest.Source) (*Session, error) {
 
 // EditFiles starts a session with a copy of the manifests in the buffer. They
 // need not parse yet.
-func (d Desk) EditFiles(sources []manifest.Source) (*Session, error) {
-	s := &Session{desk: d, sources: sources}
+func (d Workspace) EditFiles(sources []manifest.Source) (*Session, error) {
+	s := &Session{workspace: d, sources: sources}
 	return s, s.draftFiles()
 }
 
 // Run starts a session for intents that have no buffer, such as a release.
-func (d Desk) Run(intents ...*push.Intent) *Session { return &Session{desk: d, intents: intents} }
+func (d Workspace) Run(intents ...*push.Intent) *Session {
+	return &Session{workspace: d, intents: intents}
+}
 
 // Documents parses manifests, and finds every fault that needs no schema.
 func Documents(sources []manifest.Source) ([]*manifest.Document, error) {
@@ -158,7 +160,7 @@ func holdsSecret(text []byte) bool {
 
 // draftFiles puts the session's manifests in a buffer.
 func (s *Session) draftFiles() error {
-	d := s.desk
+	d := s.workspace
 	draft := store.Draft{Origin: d.origin(), View: string(tidy.Clean), FromFile: true, Namespace: d.Client.Info.Namespace}
 	var texts [][]byte
 	for _, source := range s.sources {

@@ -39,7 +39,7 @@ func changed(t *testing.T, o object.Object, assignments string) object.Object {
 	return o
 }
 
-func TestSettleMakesAChangeAcceptable(t *testing.T) {
+func TestSideEffectsMakesAChangeAcceptable(t *testing.T) {
 	const account = "spec.template.spec.serviceAccount"
 	const outside = "spec.externalTrafficPolicy = null; spec.ports[0].nodePort = null; spec.ports[1].nodePort = null; "
 	const balancer = "spec.healthCheckNodePort = null; spec.allocateLoadBalancerNodePorts = null"
@@ -144,16 +144,16 @@ func TestSettleMakesAChangeAcceptable(t *testing.T) {
 		t.Run(tt.sample+" "+tt.change, func(t *testing.T) {
 			live := s.send(t, clientSide, samples[tt.sample])
 			desired := changed(t, live, tt.change)
-			settled := tidy.Settle(live, tidy.Show(live, tidy.Clean, nil), desired)
-			expect(t, "settled", settled, changed(t, desired, tt.follows))
+			adjusted := tidy.WithSideEffects(live, tidy.Show(live, tidy.Clean, nil), desired)
+			expect(t, "adjusted", adjusted, changed(t, desired, tt.follows))
 
 			var err error
 			client, dry := s.Resource(t, live), []string{metav1.DryRunAll}
 			if tt.immutable {
 				s.Purge(t, live)
-				_, err = client.Create(t.Context(), &unstructured.Unstructured{Object: tidy.Fresh(settled, nil, false)}, metav1.CreateOptions{DryRun: dry})
+				_, err = client.Create(t.Context(), &unstructured.Unstructured{Object: tidy.Fresh(adjusted, nil, false)}, metav1.CreateOptions{DryRun: dry})
 			} else {
-				_, err = client.Update(t.Context(), &unstructured.Unstructured{Object: settled}, metav1.UpdateOptions{DryRun: dry})
+				_, err = client.Update(t.Context(), &unstructured.Unstructured{Object: adjusted}, metav1.UpdateOptions{DryRun: dry})
 			}
 			if tt.refused && !apierrors.IsInvalid(err) || !tt.refused && err != nil {
 				t.Errorf("the server says %v; want refused = %v", err, tt.refused)
@@ -162,7 +162,7 @@ func TestSettleMakesAChangeAcceptable(t *testing.T) {
 	}
 }
 
-func TestSettleOnTwoAddressFamilies(t *testing.T) {
+func TestSideEffectsOnTwoAddressFamilies(t *testing.T) {
 	live := parse(t, `{apiVersion: v1, kind: Service, spec: {ipFamilyPolicy: PreferDualStack, ipFamilies: [IPv4, IPv6],
 		clusterIP: 10.0.0.9, clusterIPs: [10.0.0.9, "fd00::9"]}}`)
 	for change, follows := range map[string]string{
@@ -172,6 +172,6 @@ func TestSettleOnTwoAddressFamilies(t *testing.T) {
 		`spec.clusterIPs = ["fd00::9"]`:     `spec.clusterIP = "fd00::9"; spec.ipFamilies = null`,
 	} {
 		desired := changed(t, live, change)
-		expect(t, change, tidy.Settle(live, tidy.Show(live, tidy.Clean, nil), desired), changed(t, desired, follows))
+		expect(t, change, tidy.WithSideEffects(live, tidy.Show(live, tidy.Clean, nil), desired), changed(t, desired, follows))
 	}
 }

@@ -30,7 +30,7 @@ func isLoadBalancer(spec object.Object) bool { return spec["type"] == "LoadBalan
 
 func hasNodePorts(spec object.Object) bool { return isLoadBalancer(spec) || spec["type"] == "NodePort" }
 
-func settleService(e edit) {
+func adjustService(e edit) {
 	spec := e.at("spec")
 	spec.aliasFirst("clusterIP", "clusterIPs")
 	for _, f := range serviceFields {
@@ -43,10 +43,10 @@ func settleService(e edit) {
 			port.shedUnchanged("nodePort")
 		}
 	}
-	settleFamilies(spec)
+	adjustFamilies(spec)
 }
 
-func settleFamilies(spec edit) {
+func adjustFamilies(spec edit) {
 	if ip := object.String(spec.desired, "clusterIP"); ip != "" && ip != "None" && spec.changed("clusterIP") &&
 		familyOf(ip) != familyOf(object.String(spec.live, "clusterIP")) {
 		spec.shed("ipFamilies")

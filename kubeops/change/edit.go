@@ -8,23 +8,23 @@ import (
 	"github.com/kamend/kamend/kubeops/schema"
 )
 
-// Lay returns live with the change from shown to edited laid on it. Shown is
+// ApplyEdit returns live with the change from shown to edited applied. Shown is
 // live less some fields and items, and what it lacks is never read as deleted.
 // A hidden field that edited has is compared with its live value.
-func Lay(live, shown, edited object.Object, s *schema.Schema) object.Object {
-	return layer(align).maps(live, shown, edited, s)
+func ApplyEdit(live, shown, edited object.Object, s *schema.Schema) object.Object {
+	return editApplier(align).maps(live, shown, edited, s)
 }
 
-// LayFile is Lay for a manifest, over the part of live that is Covered by it.
+// ApplyFile is ApplyEdit for a manifest, over the part of live that is Covered by it.
 // There an item under a new key is a new item, and inherits nothing.
-func LayFile(live, covered, file object.Object, s *schema.Schema) object.Object {
-	return layer(correspond).maps(live, covered, file, s)
+func ApplyFile(live, covered, file object.Object, s *schema.Schema) object.Object {
+	return editApplier(correspond).maps(live, covered, file, s)
 }
 
-// layer lays a change, given how to tell which shown item each edited one is.
-type layer func(shown, edited []any, s *schema.Schema) pairing
+// editApplier applies an edit, given how to tell which shown item each edited one is.
+type editApplier func(shown, edited []any, s *schema.Schema) pairing
 
-func (y layer) maps(live, shown, edited object.Object, s *schema.Schema) object.Object {
+func (ap editApplier) maps(live, shown, edited object.Object, s *schema.Schema) object.Object {
 	out := make(object.Object, len(live))
 	maps.Copy(out, live)
 	remove := func(k string) {
@@ -46,23 +46,23 @@ func (y layer) maps(live, shown, edited object.Object, s *schema.Schema) object.
 		case e == nil && !keepsNull(k, s.Field(k)):
 			remove(k)
 		default:
-			out[k] = y.value(k, live[k], was, e, s.Field(k))
+			out[k] = ap.value(k, live[k], was, e, s.Field(k))
 		}
 	}
 	return out
 }
 
-func (y layer) value(name string, live, shown, edited any, s *schema.Schema) any {
+func (ap editApplier) value(name string, live, shown, edited any, s *schema.Schema) any {
 	switch e := edited.(type) {
 	case object.Object:
 		l, sh, _ := both[object.Object](live, shown)
-		return y.maps(l, sh, e, s)
+		return ap.maps(l, sh, e, s)
 	case []any:
 		l, sh, _ := both[[]any](live, shown)
 		if shown == nil && (len(e) == 0 || !accumulates(name, s)) {
 			sh = l // a default list that is typed over is replaced, and [] clears any
 		}
-		return y.list(l, sh, e, s)
+		return ap.list(l, sh, e, s)
 	}
 	if sameScalar(live, edited, s) {
 		return live
@@ -77,7 +77,7 @@ func accumulates(name string, s *schema.Schema) bool {
 	return merges || name == "tolerations" || name == "finalizers"
 }
 
-func (y layer) list(live, shown, edited []any, s *schema.Schema) []any {
+func (ap editApplier) list(live, shown, edited []any, s *schema.Schema) []any {
 	located := locate(shown, live)
 	var hidden []int
 	var hiddenItems []any
@@ -88,7 +88,7 @@ func (y layer) list(live, shown, edited []any, s *schema.Schema) []any {
 	}
 
 	// source gives the live item behind each edited one.
-	source, pairs := unpaired(len(edited)), y(shown, edited, s)
+	source, pairs := unpaired(len(edited)), ap(shown, edited, s)
 	var typed []int
 	var typedItems []any
 	for j, i := range pairs {
@@ -115,7 +115,7 @@ func (y layer) list(live, shown, edited []any, s *schema.Schema) []any {
 	}
 	out := append(make([]any, 0, len(edited)+len(hidden)), behind[-1]...)
 	for j, e := range edited {
-		out = append(out, y.value("", pick(live, source[j]), pick(shown, pairs[j]), e, s.Item()))
+		out = append(out, ap.value("", pick(live, source[j]), pick(shown, pairs[j]), e, s.Item()))
 		out = append(out, behind[j]...)
 	}
 	return out
@@ -141,7 +141,7 @@ func retyped(hidden, typed []any, s *schema.Schema) pairing {
 // defaults have no meaning without it, and go.
 func hiddenIn(name string, live, shown any) (any, bool) {
 	if l, sh, ok := both[[]any](live, shown); ok {
-		rest := layer(align).list(l, sh, nil, nil)
+		rest := editApplier(align).list(l, sh, nil, nil)
 		return rest, len(rest) > 0
 	}
 	l, sh, _ := both[object.Object](live, shown)
@@ -166,7 +166,7 @@ func keepsNull(name string, s *schema.Schema) bool {
 	return s.Nullable
 }
 
-// Covered returns the part of live that a file speaks for, to be given to Lay
+// Covered returns the part of live that a file speaks for, to be given to ApplyEdit
 // as what was shown: whatever an earlier version of the file declared, and the
 // clean view of each list that the file can only replace whole.
 func Covered(live, clean, earlier, file object.Object, s *schema.Schema) object.Object {

@@ -7,45 +7,45 @@ import (
 	"github.com/kamend/kamend/kubeops/schema"
 )
 
-// Carry writes the change from before to after into a document that holds
+// WriteInto writes the change from before to after into a document that holds
 // only part of the object, such as an apply configuration, and adds no more
 // than that takes. Where the change lies in a value that can only be set whole,
 // the rest of the value comes from fill, which is before or a view of it.
-func Carry(document, fill, before, after object.Object, s *schema.Schema) object.Object {
+func WriteInto(document, fill, before, after object.Object, s *schema.Schema) object.Object {
 	out := make(object.Object, len(document))
 	maps.Copy(out, document)
 	for _, k := range changedKeys(before, after) {
 		to, kept := after[k]
 		if !kept {
 			delete(out, k)
-		} else if v, ok := carry(document[k], fill[k], before[k], to, s.Field(k)); ok {
+		} else if v, ok := writeValue(document[k], fill[k], before[k], to, s.Field(k)); ok {
 			out[k] = v
 		}
 	}
 	return out
 }
 
-// carry reports false if the document has nothing to say: the change only
+// writeValue reports false if the document has nothing to say: the change only
 // removes what it never held.
-func carry(document, fill, before, after any, s *schema.Schema) (any, bool) {
+func writeValue(document, fill, before, after any, s *schema.Schema) (any, bool) {
 	if b, a, ok := both[object.Object](before, after); ok {
 		d, f, _ := both[object.Object](document, fill)
 		whole := s != nil && s.Atomic
 		if whole && document == nil {
 			d = f
 		}
-		out := Carry(d, f, b, a, s)
+		out := WriteInto(d, f, b, a, s)
 		return out, len(out) > 0 || document != nil || whole
 	}
 	if b, a, ok := both[[]any](before, after); ok {
 		d, f, _ := both[[]any](document, fill)
-		out := carryList(d, f, b, a, s)
+		out := writeList(d, f, b, a, s)
 		return out, len(out) > 0 || document != nil || !s.Keyed()
 	}
 	return after, true
 }
 
-func carryList(document, fill, before, after []any, s *schema.Schema) []any {
+func writeList(document, fill, before, after []any, s *schema.Schema) []any {
 	pairs := align(before, after, s)
 	inDocument, inFill := correspond(document, before, s), locate(fill, before).reverse(len(before))
 	whole, moved := s == nil || s.Atomic, pairs.moved()
@@ -68,7 +68,7 @@ func carryList(document, fill, before, after []any, s *schema.Schema) []any {
 			item = filler
 		}
 		if !object.Equal(before[i], after[j]) {
-			changed, _ := carry(item, filler, before[i], after[j], s.Item())
+			changed, _ := writeValue(item, filler, before[i], after[j], s.Item())
 			item, listed = changed, listed || !object.Equal(item, changed)
 		}
 		if listed || before[i] == nil {
