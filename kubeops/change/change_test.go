@@ -108,7 +108,7 @@ func TestCovered(t *testing.T) {
 	check(t, ApplyFile(live, Covered(live, live, nil, file, testSchema), file, testSchema), "a: 1, b: 5, c: 3, env: [{name: old}, {name: theirs}, {name: kept, v: 1, w: 2}], rules: [x]")
 }
 
-func TestMerge(t *testing.T) {
+func TestRebase(t *testing.T) {
 	for name, c := range map[string]struct{ base, mine, theirs, want, overlaps string }{
 		"other fields":       {"a: 1, b: 1", "a: 2, b: 1", "a: 1, b: 2", "a: 2, b: 2", "[]"},
 		"the same change":    {"a: 1", "a: 2", "a: 2", "a: 2", "[]"},
@@ -130,7 +130,8 @@ func TestMerge(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			var overlaps []object.Path
-			check(t, Merge(parse(t, c.base), parse(t, c.mine), parse(t, c.theirs), testSchema, func(o Overlap) Value {
+			base := parse(t, c.base)
+			check(t, Between(base, parse(t, c.mine), testSchema).Rebase(base, parse(t, c.theirs), testSchema, func(o Overlap) Value {
 				overlaps = append(overlaps, o.Path)
 				return o.Mine
 			}), c.want)
@@ -141,7 +142,7 @@ func TestMerge(t *testing.T) {
 	}
 }
 
-func TestCarry(t *testing.T) {
+func TestWriteInto(t *testing.T) {
 	const before = "a: 1, b: 1, selector: {p: 1, q: 1}, rules: [{k: 1}, {k: 2}], env: [{name: x, v: 1}, {name: z, v: 1}]"
 	for name, c := range map[string]struct{ document, from, to, want string }{
 		"only the change":       {"", "a: 1", "a: 2", "a: 2"},

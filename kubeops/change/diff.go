@@ -1,5 +1,5 @@
 // Package change computes what differs between versions of an object, and
-// lays such a difference on another version. It follows the schema: list items
+// applies such a difference to another version. It follows the schema: list items
 // are matched by their keys, and quantities are compared by value.
 //
 // The package is pure. Results share parts with arguments, and change none.
@@ -16,28 +16,13 @@ import (
 	"github.com/kamend/kamend/kubeops/schema"
 )
 
-// Op is one difference. The path of a removed list item is where it was, and
-// of any other item where it is. A list whose items moved is one Op.
-type Op struct {
-	Path           object.Path
-	From, To       any
-	Added, Removed bool
-}
-
-// Diff lists the differences between two objects.
+// Diff lists the differences between two objects, for a person to read. Unlike
+// Between, it finds a renamed item, and looks inside a list without keys. A list
+// whose items moved is one Op.
 func Diff(before, after object.Object, s *schema.Schema) []Op {
 	var d differ
 	d.maps(nil, before, after, s)
 	return d.ops
-}
-
-// Paths returns the paths of ops.
-func Paths(ops []Op) []object.Path {
-	paths := make([]object.Path, len(ops))
-	for i, op := range ops {
-		paths[i] = op.Path
-	}
-	return paths
 }
 
 type differ struct{ ops []Op }

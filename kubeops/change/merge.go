@@ -25,14 +25,14 @@ type Overlap struct {
 	Base, Theirs, Mine Value
 }
 
-// Merge replays the change from base to mine on theirs. At each overlap it
+// merge replays the change from base to mine on theirs. At each overlap it
 // takes what choose returns. A list without keys is one value, since nothing
 // says which of its items is which.
-func Merge(base, mine, theirs object.Object, s *schema.Schema, choose func(Overlap) Value) object.Object {
+func merge(base, mine, theirs object.Object, s *schema.Schema, choose Chooser) object.Object {
 	return merger{choose}.maps(nil, base, mine, theirs, s)
 }
 
-type merger struct{ choose func(Overlap) Value }
+type merger struct{ choose Chooser }
 
 func (m merger) maps(p object.Path, base, mine, theirs object.Object, s *schema.Schema) object.Object {
 	out := make(object.Object, len(theirs))

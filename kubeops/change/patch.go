@@ -17,15 +17,19 @@ type PatchOp struct {
 	Value *any `json:"value,omitempty"`
 }
 
-// maxPatchOps is the most operations that the API server takes in one patch.
-const maxPatchOps = 10000
+const (
+	// maxPatchOps is the most operations that the API server takes in one patch.
+	maxPatchOps = 10000
+	// maxTestBytes keeps the old values from doubling the size of a large patch.
+	maxTestBytes = 256 << 10
+)
 
 // Patch returns the JSON patch from live to desired. Of the patch types, only
 // this one is exact for twin keys and nulls.
 //
 // It first tests the uid, and each value and list key that it touches, so it
 // fails on an overlap and holds up when other fields are busy. With pinned set,
-// or where tests cannot be trusted, it fails on any new resourceVersion instead.
+// or where tests are large or unsure, it fails on any new resourceVersion instead.
 func Patch(live, desired object.Object, s *schema.Schema, pinned bool) []PatchOp {
 	var p patcher
 	p.maps("", live, desired, s)
@@ -35,13 +39,16 @@ func Patch(live, desired object.Object, s *schema.Schema, pinned bool) []PatchOp
 			p.whole("/"+escape(k), field(live, k), field(desired, k))
 		}
 	}
-	uid := op("test", "/metadata/uid", object.String(live, "metadata", "uid"))
-	// The server's test fails on, or cannot tell from absence, a null in a value.
-	if pinned || p.testsNull {
-		version := op("replace", "/metadata/resourceVersion", object.String(live, "metadata", "resourceVersion"))
-		return slices.Concat([]PatchOp{uid}, p.edits, []PatchOp{version})
+	// An aggregated API may keep neither a uid nor a resourceVersion.
+	var sameObject []PatchOp
+	if uid := object.UID(live); uid != "" {
+		sameObject = []PatchOp{op("test", "/metadata/uid", uid)}
 	}
-	return slices.Concat([]PatchOp{uid}, p.tests, p.edits)
+	// The server's test fails on, or cannot tell from absence, a null in a value.
+	if version := object.Version(live); version != "" && (pinned || p.testsNull || p.testBytes > maxTestBytes) {
+		return slices.Concat(sameObject, p.edits, []PatchOp{op("replace", "/metadata/resourceVersion", version)})
+	}
+	return slices.Concat(sameObject, p.tests, p.edits)
 }
 
 // PortablePatch is Patch for another copy of the object, such as its manifest.
@@ -56,6 +63,7 @@ type patcher struct {
 	tests, edits []PatchOp
 	keyTests     []PatchOp
 	testsNull    bool
+	testBytes    int
 }
 
 func op(name, path string, v any) PatchOp { return PatchOp{name, path, &v} }
@@ -65,6 +73,7 @@ var escape = strings.NewReplacer("~", "~0", "/", "~1").Replace
 // test of an absent value is a test for null, which the server takes as "absent".
 func (p *patcher) test(path string, v Value) {
 	p.tests = append(p.tests, op("test", path, v.Content))
+	p.testBytes += len(content(v.Content))
 	p.testsNull = p.testsNull || v.Present && holdsNull(v.Content)
 }
 

@@ -77,7 +77,7 @@ func same(t *rapid.T, what string, got, want any) {
 	}
 }
 
-func TestLayProperties(t *testing.T) {
+func TestEditProperties(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		live, edited := anyObject(true).Draw(t, "live"), anyObject(false).Draw(t, "edited")
 		original, shown := object.Copy(live), view(live).(object.Object)
@@ -106,11 +106,11 @@ func TestChangeProperties(t *testing.T) {
 		same(t, "a change written into the whole", WriteInto(a, a, a, b, testSchema), b)
 
 		overlap := func(o Overlap) Value { t.Fatalf("an overlap at %s", o.Path); return o.Mine }
-		same(t, "a replay on the base", Merge(a, b, a, testSchema, overlap), b)
-		same(t, "a replay of nothing", Merge(a, a, b, testSchema, overlap), b)
+		same(t, "a replay on the base", merge(a, b, a, testSchema, overlap), b)
+		same(t, "a replay of nothing", merge(a, a, b, testSchema, overlap), b)
 		busy := maps.Clone(a)
 		busy["status"] = "busy"
-		same(t, "a replay beside another change", Merge(a, b, busy, testSchema, overlap), object.With(b, "busy", "status"))
+		same(t, "a replay beside another change", merge(a, b, busy, testSchema, overlap), object.With(b, "busy", "status"))
 
 		// This is the library with which the API server applies a JSON patch.
 		encoded, _ := json.Marshal(Patch(a, b, testSchema, false))

@@ -182,7 +182,7 @@ func (p *Plan) layChange() {
 		return
 	}
 	var chosen []object.Path
-	p.mine = change.Merge(in.base, in.mine, p.Live, p.schema, func(o change.Overlap) change.Value {
+	p.mine = change.Between(in.base, in.mine, p.schema).Rebase(in.base, p.Live, p.schema, func(o change.Overlap) change.Value {
 		if c, ok := in.choices[o.Path.String()]; ok && c.Theirs.Equal(o.Theirs) && c.Mine.Equal(o.Mine) {
 			chosen = append(chosen, o.Path)
 			whose := map[bool]string{true: "yours, which replaces theirs", false: "theirs"}[c.taken.Equal(o.Mine)]
