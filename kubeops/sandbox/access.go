@@ -33,6 +33,7 @@ func WriteKubeconfig(path string, config *rest.Config, user, namespace string) e
 		Clusters: map[string]*api.Cluster{Context: {
 			Server:                   strings.TrimSuffix(config.Host, "/"),
 			CertificateAuthorityData: config.CAData,
+			TLSServerName:            config.ServerName,
 		}},
 		AuthInfos: map[string]*api.AuthInfo{user: {
 			ClientCertificateData: config.CertData,

@@ -2,6 +2,7 @@ package link
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
@@ -9,8 +10,10 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
@@ -88,13 +91,56 @@ func (p *Proxy) Fail(match Match, n, code int) {
 			retryAfter = 1
 		}
 		status := apierrors.NewGenericServerResponse(code, r.Method, schema.GroupResource{}, "", http.StatusText(code), retryAfter, false).ErrStatus
-		status.APIVersion, status.Kind = "v1", "Status"
-		body, err := json.Marshal(status)
-		if err != nil {
-			return nil, err
-		}
-		return &http.Response{StatusCode: code, Header: header, Body: io.NopCloser(bytes.NewReader(body)), Request: r}, nil
+		return statusResponse(r, status, header)
 	})
+}
+
+// FailAfter lets the server carry out the next matching request, and then
+// answers with a bare Status, as the server does when its storage fails.
+func (p *Proxy) FailAfter(match Match, code int, message string) {
+	p.add(match, 1, func(r *http.Request) (*http.Response, error) {
+		p.carryOut(r)
+		status := metav1.Status{Status: metav1.StatusFailure, Code: int32(code), Message: message}
+		return statusResponse(r, status, http.Header{"Content-Type": {"application/json"}})
+	})
+}
+
+func statusResponse(r *http.Request, status metav1.Status, header http.Header) (*http.Response, error) {
+	status.APIVersion, status.Kind = "v1", "Status"
+	body, err := json.Marshal(status)
+	if err != nil {
+		return nil, err
+	}
+	return &http.Response{StatusCode: int(status.Code), Header: header, Body: io.NopCloser(bytes.NewReader(body)), Request: r}, nil
+}
+
+// DeliverLate answers the next matching request with a gateway's 504, and keeps
+// it. deliver passes it to the server and returns when the server is done. It
+// does nothing if no request is being kept.
+func (p *Proxy) DeliverLate(match Match) (deliver func()) {
+	kept := make(chan *http.Request, 1)
+	p.add(match, 1, func(r *http.Request) (*http.Response, error) {
+		kept <- r.Clone(context.Background())
+		return &http.Response{
+			StatusCode: http.StatusGatewayTimeout, Header: http.Header{"Content-Type": {"text/plain"}},
+			Body: io.NopCloser(strings.NewReader("upstream request timeout")), Request: r,
+		}, nil
+	})
+	return func() {
+		select {
+		case r := <-kept:
+			p.carryOut(r)
+		default:
+		}
+	}
+}
+
+// carryOut sends r to the server and throws the answer away.
+func (p *Proxy) carryOut(r *http.Request) {
+	answer, err := p.upstream.RoundTrip(r)
+	if err == nil {
+		_ = answer.Body.Close()
+	}
 }
 
 // CutBefore cuts the link just before the next matching request would reach the server.
@@ -106,9 +152,7 @@ func (p *Proxy) CutBefore(match Match, outage Outage) {
 // link before any of the answer is sent.
 func (p *Proxy) CutAfter(match Match, outage Outage) {
 	p.add(match, 1, func(r *http.Request) (*http.Response, error) {
-		if answer, err := p.upstream.RoundTrip(r); err == nil {
-			_ = answer.Body.Close()
-		}
+		p.carryOut(r)
 		return nil, p.interrupt(outage)
 	})
 }
@@ -120,6 +164,25 @@ func (p *Proxy) Before(match Match, do func()) {
 		do()
 		return p.upstream.RoundTrip(r)
 	})
+}
+
+// After lets the server carry out the next matching request, and holds the
+// answer while do runs, on another goroutine.
+func (p *Proxy) After(match Match, do func()) {
+	p.add(match, 1, func(r *http.Request) (*http.Response, error) {
+		answer, err := p.upstream.RoundTrip(r)
+		do()
+		return answer, err
+	})
+}
+
+// Clear drops the faults that are still unused, and forgets the requests so
+// far. It does not heal the link.
+func (p *Proxy) Clear() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.faults, p.requests = nil, nil
+	p.traffic.clear()
 }
 
 func (p *Proxy) interrupt(outage Outage) error {
@@ -145,6 +208,10 @@ func (p *Proxy) forward(r *http.Request) (*http.Response, error) {
 			return nil, err
 		}
 		r.Body = io.NopCloser(bytes.NewReader(request.Body))
+	}
+	if !request.URL.Query().Has("watch") {
+		p.traffic.begin()
+		defer func() { p.traffic.end(time.Duration(p.wire.roundTrip.Load())) }()
 	}
 	return p.route(request)(r)
 }

@@ -34,6 +34,7 @@ type Proxy struct {
 	wire     *wire
 	server   *httptest.Server
 	upstream http.RoundTripper
+	traffic  traffic
 
 	mu       sync.Mutex
 	faults   []*fault

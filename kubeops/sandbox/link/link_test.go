@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"reflect"
 	"strings"
 	"syscall"
 	"testing"
@@ -187,5 +188,49 @@ func BenchmarkDelay(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func TestFailAfterLooksLikeTheServersOwn500(t *testing.T) {
+	proxy, through, direct := setUp(t)
+	// An object that etcd will not take gets a bare 500 from the real server.
+	owner := metav1.OwnerReference{APIVersion: "v1", Kind: "Pod", UID: "1", Name: strings.Repeat("x", 1_700_000)}
+	_, own := direct.Create(t.Context(), &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "b", OwnerReferences: []metav1.OwnerReference{owner}}}, metav1.CreateOptions{})
+	if !apierrors.IsInternalError(own) {
+		t.Fatal(own)
+	}
+	proxy.FailAfter(link.Writes, http.StatusInternalServerError, own.Error())
+	if err := create(t.Context(), through, "a"); !reflect.DeepEqual(err, own) {
+		t.Errorf("got %#v, want %#v", err, own)
+	}
+	if err := get(t.Context(), direct, "a"); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestDeliverLate(t *testing.T) {
+	proxy, through, direct := setUp(t)
+	deliver := proxy.DeliverLate(link.Writes)
+	deliver() // nothing is kept yet
+	if err := create(t.Context(), through, "a"); !apierrors.IsTimeout(err) || get(t.Context(), direct, "a") == nil {
+		t.Fatalf("want a 504 and nothing stored, got %v", err)
+	}
+	deliver()
+	if err := get(t.Context(), direct, "a"); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestAfterAndClear(t *testing.T) {
+	proxy, through, direct := setUp(t)
+	meanwhile := make(chan error, 1)
+	proxy.After(link.Writes, func() { meanwhile <- get(t.Context(), direct, "a") })
+	proxy.Fail(link.Writes, 1, http.StatusBadGateway)
+	if err := errors.Join(create(t.Context(), through, "a"), <-meanwhile); err != nil || proxy.MostInFlight() != 1 {
+		t.Errorf("%v, with %d in flight", err, proxy.MostInFlight())
+	}
+	proxy.Clear()
+	if err := create(t.Context(), through, "b"); err != nil || len(proxy.Requests()) != 1 {
+		t.Errorf("after Clear: %v, and requests %v", err, proxy.Requests())
 	}
 }

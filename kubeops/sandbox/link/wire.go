@@ -15,6 +15,7 @@ import (
 type wire struct {
 	address, target string
 	roundTrip       atomic.Int64 // a time.Duration
+	accepted        atomic.Int64
 
 	mu       sync.Mutex
 	listener net.Listener            // nil while cut
@@ -92,6 +93,7 @@ func (w *wire) accept(listener net.Listener) {
 		if err != nil {
 			return
 		}
+		w.accepted.Add(1)
 		client := conn.(*net.TCPConn)
 		ctx, end := context.WithCancel(context.Background())
 		w.mu.Lock()
