@@ -10,7 +10,9 @@ import (
 	"net/http"
 	"os"
 	"slices"
+	"sync/atomic"
 
+	"golang.org/x/sync/singleflight"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/kubernetes/scheme"
@@ -33,6 +35,10 @@ type Client struct {
 	cache     diskCache
 	types     typeCache
 	schemas   schemaCache
+	minor     atomic.Int64
+	flights   singleflight.Group
+	slots     chan struct{} // one for each request in flight
+	gate      dialGate
 }
 
 // Info says whom a Client talks to, and as whom.
@@ -44,6 +50,9 @@ type Info struct {
 	// User is the kubeconfig's name for the user, and whom they impersonate.
 	User   string
 	Server string
+	// ServerName is the TLS server name from the kubeconfig or a flag, or "".
+	// It tells apart clusters that share an address and a CA.
+	ServerName string
 	// CA is a fingerprint of the cluster's certificate authority, or "".
 	CA string
 	// Flags holds the flags that a printed command needs to reach this cluster
@@ -79,7 +88,7 @@ func Connect(flags *genericclioptions.ConfigFlags, readOnly bool) (*Client, erro
 	if c.Info.Namespace, c.Info.NamespaceSet, err = loader.Namespace(); err != nil {
 		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)
 	}
-	c.cache = newDiskCache(value(flags.CacheDir), c.Info.Server+c.Info.CA)
+	c.cache = newDiskCache(value(flags.CacheDir), c.Info.Server+c.Info.CA+c.Info.ServerName)
 	if err := c.dial(config); err != nil {
 		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)
 	}
@@ -99,7 +108,8 @@ func isGuess(host string, flags *genericclioptions.ConfigFlags, raw clientcmdapi
 }
 
 func (c *Client) dial(config *rest.Config) error {
-	config.QPS = -1 // callers bound their own concurrency
+	c.slots = make(chan struct{}, MaxInFlight)
+	config.QPS = -1 // the slots are the bound
 	config.UserAgent = "kamend"
 	config.WarningHandlerWithContext = rest.NoWarnings{}
 	config.NegotiatedSerializer = scheme.Codecs.WithoutConversion()
@@ -133,7 +143,7 @@ func (t readsOnly) RoundTrip(r *http.Request) (*http.Response, error) {
 }
 
 func describe(flags *genericclioptions.ConfigFlags, raw clientcmdapi.Config, config *rest.Config) Info {
-	info := Info{Context: contextName(flags, raw), User: value(flags.AuthInfoName), Server: config.Host}
+	info := Info{Context: contextName(flags, raw), User: value(flags.AuthInfoName), Server: config.Host, ServerName: config.ServerName}
 	if context := raw.Contexts[info.Context]; context != nil && info.User == "" {
 		info.User = context.AuthInfo
 	}

@@ -48,21 +48,3 @@ func (c *Client) Explain(err error) string {
 	}
 	return err.Error()
 }
-
-// Refused reports whether err shows that a write was not carried out: the
-// server turned it down, or it was never sent. After any other error, such as
-// a lost link or a timeout, it may have been.
-func Refused(err error) bool {
-	var (
-		status  apierrors.APIStatus
-		network *net.OpError
-	)
-	if errors.As(err, &status) {
-		s := status.Status()
-		// An internal error with a cause is the server's own verdict, such as a
-		// webhook being down; a gateway's bare 5xx says nothing.
-		return s.Code < 500 || apierrors.IsInternalError(err) && !apierrors.IsUnexpectedServerError(err) &&
-			!strings.Contains(s.Message, "etcdserver") && !strings.Contains(s.Message, "context ")
-	}
-	return errors.Is(err, ErrReadOnly) || errors.As(err, &network) && network.Op == "dial"
-}

@@ -34,17 +34,6 @@ func (t Target) Ref() object.Ref {
 // Query selects objects of one type. An empty namespace means all of them.
 type Query struct{ Namespace, Labels, Fields string }
 
-// requestTimeout bounds a request unless --request-timeout does. The API
-// server gives up on a write after 34 s.
-const requestTimeout = 45 * time.Second
-
-func (c *Client) bounded(ctx context.Context) (context.Context, context.CancelFunc) {
-	if c.rest.Client.Timeout > 0 {
-		return context.WithCancel(ctx)
-	}
-	return context.WithTimeout(ctx, requestTimeout)
-}
-
 func (c *Client) request(verb string, t Target) *rest.Request {
 	r := c.rest.Verb(verb).AbsPath(t.Type.Root()).Resource(t.Type.Resource).
 		NamespaceIfScoped(t.Namespace, t.Type.Namespaced && t.Namespace != "").SetHeader("Accept", "application/json")
@@ -58,14 +47,12 @@ func (c *Client) request(verb string, t Target) *rest.Request {
 }
 
 func (c *Client) do(ctx context.Context, r *rest.Request) (Reply, error) {
-	ctx, cancel := c.bounded(ctx)
-	defer cancel()
-	result := r.Do(ctx)
+	result, err := c.exchange(ctx, r)
 	var reply Reply
 	for _, w := range result.Warnings() {
 		reply.Warnings = append(reply.Warnings, w.Text)
 	}
-	if err := result.Error(); err != nil {
+	if err != nil {
 		return reply, err
 	}
 	body, _ := result.Raw()
@@ -73,6 +60,20 @@ func (c *Client) do(ctx context.Context, r *rest.Request) (Reply, error) {
 		return reply, fmt.Errorf("the server's answer is not JSON: %w", err)
 	}
 	return reply, nil
+}
+
+func (c *Client) getRaw(ctx context.Context, r *rest.Request) ([]byte, error) {
+	result, err := c.exchange(ctx, r.SetHeader("Accept", "application/json"))
+	body, _ := result.Raw()
+	return body, err
+}
+
+func (c *Client) exchange(ctx context.Context, r *rest.Request) (result rest.Result, err error) {
+	err = c.send(ctx, func(ctx context.Context) error {
+		result = r.Do(ctx)
+		return result.Error()
+	})
+	return result, err
 }
 
 // Get reads an object.

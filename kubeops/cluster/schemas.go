@@ -1,39 +1,81 @@
 package cluster
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
+	"errors"
 	"fmt"
-	"strconv"
-	"strings"
+	"slices"
 	"sync"
 	"time"
 
-	"golang.org/x/sync/singleflight"
 	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
-	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
-	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/kamend/kamend/kubeops/schema"
 )
 
+// ErrNoSchema says that the server publishes no schema for a kind.
+var ErrNoSchema = errors.New("the server publishes no schema")
+
 const (
-	// A definition can change, so a custom resource's schema is looked up again.
-	customSchemaMaxAge = 30 * time.Second
-	// A document is cached under its hash, so its age hardly matters.
-	documentMaxAge = 90 * 24 * time.Hour
-	// The server publishes a new definition's schema a moment after serving it.
-	publishTries, publishPause = 8, 250 * time.Millisecond
+	// Definitions and aggregated APIs come, go and change, so what is known
+	// about them is looked up again.
+	customMaxAge = 30 * time.Second
+	// The server publishes a new group's schema up to a second after serving
+	// it, and a changed schema much sooner.
+	publishWait, republishWait, publishPause = 5 * time.Second, time.Second, 150 * time.Millisecond
 )
 
+// definitionVerbs is how discovery lists the verbs of a custom resource. Other
+// types have theirs sorted.
+var definitionVerbs = []string{"delete", "deletecollection", "get", "list", "patch", "create", "update", "watch"}
+
+// groupState is what is known about one group version.
+type groupState struct {
+	doc *document
+	// forgotten is when ForgetType was last called, and oldETag the document then.
+	forgotten time.Time
+	oldETag   string
+	// local is whether kube-apiserver itself serves the group version.
+	local      bool
+	localKnown time.Time
+}
+
 type schemaCache struct {
-	flights singleflight.Group
-	sync.Mutex
-	kinds   map[runtimeschema.GroupVersionKind]*schema.Schema
-	fetched map[runtimeschema.GroupVersionKind]time.Time
-	minor   int
+	mu     sync.Mutex
+	groups map[runtimeschema.GroupVersion]groupState
+	// awaited holds when a kind's schema was last waited for in vain.
+	awaited sync.Map
+}
+
+func (c *schemaCache) state(gv runtimeschema.GroupVersion) groupState {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.groups[gv]
+}
+
+func (c *schemaCache) update(gv runtimeschema.GroupVersion, change func(*groupState)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.groups == nil {
+		c.groups = map[runtimeschema.GroupVersion]groupState{}
+	}
+	state := c.groups[gv]
+	change(&state)
+	c.groups[gv] = state
+}
+
+// current returns the document of gv, or nil if it must be fetched.
+func (c *schemaCache) current(gv runtimeschema.GroupVersion) *document {
+	state := c.state(gv)
+	doc := state.doc
+	if doc == nil || doc.asked.Before(state.forgotten) {
+		return nil
+	}
+	if fixed := len(doc.Kinds) > 0 && BuiltIn(gv.Group) && !doc.FromDefinitions; !fixed && time.Since(doc.asked) > customMaxAge {
+		return nil
+	}
+	return doc
 }
 
 // BuiltIn reports whether an API group is part of Kubernetes itself.
@@ -42,32 +84,83 @@ func BuiltIn(group string) bool {
 }
 
 // Schema returns the schema of a kind, from its group version's document alone.
+// It waits for that of a custom resource whose definition is new. For any other
+// kind that has none, it returns ErrNoSchema at once.
 func (c *Client) Schema(ctx context.Context, gvk runtimeschema.GroupVersionKind) (*schema.Schema, error) {
-	for try := range publishTries {
-		if try > 0 {
-			if err := Sleep(ctx, publishPause*time.Duration(min(try-1, 1))); err != nil {
+	gv := gvk.GroupVersion()
+	if doc := c.schemas.current(gv); doc != nil && doc.Kinds[gvk] != nil {
+		return doc.Kinds[gvk], nil
+	}
+	key := fmt.Sprint("schema ", gvk, c.schemas.state(gv).forgotten)
+	return share(ctx, &c.flights, key, func(ctx context.Context) (*schema.Schema, error) { return c.findSchema(ctx, gvk) })
+}
+
+func (c *Client) findSchema(ctx context.Context, gvk runtimeschema.GroupVersionKind) (s *schema.Schema, err error) {
+	gv := gvk.GroupVersion()
+	doc := c.schemas.current(gv)
+	if doc == nil {
+		if doc, err = c.refresh(ctx, gv); err != nil {
+			return nil, err
+		}
+	}
+	if doc.Kinds[gvk] == nil && c.mayBePublished(ctx, gvk, doc) {
+		for deadline := time.Now().Add(publishWait); doc.Kinds[gvk] == nil && time.Now().Before(deadline); {
+			time.Sleep(publishPause)
+			if doc, err = c.refresh(ctx, gv); err != nil {
 				return nil, err
 			}
 		}
-		if s := c.schemas.lookup(gvk); s != nil {
-			return s, nil
-		}
-		gv := gvk.GroupVersion()
-		// One caller giving up must not fail the others who wait on the same fetch.
-		flight := c.schemas.flights.DoChan(gv.String(), func() (any, error) {
-			defer utilruntime.HandleCrash()
-			return nil, c.fetchSchemas(context.WithoutCancel(ctx), gv)
-		})
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case done := <-flight:
-			if done.Err != nil {
-				return nil, done.Err
-			}
+		if doc.Kinds[gvk] == nil {
+			c.schemas.awaited.Store(gvk, time.Now())
 		}
 	}
-	return nil, fmt.Errorf("the server publishes no schema for %s", gvk.Kind)
+	if doc.Kinds[gvk] == nil {
+		return nil, fmt.Errorf("%w for %s", ErrNoSchema, gvk.Kind)
+	}
+	return doc.Kinds[gvk], nil
+}
+
+// mayBePublished reports whether it is worth waiting for a kind that doc lacks.
+func (c *Client) mayBePublished(ctx context.Context, gvk runtimeschema.GroupVersionKind, doc *document) bool {
+	if at, ok := c.schemas.awaited.Load(gvk); ok && time.Since(at.(time.Time)) < customMaxAge {
+		return false
+	}
+	if !doc.FromDefinitions && !doc.notFound {
+		return false
+	}
+	if time.Since(c.schemas.state(gvk.GroupVersion()).forgotten) > publishWait {
+		t, err := c.TypeOf(ctx, gvk)
+		if err != nil || !slices.Equal(t.Verbs, definitionVerbs) {
+			return false
+		}
+	}
+	if doc.notFound && !c.publishesOpenAPI(ctx) {
+		c.schemas.awaited.Store(gvk, time.Now())
+		return false
+	}
+	return true
+}
+
+// refresh fetches and keeps the document of gv. Just after ForgetType it gives
+// the server a moment to replace the old one.
+func (c *Client) refresh(ctx context.Context, gv runtimeschema.GroupVersion) (*document, error) {
+	state := c.schemas.state(gv)
+	return share(ctx, &c.flights, fmt.Sprint("document ", gv, state.forgotten), func(ctx context.Context) (*document, error) {
+		doc, err := c.fetchDocument(ctx, gv)
+		for err == nil && doc.etag != "" && doc.etag == state.oldETag && doc.asked.Sub(state.forgotten) < republishWait {
+			time.Sleep(publishPause)
+			doc, err = c.fetchDocument(ctx, gv)
+		}
+		if err != nil {
+			return nil, err
+		}
+		c.schemas.update(gv, func(s *groupState) {
+			if s.forgotten.Equal(state.forgotten) {
+				s.doc = doc
+			}
+		})
+		return doc, nil
+	})
 }
 
 // ViewSchema returns what tidying a kind needs: a custom resource's schema if
@@ -80,87 +173,15 @@ func (c *Client) ViewSchema(ctx context.Context, gvk runtimeschema.GroupVersionK
 	return s
 }
 
-func (c *schemaCache) lookup(gvk runtimeschema.GroupVersionKind) *schema.Schema {
-	c.Lock()
-	defer c.Unlock()
-	if !BuiltIn(gvk.Group) && time.Since(c.fetched[gvk]) > customSchemaMaxAge {
-		return nil
-	}
-	return c.kinds[gvk]
-}
-
-func (c *Client) fetchSchemas(ctx context.Context, gv runtimeschema.GroupVersion) error {
-	var index struct {
-		Paths map[string]struct{ ServerRelativeURL string }
-	}
-	if err := c.getJSON(ctx, "/openapi/v3", &index); err != nil {
-		return err
-	}
-	path := Type{Group: gv.Group, Version: gv.Version}.Root()
-	entry, ok := index.Paths[path[1:]]
-	if !ok {
-		return nil
-	}
-	_, hash, _ := strings.Cut(entry.ServerRelativeURL, "hash=")
-	document, cached := bytes.CutPrefix(c.cache.read(path, documentMaxAge), []byte(hash+"\n"))
-	kinds, err := schema.Parse(document)
-	if !cached || hash == "" || err != nil {
-		if document, err = c.getRaw(ctx, "/openapi/v3"+path); err != nil {
-			return err
+// ForgetType drops the cached types, and what is known about the kind's group
+// version. Call it after writing the kind's definition.
+func (c *Client) ForgetType(gvk runtimeschema.GroupVersionKind) {
+	c.forgetTypes()
+	c.schemas.awaited.Delete(gvk)
+	c.schemas.update(gvk.GroupVersion(), func(s *groupState) {
+		if s.doc != nil {
+			s.oldETag = s.doc.etag
 		}
-		if kinds, err = schema.Parse(document); err != nil {
-			return err
-		}
-		c.cache.write(path, append([]byte(hash+"\n"), document...))
-	}
-	c.schemas.keep(gv, kinds)
-	return nil
-}
-
-func (c *schemaCache) keep(gv runtimeschema.GroupVersion, kinds schema.Kinds) {
-	c.Lock()
-	defer c.Unlock()
-	if c.kinds == nil {
-		c.kinds, c.fetched = schema.Kinds{}, map[runtimeschema.GroupVersionKind]time.Time{}
-	}
-	for gvk, s := range kinds {
-		if gvk.GroupVersion() == gv {
-			c.kinds[gvk], c.fetched[gvk] = s, time.Now()
-		}
-	}
-}
-
-// Minor returns the server's minor version, or 0 if it does not say.
-func (c *Client) Minor(ctx context.Context) int {
-	_, _, _ = c.schemas.flights.Do("/version", func() (any, error) {
-		var info version.Info
-		if c.KnownMinor() == 0 && c.getJSON(ctx, "/version", &info) == nil {
-			c.schemas.Lock()
-			defer c.schemas.Unlock()
-			c.schemas.minor, _ = strconv.Atoi(strings.TrimRight(info.Minor, "+"))
-		}
-		return nil, nil
+		*s = groupState{forgotten: time.Now(), oldETag: s.oldETag}
 	})
-	return c.KnownMinor()
-}
-
-// KnownMinor is Minor if the server has been asked, and otherwise 0.
-func (c *Client) KnownMinor() int {
-	c.schemas.Lock()
-	defer c.schemas.Unlock()
-	return c.schemas.minor
-}
-
-func (c *Client) getRaw(ctx context.Context, path string) ([]byte, error) {
-	ctx, cancel := c.bounded(ctx)
-	defer cancel()
-	return c.rest.Get().AbsPath(path).SetHeader("Accept", "application/json").Do(ctx).Raw()
-}
-
-func (c *Client) getJSON(ctx context.Context, path string, into any) error {
-	data, err := c.getRaw(ctx, path)
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(data, into)
 }

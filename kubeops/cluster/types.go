@@ -131,11 +131,15 @@ func (c *Client) checkServed(t Type, err error) error {
 	if !apierrors.IsNotFound(err) || !apierrors.IsUnexpectedServerError(err) {
 		return err
 	}
+	c.forgetTypes()
+	return &UnknownTypeError{t.String()}
+}
+
+func (c *Client) forgetTypes() {
 	c.types.Lock()
 	defer c.types.Unlock()
 	c.types.all = nil
 	c.cache.write(typesKey, nil)
-	return &UnknownTypeError{t.String()}
 }
 
 func (c *Client) knownTypes() []Type {
@@ -154,9 +158,14 @@ func (c *Client) fetchTypes(ctx context.Context, since time.Time) ([]Type, error
 	if c.types.all != nil && c.types.fetched.After(since) {
 		return c.types.all, nil
 	}
-	ctx, cancel := c.bounded(ctx)
-	defer cancel()
-	groups, lists, err := c.discovery.ServerGroupsAndResourcesWithContext(ctx)
+	var (
+		groups []*metav1.APIGroup
+		lists  []*metav1.APIResourceList
+	)
+	err := c.send(ctx, func(ctx context.Context) (err error) {
+		groups, lists, err = c.discovery.ServerGroupsAndResourcesWithContext(ctx)
+		return err
+	})
 	if err != nil && (!discovery.IsGroupDiscoveryFailedError(err) || len(lists) == 0) {
 		return c.types.all, err
 	}

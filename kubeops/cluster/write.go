@@ -44,7 +44,7 @@ type Reply struct {
 
 // Write sends w to t.
 func (c *Client) Write(ctx context.Context, t Target, w Write) (Reply, error) {
-	body, err := json.Marshal(w.Body)
+	body, err := encodeBody(w.Body)
 	if err != nil {
 		return Reply{}, err
 	}
@@ -59,7 +59,11 @@ func (c *Client) Write(ctx context.Context, t Target, w Write) (Reply, error) {
 	if w.DryRun {
 		r.Param("dryRun", metav1.DryRunAll)
 	}
-	return c.once(ctx, r.Body(body))
+	reply, err := c.once(ctx, r.Body(body))
+	if !w.DryRun {
+		err = doubtConversion(t.Type, err)
+	}
+	return reply, err
 }
 
 // Delete deletes the object at t if it is still the one given, unchanged when
@@ -75,7 +79,7 @@ func (c *Client) Delete(ctx context.Context, t Target, uid, version string, poli
 		return err
 	}
 	_, err = c.once(ctx, c.request(http.MethodDelete, t).SetHeader("Content-Type", "application/json").Body(body))
-	return err
+	return doubtConversion(t.Type, err)
 }
 
 // once sends a write again only after a 429, which says that it was not

@@ -39,13 +39,31 @@ type node struct {
 // Kinds holds the schemas of one API group version.
 type Kinds map[runtimeschema.GroupVersionKind]*Schema
 
-// Parse reads the OpenAPI v3 document of one group version.
+// definitionsTitle heads each document that kube-apiserver builds from
+// CustomResourceDefinitions.
+const definitionsTitle = "Kubernetes CRD Swagger"
+
+// Document is the OpenAPI v3 document of one group version.
+type Document struct {
+	Kinds Kinds
+	// FromDefinitions is true if the kinds are custom resources.
+	FromDefinitions bool
+}
+
+// Parse returns the kinds of a Document.
 func Parse(document []byte) (Kinds, error) {
+	doc, err := ParseDocument(document)
+	return doc.Kinds, err
+}
+
+// ParseDocument reads the OpenAPI v3 document of one group version.
+func ParseDocument(document []byte) (Document, error) {
 	var doc struct {
+		Info       struct{ Title string }
 		Components struct{ Schemas map[string]*node }
 	}
 	if err := json.Unmarshal(document, &doc); err != nil {
-		return nil, fmt.Errorf("reading the OpenAPI document: %w", err)
+		return Document{}, fmt.Errorf("reading the OpenAPI document: %w", err)
 	}
 	r := resolver{nodes: doc.Components.Schemas, done: map[string]*Schema{}}
 	kinds := Kinds{}
@@ -62,7 +80,7 @@ func Parse(document []byte) (Kinds, error) {
 	for _, finish := range r.later {
 		finish()
 	}
-	return kinds, nil
+	return Document{kinds, doc.Info.Title == definitionsTitle}, nil
 }
 
 // isBuiltIn tells Go types, named for their packages, from custom resources,
