@@ -5,19 +5,21 @@ KUBE_VERSION ?=
 export KUBE_VERSION
 
 PACKAGES ?= ./...
+# The packages that start goroutines of their own.
+CONCURRENT = $(wildcard $(addprefix ./kubeops/,cluster listing store push edit history)) ./tui/...
 GOLANGCI_LINT ?= golangci-lint
 GORELEASER ?= goreleaser
 # More flags, as in "make bench BENCH_FLAGS='-pods 1000 -runs 1'".
 BENCH_FLAGS ?=
 SNAPSHOT_FLAGS ?=
 
-.PHONY: help build demo test lint bench screenshot completions snapshot
+.PHONY: help build demo test test-quick test-race lint bench screenshot completions snapshot
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-12s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 
-build: ## Build the static binary bin/kamend
-	CGO_ENABLED=0 go build -o bin/kamend ./cmd/kamend
+build: ## Build the static, stripped binary bin/kamend
+	CGO_ENABLED=0 go build -ldflags '-s -w' -o bin/kamend ./cmd/kamend
 
 demo: build ## Open kamend on a throwaway cluster with a sample shop
 	CGO_ENABLED=0 go run ./cmd/sandbox -- bin/kamend
@@ -28,13 +30,19 @@ test: ## Run every test, against a real API server
 	go run ./cmd/internal/install
 	go test -count=1 -timeout=30m $(PACKAGES)
 
+test-quick: ## Run the tests that need no server
+	go test -short $(PACKAGES)
+
+test-race: ## Run the concurrent packages' tests under the race detector, which needs a C compiler
+	go run ./cmd/internal/install
+	CGO_ENABLED=1 go test -race -count=1 -timeout=30m $(CONCURRENT)
+
 lint: ## Run go vet and golangci-lint
 	go vet $(PACKAGES)
 	$(GOLANGCI_LINT) run $(PACKAGES)
 
-bench: ## Measure kamend beside k9s and kubectl, on Linux
-	CGO_ENABLED=0 go build -ldflags '-s -w' -o bin/kamend-stripped ./cmd/kamend
-	go run ./cmd/bench $(BENCH_FLAGS) bin/kamend-stripped
+bench: build ## Measure kamend beside k9s and kubectl, on Linux
+	go run ./cmd/bench $(BENCH_FLAGS) bin/kamend
 	go test -run '^$$' -bench . ./kubeops/edit
 
 screenshot: build ## Draw docs/review.svg from the real review screen

@@ -54,7 +54,6 @@ Every connection flag of kubectl works, also those that are not listed here.`,
   kamend undo                     take the last push back`,
 		Args:              cobra.ArbitraryArgs,
 		ValidArgsFunction: c.completer(c.objects),
-		Version:           describeBuild(),
 		SilenceUsage:      true,
 		SilenceErrors:     true,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -79,7 +78,7 @@ Every connection flag of kubectl works, also those that are not listed here.`,
 	root.Flags().VisitAll(func(f *pflag.Flag) {
 		f.Hidden = !slices.Contains([]string{"all-namespaces", "selector", "read-only"}, f.Name)
 	})
-	root.SetVersionTemplate("{{.Version}}\n")
+	addVersionFlag(root)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return errors.New(err.Error() + "; see " + cmd.CommandPath() + " --help")
 	})

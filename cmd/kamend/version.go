@@ -29,3 +29,17 @@ func versionCommand() *cobra.Command {
 		Run:     func(*cobra.Command, []string) { fmt.Println(describeBuild()) },
 	}
 }
+
+// addVersionFlag stands in for cobra's own flag, whose text can be set only by
+// a template. Linking text/template stops the linker from dropping unused
+// methods, which costs 12 MB.
+func addVersionFlag(root *cobra.Command) {
+	asked, run := root.Flags().BoolP("version", "v", false, "version for kamend"), root.RunE
+	root.RunE = func(cmd *cobra.Command, args []string) error {
+		if !*asked {
+			return run(cmd, args)
+		}
+		fmt.Println(describeBuild())
+		return nil
+	}
+}

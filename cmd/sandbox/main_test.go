@@ -43,6 +43,7 @@ func empty(dir string) error {
 }
 
 func TestShopIsAliveAndLeavesNothing(t *testing.T) {
+	sandboxtest.NeedsServer(t)
 	term, tmp := launch(t, "--delay", "2ms", "--", "sh", "-ec", `
 		kubectl get deployments,queues
 		kubectl get deploy/web deploy/checkout sts/postgres -o jsonpath='{range .items[*].metadata.managedFields[*]}{.manager}:{.operation} {end}{"\n"}'
@@ -64,6 +65,7 @@ func TestShopIsAliveAndLeavesNothing(t *testing.T) {
 }
 
 func TestSignalsLeaveNothing(t *testing.T) {
+	sandboxtest.NeedsServer(t)
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} {
 		t.Run(signal.String(), func(t *testing.T) {
 			term, tmp := launch(t, "--", "sh", "-c", `grep server: "$KUBECONFIG"; echo running; exec sleep 600`)
@@ -91,6 +93,7 @@ func TestSignalsLeaveNothing(t *testing.T) {
 }
 
 func TestInterruptWhileStarting(t *testing.T) {
+	sandboxtest.NeedsServer(t)
 	term, tmp := launch(t, "--", "sleep", "600")
 	term.WaitFor("starting")
 	term.Send(ptytest.CtrlC)

@@ -31,6 +31,7 @@ func (e *Env) Helm(t testing.TB, args ...string) (output string, err error) {
 // Tool returns the path of a tool, which it installs if need be.
 func Tool(t testing.TB, tool binaries.Tool) string {
 	t.Helper()
+	NeedsServer(t)
 	path, err := finder.Tool(background, tool)
 	must(t, err)
 	return path

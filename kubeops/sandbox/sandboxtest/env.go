@@ -1,6 +1,7 @@
 // Package sandboxtest gives tests a real API server and the means to put
 // objects on it. Objects are plain maps, with integers as int64. Every helper
-// fails the test on an error, and a missing server is such an error.
+// fails the test on an error, and a missing server is such an error. With -short,
+// a test that asks for a server or a tool is skipped.
 package sandboxtest
 
 import (
@@ -70,6 +71,7 @@ func WithControllers(t testing.TB) *Env {
 
 func (l *lazyEnv) get(t testing.TB) *Env {
 	t.Helper()
+	NeedsServer(t)
 	l.once.Do(func() {
 		if l.env, l.err = start(l.options); l.err == nil {
 			l.env.shared = true
@@ -82,10 +84,20 @@ func (l *lazyEnv) get(t testing.TB) *Env {
 // Start returns a server for this test alone.
 func Start(t testing.TB, o sandbox.Options) *Env {
 	t.Helper()
+	NeedsServer(t)
 	env, err := start(o)
 	must(t, err)
 	t.Cleanup(func() { must(t, env.Stop()) })
 	return env
+}
+
+// NeedsServer skips the test under -short. The functions that return a server
+// or a tool call it.
+func NeedsServer(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("needs a server")
+	}
 }
 
 func start(o sandbox.Options) (*Env, error) {
