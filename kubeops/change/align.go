@@ -65,47 +65,6 @@ func correspond(part, whole []any, s *schema.Schema) pairing {
 	return p
 }
 
-// locate finds, for each item of a view of live, the live item that it shows.
-func locate(shown, live []any) pairing {
-	// A hidden item may hold all that a shown one does, so an equal item is the
-	// better guess. But it may be a later twin, and leave the others no place.
-	if p := locateBy(shown, live, object.Equal, within); !slices.Contains(p, -1) {
-		return p
-	}
-	return locateBy(shown, live, within)
-}
-
-func locateBy(shown, live []any, tests ...func(part, whole any) bool) pairing {
-	p, next := unpaired(len(shown)), 0
-	for i, item := range shown {
-		// Leave an item of live for each that is still to be found.
-		candidates := live[next:max(next, len(live)-len(shown)+i+1)]
-		for _, test := range tests {
-			if at := slices.IndexFunc(candidates, func(l any) bool { return test(item, l) }); at >= 0 {
-				p[i], next = next+at, next+at+1
-				break
-			}
-		}
-	}
-	return p
-}
-
-// within reports whether part is whole, less some fields and items.
-func within(part, whole any) bool {
-	if pm, wm, ok := both[object.Object](part, whole); ok {
-		for k, v := range pm {
-			if w, ok := wm[k]; !ok || !within(v, w) {
-				return false
-			}
-		}
-		return true
-	}
-	if pl, wl, ok := both[[]any](part, whole); ok {
-		return !slices.Contains(locate(pl, wl), -1)
-	}
-	return object.Equal(part, whole)
-}
-
 func (p pairing) pairBy(a, b []any, id func(any) string) {
 	if !slices.Contains(p, -1) {
 		return

@@ -75,28 +75,6 @@ func (d *differ) lists(p object.Path, a, b []any, s *schema.Schema) {
 	}
 }
 
-// Translate respells a path into from as the path to the same place in to,
-// with the keys that its items have there. It stops at an item that to lacks.
-func Translate(p object.Path, from, to any, s *schema.Schema) object.Path {
-	var out object.Path
-	for _, step := range p {
-		if !step.Item {
-			a, _ := from.(object.Object)
-			b, _ := to.(object.Object)
-			out, from, to, s = out.Field(step.Field), a[step.Field], b[step.Field], s.Field(step.Field)
-			continue
-		}
-		a, b, _ := both[[]any](from, to)
-		i := step.Find(a)
-		j := slices.Index(align(a, b, s), i)
-		if i < 0 || j < 0 {
-			break
-		}
-		out, from, to, s = out.Item(j, uniqueKeys(b, s)[j]...), a[i], b[j], s.Item()
-	}
-	return out
-}
-
 // changedKeys returns, sorted, the keys under which two maps differ.
 func changedKeys(a, b object.Object) []string {
 	changed := map[string]bool{}

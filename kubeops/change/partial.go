@@ -77,11 +77,28 @@ func writeList(document, fill, before, after []any, s *schema.Schema) []any {
 	}
 	if !whole {
 		// What the document lists and the object has lost is not part of the change.
+		inAfter := holder(after, s)
 		for d, i := range inDocument.reverse(len(document)) {
-			if i < 0 && correspond(document[d:d+1], after, s).reverse(1)[0] < 0 {
+			if i < 0 && !inAfter(document[d]) {
 				out = append(out, document[d])
 			}
 		}
 	}
 	return out
+}
+
+// holder returns a test of whether list has some version of an item. Where
+// items have no identity, any may be a version of any other.
+func holder(list []any, s *schema.Schema) func(item any) bool {
+	id := func(any) string { return "" }
+	if s.Keyed() {
+		id = func(item any) string { return keyOf(item, s) }
+	} else if s.Set {
+		id = content
+	}
+	held := make(map[string]bool, len(list))
+	for _, item := range list {
+		held[id(item)] = true
+	}
+	return func(item any) bool { return held[id(item)] }
 }

@@ -2,6 +2,7 @@ package change
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/kamend/kamend/kubeops/object"
 )
@@ -21,13 +22,25 @@ type Index struct {
 func NewIndex(ops []Op) *Index {
 	root := &Index{}
 	for _, op := range ops {
-		x := root
-		for _, step := range op.Path {
-			x = x.child(step)
-		}
-		x.ops = append(x.ops, op)
+		root.Add(op)
 	}
 	return root
+}
+
+// Add puts one more operation in the index, which may be the zero value.
+func (x *Index) Add(op Op) {
+	for _, step := range op.Path {
+		x = x.child(step)
+	}
+	x.ops = append(x.ops, op)
+}
+
+// Holds reports whether any operation is at or above p.
+func (x *Index) Holds(p object.Path) bool {
+	if len(x.ops) > 0 || len(p) == 0 {
+		return len(x.ops) > 0
+	}
+	return slices.ContainsFunc(x.matching(p[0]), func(c *Index) bool { return c.Holds(p[1:]) })
 }
 
 func (x *Index) child(step object.Step) *Index {
@@ -45,7 +58,10 @@ func (x *Index) child(step object.Step) *Index {
 		x.byField[step.Field] = c
 		return c
 	}
-	x.byPosition[step.Index] = append(x.byPosition[step.Index], c)
+	// Keyed items that were read from text all have the index -1.
+	if step.Index >= 0 || len(step.Keys) == 0 {
+		x.byPosition[step.Index] = append(x.byPosition[step.Index], c)
+	}
 	if len(step.Keys) > 0 {
 		x.byKey[step.Keys[0]] = append(x.byKey[step.Keys[0]], c)
 	}

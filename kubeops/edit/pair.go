@@ -1,7 +1,6 @@
 package edit
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -15,27 +14,35 @@ import (
 // was deleted is left alone.
 func (s *Session) pair(docs []*manifest.Document) ([]int, error) {
 	pairs, used := slices.Repeat([]int{-1}, len(docs)), make([]bool, len(s.held.Bases))
-	for _, fits := range []func(doc, base object.Ref) bool{
-		object.Ref.Same,
-		func(doc, base object.Ref) bool { return doc.Type() == base.Type() && doc.Name == base.Name },
-		func(doc, base object.Ref) bool { return doc.Type() == base.Type() },
-		func(_, _ object.Ref) bool { return true },
+	for _, group := range []func(object.Ref) [3]string{
+		identity,
+		func(r object.Ref) [3]string { return [3]string{r.Type(), r.Name} },
+		func(r object.Ref) [3]string { return [3]string{r.Type()} },
+		func(object.Ref) [3]string { return [3]string{} },
 	} {
-		for d, doc := range docs {
-			var free []int
-			for i, base := range s.held.Bases {
-				if pairs[d] < 0 && !used[i] && fits(doc.Ref(), object.RefOf(base)) {
-					free = append(free, i)
-				}
+		free, unpaired := map[[3]string][]int{}, map[[3]string][]int{}
+		for i, base := range s.held.Bases {
+			if key := group(object.RefOf(base)); !used[i] {
+				free[key] = append(free[key], i)
 			}
-			if free != nil {
-				pairs[d] = s.mostAlike(doc, free)
+		}
+		for d, doc := range docs {
+			if key := group(doc.Ref()); pairs[d] < 0 {
+				unpaired[key] = append(unpaired[key], d)
+			}
+		}
+		for key, bases := range free {
+			mostAlike := s.mostAlike(bases)
+			for _, d := range unpaired[key][:min(len(bases), len(unpaired[key]))] {
+				pairs[d] = mostAlike(docs[d])
 				used[pairs[d]] = true
 			}
 		}
 	}
+	seen := map[[3]string]bool{}
 	for d, doc := range docs {
-		twice := slices.ContainsFunc(docs[:d], func(other *manifest.Document) bool { return other.Ref().Same(doc.Ref()) })
+		twice := seen[identity(doc.Ref())]
+		seen[identity(doc.Ref())] = true
 		switch {
 		case pairs[d] < 0 && len(used) == 1:
 			return nil, &manifest.Error{Line: docs[1].Start(), Message: "a second document; this buffer is for one object, and kamend apply is for new ones"}
@@ -48,11 +55,22 @@ func (s *Session) pair(docs []*manifest.Document) ([]int, error) {
 	return pairs, nil
 }
 
-func (s *Session) mostAlike(doc *manifest.Document, bases []int) int {
+// identity is equal for references that name the same object.
+func identity(r object.Ref) [3]string { return [3]string{r.Type(), r.Name, r.Namespace} }
+
+// mostAlike returns a function that gives out each of bases once, to the
+// document that is most like it.
+func (s *Session) mostAlike(bases []int) func(*manifest.Document) int {
 	if len(bases) == 1 {
-		return bases[0]
+		return func(*manifest.Document) int { return bases[0] }
 	}
-	typed, _ := doc.Decode(nil) // a fault shows when the document is read
-	distance := func(i int) int { return len(change.Diff(s.held.Shown[i], typed, nil)) }
-	return slices.MinFunc(bases, func(a, b int) int { return cmp.Compare(distance(a), distance(b)) })
+	shown := make([]object.Object, len(bases))
+	for n, i := range bases {
+		shown[n] = s.held.Shown[i]
+	}
+	pool := change.NewPool(shown)
+	return func(doc *manifest.Document) int {
+		typed, _ := doc.Decode(nil) // a fault shows when the document is read
+		return bases[pool.Take(typed)]
+	}
 }

@@ -24,7 +24,12 @@ type review struct {
 	index *owners.Index
 	// manifest is what the last-applied annotation holds, or nil.
 	manifest object.Object
-	tools    []tool
+	// keepsManifest is true if the push leaves that annotation as it is.
+	keepsManifest bool
+	// departs holds the answers of departsFromManifest, by path.
+	departs map[string]bool
+	finder  *object.Finder
+	tools   []tool
 	// controllers are the managers that write for the owning controller.
 	controllers []owners.Manager
 }
@@ -45,7 +50,8 @@ func note(format string, args ...any) []verdict {
 }
 
 func (ch Change) managed() []finding.Finding {
-	r := review{Change: ch, ref: object.RefOf(ch.Live), index: owners.NewIndex(ch.Live)}
+	r := review{Change: ch, ref: object.RefOf(ch.Live), index: owners.NewIndex(ch.Live), departs: map[string]bool{}, finder: &object.Finder{}}
+	r.keepsManifest = annotation(ch.Desired, object.LastApplied) == annotation(ch.Live, object.LastApplied)
 	if err := json.Unmarshal([]byte(annotation(ch.Live, object.LastApplied)), &r.manifest); err != nil {
 		r.manifest = nil
 	}
@@ -92,7 +98,7 @@ func (r review) judge(op change.Op) []verdict {
 	if deployers == nil {
 		deployers = r.toolVerdict(op)
 	}
-	if deployers == nil && r.inManifest(op) && annotation(r.Desired, object.LastApplied) == annotation(r.Live, object.LastApplied) {
+	if deployers == nil && r.keepsManifest && r.inManifest(op) {
 		deployers = note("The last kubectl apply set this, and the next one puts it back unless you change its manifest too.")
 	}
 	return slices.Concat(r.autoscaled(op), r.controlled(op), deployers)
@@ -166,9 +172,7 @@ func (r review) takesNothing(op change.Op) bool {
 	if len(from) == 0 || len(to) == 0 || len(r.index.Unit(op.Path.Item(0))) <= len(op.Path) {
 		return false
 	}
-	return !slices.ContainsFunc(to, func(item any) bool {
-		return !slices.ContainsFunc(from, func(old any) bool { return object.Equal(old, item) })
-	})
+	return change.Subset(to, from)
 }
 
 // release spells the command that gives up what op takes. Another manager's
@@ -192,10 +196,22 @@ func (r review) inManifest(op change.Op) bool {
 		_, plain := p[1:].Get(r.manifest["stringData"])
 		return len(p) > 1 && (encoded || plain) || len(p) == 1 && !op.Added && (r.manifest["data"] != nil || r.manifest["stringData"] != nil)
 	}
-	declared, _ := p.Get(r.manifest)
+	declared, _ := r.finder.Get(p, r.manifest)
 	if m, isMap := declared.(object.Object); declared == nil || isMap && len(m) == 0 && !op.Removed {
 		return false
 	}
-	desired, _ := p.Get(r.Desired)
-	return !object.Equal(declared, desired)
+	return r.departsFromManifest(p, declared)
+}
+
+// departsFromManifest compares once for each path, as all the edited items of a
+// list without keys ask about the whole list.
+func (r review) departsFromManifest(p object.Path, declared any) bool {
+	key := p.String()
+	departs, known := r.departs[key]
+	if !known {
+		desired, _ := r.finder.Get(p, r.Desired)
+		departs = !object.Equal(declared, desired)
+		r.departs[key] = departs
+	}
+	return departs
 }

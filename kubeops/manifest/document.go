@@ -13,7 +13,8 @@ import (
 type Document struct {
 	File string
 	// root is a map with no aliases or merge keys left under it.
-	root *yaml.Node
+	root   *yaml.Node
+	lookup lookup
 }
 
 // Ref returns the identity that the document spells, each part as it was typed.
@@ -49,9 +50,9 @@ func (d *Document) Comment(path object.Path) string {
 func (d *Document) find(path object.Path) (n *yaml.Node, line int) {
 	n, line = d.root, d.Start()
 	for _, step := range path {
-		start, value := entry(n, step.Field)
+		start, value := d.lookup.entry(n, step.Field)
 		if step.Item {
-			value = item(n, step)
+			value = d.lookup.item(n, step)
 			start = value
 		}
 		if value == nil {
@@ -155,16 +156,18 @@ func item(n *yaml.Node, step object.Step) *yaml.Node {
 	if n.Kind != yaml.SequenceNode {
 		return nil
 	}
-	keys := make([]any, len(n.Content))
+	at := step.Index
 	if len(step.Keys) > 0 {
+		keys := make([]any, len(n.Content))
 		for i, c := range n.Content {
 			keys[i] = keyValues(c, step.Keys)
 		}
+		at = step.Find(keys)
 	}
-	if i := step.Find(keys); i >= 0 {
-		return n.Content[i]
+	if at < 0 || at >= len(n.Content) {
+		return nil
 	}
-	return nil
+	return n.Content[at]
 }
 
 // keyValues returns the fields of an item that keys name. With no schema at

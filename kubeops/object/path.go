@@ -52,6 +52,9 @@ func (s Step) Find(list []any) int {
 		}
 		return -1
 	}
+	if s.heldAtIndex(list) == len(s.Keys) {
+		return s.Index
+	}
 	found, best := -1, 0
 	for i, item := range list {
 		if n := s.keysHeld(item); n > best || n > 0 && n == best && i == s.Index {
@@ -59,6 +62,14 @@ func (s Step) Find(list []any) int {
 		}
 	}
 	return found
+}
+
+// heldAtIndex is keysHeld of the item at the index of s, if there is one.
+func (s Step) heldAtIndex(list []any) int {
+	if s.Index < 0 || s.Index >= len(list) {
+		return 0
+	}
+	return s.keysHeld(list[s.Index])
 }
 
 // keysHeld counts the keys of s that item holds, or is 0 if one differs.
@@ -70,7 +81,7 @@ func (s Step) keysHeld(item any) int {
 		if !ok {
 			continue
 		}
-		if fmt.Sprint(v) != k.Value {
+		if keyText(v) != k.Value {
 			return 0
 		}
 		n++
@@ -78,26 +89,8 @@ func (s Step) keysHeld(item any) int {
 	return n
 }
 
-// Get returns the value at p. A null is present.
-func (p Path) Get(root any) (value any, present bool) {
-	value = root
-	for _, s := range p {
-		if s.Item {
-			list, _ := value.([]any)
-			i := s.Find(list)
-			if i < 0 {
-				return nil, false
-			}
-			value = list[i]
-			continue
-		}
-		m, _ := value.(Object)
-		if value, present = m[s.Field]; !present {
-			return nil, false
-		}
-	}
-	return value, true
-}
+// Get returns the value at p. A null is present. For many paths, use a Finder.
+func (p Path) Get(root any) (value any, present bool) { return (*Finder)(nil).Get(p, root) }
 
 // Under reports whether p is ancestor or lies below it. Items are compared by
 // their keys when both steps have them, and by position otherwise.

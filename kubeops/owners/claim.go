@@ -93,8 +93,9 @@ func scalar(v any) string {
 type finder struct {
 	list []any
 	// names are the list's key fields; there are none in a set of scalars.
-	names []string
-	byID  map[string][]int
+	names  []string
+	byID   map[string][]int
+	byKeys *object.Finder
 }
 
 func newFinder(list []any, elements []fieldpath.PathElement) finder {
@@ -102,6 +103,7 @@ func newFinder(list []any, elements []fieldpath.PathElement) finder {
 	if len(list) == 0 {
 		return f
 	}
+	f.byKeys = &object.Finder{}
 	for _, pe := range elements {
 		for _, k := range keysOf(pe) {
 			if !slices.Contains(f.names, k.Name) {
@@ -151,7 +153,7 @@ func (f finder) find(pe fieldpath.PathElement, keys []object.Key) []int {
 		return found
 	}
 	// The item may have left a key to its default.
-	if i := (object.Step{Item: true, Index: -1, Keys: keys}).Find(f.list); i >= 0 {
+	if i := f.byKeys.Find(object.Step{Item: true, Index: -1, Keys: keys}, f.list); i >= 0 {
 		return []int{i}
 	}
 	return nil

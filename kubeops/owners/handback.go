@@ -3,6 +3,7 @@ package owners
 import (
 	"slices"
 
+	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/object"
 )
 
@@ -34,13 +35,16 @@ func HandBack(current, earlier object.Object, paths []object.Path) (entries []an
 // have, and the new status stay with those who wrote them.
 func Inherit(old, created object.Object, changed []object.Path) []any {
 	r := newRegion(changed, old, created)
-	var t table
+	var (
+		t      table
+		finder object.Finder
+	)
 	for _, e := range entriesOf(old) {
 		if e.subresource == "status" {
 			continue
 		}
 		for _, c := range claims(old, e.set) {
-			if _, kept := c.path.Get(created); !r.holds(c) && (kept || !c.present) {
+			if !r.holds(c) && (!c.present || finder.Has(created, c.path)) {
 				t.ensure(e).set.Insert(c.member)
 			}
 		}
@@ -48,8 +52,7 @@ func Inherit(old, created object.Object, changed []object.Path) []any {
 	x := NewIndex(created)
 	for _, e := range entriesOf(created) {
 		kept := slices.DeleteFunc(claims(created, e.set), func(c claim) bool {
-			_, existed := stored(old, c.path).Get(old)
-			return existed && !r.holds(c) && e.subresource == ""
+			return finder.Has(old, stored(old, c.path)) && !r.holds(c) && e.subresource == ""
 		})
 		// An update under the name of an Apply manager would conflict with it.
 		heir := t.find(&entry{name: e.name, applies: true, subresource: e.subresource})
@@ -64,25 +67,31 @@ func Inherit(old, created object.Object, changed []object.Path) []any {
 // region is a set of paths, each widened to the unit in which it is owned.
 type region struct {
 	object object.Object
-	paths  []object.Path
+	paths  *change.Index
 }
 
 func newRegion(paths []object.Path, objects ...object.Object) region {
-	r := region{object: objects[0], paths: slices.Clone(paths)}
+	units := make([]change.Op, len(paths))
+	for i, p := range paths {
+		units[i].Path = p
+	}
 	for _, o := range objects {
 		x := NewIndex(o)
-		for i, p := range r.paths {
-			r.paths[i] = stored(o, x.Unit(p))
+		for i, unit := range units {
+			units[i].Path = stored(o, x.Unit(unit.Path))
 		}
 	}
-	return r
+	return region{objects[0], change.NewIndex(units)}
 }
 
-func (r region) holds(c claim) bool {
-	return slices.ContainsFunc(r.paths, stored(r.object, c.path).Under)
-}
+func (r region) holds(c claim) bool { return r.paths.Holds(stored(r.object, c.path)) }
 
 // leadsTo reports whether c is a map, list or item on the way into r.
 func (r region) leadsTo(c claim) bool {
-	return slices.ContainsFunc(r.paths, func(p object.Path) bool { return len(p) > len(c.path) && p.Under(c.path) })
+	for unit := range r.paths.Under(c.path) {
+		if len(unit.Path) > len(c.path) {
+			return true
+		}
+	}
+	return false
 }

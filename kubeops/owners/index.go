@@ -12,6 +12,7 @@ type Index struct {
 	object   object.Object
 	managers []Manager
 	root     *node
+	finder   object.Finder
 }
 
 // node is a value that some manager owns, or owns a part of. Managers are
@@ -133,7 +134,7 @@ func (x *Index) locate(p object.Path) (n *node, depth int) {
 			return n, i
 		}
 		if list, _ := n.value.([]any); s.Item && !isAt(s, list) {
-			s.Index = s.Find(list)
+			s.Index = x.finder.Find(s, list)
 		}
 		if n = n.child(s); n == nil {
 			return nil, 0

@@ -141,16 +141,23 @@ func (e *entry) remove(gone []claim) {
 // removeHollow takes from e the maps and lists, among the candidates in owned,
 // in which it no longer owns anything. An update owns those that it created.
 func (e *entry) removeHollow(owned []claim, candidate func(claim) bool) {
-	for _, c := range slices.Backward(owned) {
-		if !candidate(c) || !e.set.Has(c.member) {
-			continue
+	var byDepth [][]claim
+	for _, c := range owned {
+		for len(byDepth) <= len(c.member) {
+			byDepth = append(byDepth, nil)
 		}
-		below := e.set
-		for _, pe := range c.member {
-			below = below.WithPrefix(pe)
-		}
-		if below.Empty() {
-			e.remove([]claim{c})
-		}
+		byDepth[len(c.member)] = append(byDepth[len(c.member)], c)
 	}
+	// Deepest first, since a removal can leave the parent hollow.
+	for _, level := range slices.Backward(byDepth) {
+		e.remove(slices.DeleteFunc(level, func(c claim) bool { return !candidate(c) || e.ownsBelow(c) }))
+	}
+}
+
+func (e *entry) ownsBelow(c claim) bool {
+	below := e.set
+	for _, pe := range c.member {
+		below = below.WithPrefix(pe)
+	}
+	return !below.Empty()
 }

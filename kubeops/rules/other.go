@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"maps"
 
+	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/object"
 )
 
@@ -54,7 +55,7 @@ var otherRules = []rule{
 	{
 		kinds: []string{"ResourceQuota"}, fields: []string{"spec.scopes"}, marked: true,
 		allow: func(_ *edit, from, to any) bool {
-			return subset(asList(from), asList(to)) && subset(asList(to), asList(from))
+			return change.Subset(asList(from), asList(to)) && change.Subset(asList(to), asList(from))
 		},
 		condition: "their order can change",
 	},

@@ -119,8 +119,8 @@ func (u Update) edited(p object.Path, from, to any) []object.Path {
 	all := u.differences(p, from, to)
 	// A default that followed an edit is not itself one.
 	typed := slices.DeleteFunc(slices.Clone(all), func(q object.Path) bool {
-		a, _ := q.Get(u.Live)
-		b, _ := q.Get(u.Desired)
+		a, _ := u.finder.Get(q, u.Live)
+		b, _ := u.finder.Get(q, u.Desired)
 		return object.Equal(a, b)
 	})
 	if len(typed) == 0 {
@@ -155,8 +155,8 @@ func (u Update) differences(p object.Path, from, to any) (paths []object.Path) {
 // doing of a mask, or if the map was added for the sake of one key.
 func (u Update) within(p object.Path, from, to any) (paths []object.Path) {
 	keys := keysOf(asMap(from), asMap(to))
-	live, _ := p.Get(u.Live)
-	desired, _ := p.Get(u.Desired)
+	live, _ := u.finder.Get(p, u.Live)
+	desired, _ := u.finder.Get(p, u.Desired)
 	whole := (from == nil || to == nil) && len(keys) > 0 && len(p) > 0 && !p[len(p)-1].Item
 	if !whole || desired == nil || live == nil && len(asMap(desired)) > 1 {
 		return []object.Path{p}
@@ -167,14 +167,15 @@ func (u Update) within(p object.Path, from, to any) (paths []object.Path) {
 	return paths
 }
 
-func summarize(paths []object.Path) []object.Path {
+func summarize(all []object.Path) []object.Path {
 	const most = 3
 	// Several items of one list that have no keys read as one edit of it.
-	paths = slices.Clone(paths)
-	for i := 1; i < len(paths); i++ {
-		if list := listOf(paths[i]); list != nil && paths[i-1].Under(list) {
-			paths[i-1] = list
-			paths, i = slices.Delete(paths, i, i+1), i-1
+	var paths []object.Path
+	for _, p := range all {
+		if list, last := listOf(p), len(paths)-1; list != nil && last >= 0 && paths[last].Under(list) {
+			paths[last] = list
+		} else {
+			paths = append(paths, p)
 		}
 	}
 	if len(paths) <= most {

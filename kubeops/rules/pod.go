@@ -3,6 +3,7 @@ package rules
 import (
 	"slices"
 
+	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/object"
 )
 
@@ -110,7 +111,7 @@ func tolerationsKept(_ *edit, from, to any) bool {
 			now = append(now, object.Object{"key": key, "operator": "Exists", "effect": "NoExecute"})
 		}
 	}
-	return subset(timeless(asList(from)), now)
+	return change.Subset(timeless(asList(from)), now)
 }
 
 func termsNarrowed(_ *edit, from, to any) bool {

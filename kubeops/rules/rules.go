@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/schema"
@@ -29,17 +30,24 @@ type Update struct {
 	Minor int
 	// Expandable says whether a claim's StorageClass lets it grow; nil if unknown.
 	Expandable *bool
+
+	finder *object.Finder
 }
 
 // Check returns an error finding for each edited field that the server would
 // refuse to change, or would silently leave as it is.
 func Check(u Update) []finding.Finding {
+	u.finder = &object.Finder{}
 	e := newEdit(u)
-	var found []finding.Finding
+	var (
+		found    []finding.Finding
+		reported change.Index
+	)
 	for _, r := range e.rules() {
 		for _, p := range r.broken(e) {
 			// One line for a field is enough, and the first rule is the most exact.
-			if !slices.ContainsFunc(found, func(g finding.Finding) bool { return p.Under(g.Path) }) {
+			if !reported.Holds(p) {
+				reported.Add(change.Op{Path: p})
 				found = append(found, r.finding(e, p))
 			}
 		}
@@ -207,11 +215,7 @@ func holds(list []any, v any) bool {
 	return slices.ContainsFunc(list, func(item any) bool { return object.Equal(item, v) })
 }
 
-func subset(part, whole []any) bool {
-	return !slices.ContainsFunc(part, func(v any) bool { return !holds(whole, v) })
-}
-
-func onlyRemovals(_ *edit, from, to any) bool { return subset(asList(to), asList(from)) }
+func onlyRemovals(_ *edit, from, to any) bool { return change.Subset(asList(to), asList(from)) }
 
 func startsWith(list, prefix []any) bool {
 	return len(list) >= len(prefix) && slices.EqualFunc(list[:len(prefix)], prefix, object.Equal)

@@ -62,7 +62,9 @@ func TestSchemasAsTheServerPublishesThem(t *testing.T) {
 		t.Error("a definition is itself built in")
 	}
 	fetch("apps/v1", "StatefulSet")
-	if sent := proxy.Requests(func(r link.Request) bool { return r.URL.Path == "/openapi/v3/apis/apps/v1" && r.Header.Get("If-None-Match") == "" }); len(sent) != 1 {
+	if sent := proxy.Requests(func(r link.Request) bool {
+		return r.URL.Path == "/openapi/v3/apis/apps/v1" && r.Header.Get("If-None-Match") == ""
+	}); len(sent) != 1 {
 		t.Errorf("the document was not cached: %v", sent)
 	}
 }
