@@ -14,6 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kamend/kamend/cmd/internal/ptytest"
+	"github.com/kamend/kamend/kubeops/cluster"
 )
 
 // editor shows a line of the file that it was given, and waits for a key.
@@ -24,7 +25,8 @@ func (r *rig) commands() table {
 	t := table{title: "Commands", rival: "kubectl"}
 	t.rows = r.edit()
 	if r.objects > 0 {
-		t.rows = append(t.rows, r.apply()...)
+		rows, note := r.apply()
+		t.rows, t.note = append(t.rows, rows...), note
 	}
 	return t
 }
@@ -65,15 +67,20 @@ func (r *rig) edit() []row {
 
 // apply runs once: kubectl takes a round trip for each object, which makes its
 // time both long and steady.
-func (r *rig) apply() []row {
-	var took [2][2]float64
+func (r *rig) apply() (rows []row, note string) {
+	var (
+		took     [2][2]float64
+		inFlight [2]int
+	)
 	for i, command := range [][]string{{r.kamend, "apply", "--yes"}, {r.kubectl, "apply", "--server-side"}} {
 		progress("%s apply", filepath.Base(command[0]))
 		into := fmt.Sprintf("apply-%d", i)
 		r.must(r.cluster.CreateNamespace(r.ctx, into))
 		for round := range took {
 			cmd := r.command(r.warm, command[0], append(command[1:], "-n", into, "-f", r.manifests(round))...)
+			r.proxy.Clear()
 			_, took[round][i] = r.timed(cmd)
+			inFlight[i] = max(inFlight[i], r.proxy.MostInFlight())
 			stored, _ := r.timed(r.command(r.warm, r.kubectl, "get", "deployments,services,configmaps", "-n", into, "-l", "round="+strconv.Itoa(round), "-o", "name"))
 			if n := len(strings.Fields(stored)); n != r.objects {
 				r.t.Fatalf("%s wrote %d of %d objects", cmd, n, r.objects)
@@ -81,9 +88,10 @@ func (r *rig) apply() []row {
 		}
 	}
 	return []row{
-		{fmt.Sprintf("`apply`, creating %d objects", r.objects), inSeconds, took[0][0], took[0][1], timesBetter(1)},
-		{fmt.Sprintf("`apply`, updating %d objects", r.objects), inSeconds, took[1][0], took[1][1], timesBetter(1)},
-	}
+			{fmt.Sprintf("`apply`, creating %d objects", r.objects), inSeconds, took[0][0], took[0][1], timesBetter(5)},
+			{fmt.Sprintf("`apply`, updating %d objects", r.objects), inSeconds, took[1][0], took[1][1], timesBetter(5)},
+		}, fmt.Sprintf("The most requests in flight during `apply`: %d from kamend, %d from kubectl. At most %s.",
+			inFlight[0], inFlight[1], verdict(strconv.Itoa(cluster.MaxInFlight), inFlight[0] <= cluster.MaxInFlight))
 }
 
 // manifests writes a file of Deployments, Services and ConfigMaps in turn, all

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
@@ -29,15 +30,32 @@ type settings struct {
 	delay   time.Duration
 	idle    time.Duration
 	page    string
+	parts   []string
+	cases   *regexp.Regexp
 }
 
+var allParts = []string{"commands", "scaling", "browsers"}
+
 func main() {
-	s := settings{sizes: []int{1000, targetSize}}
+	s := settings{sizes: []int{1000, targetSize}, parts: allParts, cases: regexp.MustCompile("")}
+	flag.Func("only", "parts to measure, with commas between them (default "+strings.Join(allParts, ",")+")", func(list string) error {
+		s.parts = strings.Split(list, ",")
+		for _, part := range s.parts {
+			if !slices.Contains(allParts, part) {
+				return fmt.Errorf("%q is none of %s", part, strings.Join(allParts, ", "))
+			}
+		}
+		return nil
+	})
+	flag.Func("cases", "a `pattern` for the rows of the scaling table to measure", func(pattern string) (err error) {
+		s.cases, err = regexp.Compile(pattern)
+		return err
+	})
 	flag.Func("pods", "numbers of Pods, with commas between them (default 1000,10000)", func(list string) (err error) {
 		s.sizes, err = parseSizes(list)
 		return err
 	})
-	flag.IntVar(&s.runs, "runs", 3, "runs to take the median of")
+	flag.IntVar(&s.runs, "runs", 3, "runs of each measurement")
 	flag.IntVar(&s.objects, "objects", 200, "objects to apply; 0 leaves that out")
 	flag.DurationVar(&s.delay, "delay", 100*time.Millisecond, "round-trip time of the link to the server")
 	flag.DurationVar(&s.idle, "idle", 4*time.Second, "how long to watch an idle browser's CPU time")
@@ -78,7 +96,8 @@ func run(s settings) (err error) {
 	if s.kamend, err = filepath.Abs(s.kamend); err != nil {
 		return err
 	}
-	if _, err := os.Stat(s.kamend); err != nil {
+	binary, err := os.Stat(s.kamend)
+	if err != nil {
 		return err
 	}
 	if s.page != "" {
@@ -95,7 +114,16 @@ func run(s settings) (err error) {
 	err = ptytest.Run(func(t ptytest.T) {
 		r := newRig(t, s)
 		say(r.machine())
-		say(r.commands())
+		say(binarySize(binary.Size()))
+		if slices.Contains(s.parts, "commands") {
+			say(r.commands())
+		}
+		if slices.Contains(s.parts, "scaling") {
+			say(r.scaling())
+		}
+		if !slices.Contains(s.parts, "browsers") {
+			return
+		}
 		for _, size := range s.sizes {
 			r.growTo(size)
 			say(r.browsers())

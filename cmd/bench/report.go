@@ -64,6 +64,27 @@ func timesBetter(factor float64) target {
 // feelsInstant is the usual bound for an answer that seems to come at once.
 var feelsInstant = target{"100 ms", func(ours, _ float64) bool { return ours <= 0.1 }}
 
+// idleTarget asks for under 1% of a core, and for what also asks, if anything.
+func idleTarget(also target) target {
+	if also.met == nil {
+		return target{"1%", func(ours, _ float64) bool { return ours < 1 }}
+	}
+	return target{"1% and " + also.text, func(ours, theirs float64) bool { return ours < 1 && also.met(ours, theirs) }}
+}
+
+func verdict(target string, met bool) string {
+	if met {
+		return target + ": met"
+	}
+	return target + ": **missed**"
+}
+
+// binarySize reports the size of the program against its target.
+func binarySize(bytes int64) paragraph {
+	const most = 40e6
+	return paragraph(fmt.Sprintf("The binary is %.1f MB. Under %s.", float64(bytes)/1e6, verdict(fmt.Sprintf("%.0f MB", most/1e6), bytes < most)))
+}
+
 // A row compares two figures, of which the lower is the better.
 type row struct {
 	name         string
@@ -81,14 +102,11 @@ func (t table) String() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "### %s\n\n| | kamend | %s | %[2]s ÷ kamend | target |\n| --- | ---: | ---: | ---: | --- |\n", t.title, t.rival)
 	for _, r := range t.rows {
-		verdict := ""
+		outcome := ""
 		if r.target.met != nil {
-			verdict = r.target.text + ": **missed**"
-			if r.target.met(r.ours, r.theirs) {
-				verdict = r.target.text + ": met"
-			}
+			outcome = verdict(r.target.text, r.target.met(r.ours, r.theirs))
 		}
-		fmt.Fprintf(&b, "| %s | %s | %s | %s | %s |\n", r.name, r.unit.show(r.ours), r.unit.show(r.theirs), unit{"%.1f×", 1}.show(r.theirs/r.ours), verdict)
+		fmt.Fprintf(&b, "| %s | %s | %s | %s | %s |\n", r.name, r.unit.show(r.ours), r.unit.show(r.theirs), unit{"%.1f×", 1}.show(r.theirs/r.ours), outcome)
 	}
 	if t.note != "" {
 		fmt.Fprintf(&b, "\n%s\n", t.note)
@@ -110,7 +128,7 @@ func browserTable(pods int, ours, k9s figures, kubectlGet samples) table {
 			{"all rows loaded", inSeconds, ours.all.median(), k9s.all.median(), atSize(4)},
 			{"filter", inMilliseconds, ours.filter.median(), k9s.filter.median(), atSize(15)},
 			{"peak memory", inMebibytes, ours.memory.median(), k9s.memory.median(), atSize(10)},
-			{"idle CPU, of one core", inPercent, ours.idle.median(), k9s.idle.median(), atSize(20)},
+			{"idle CPU, of one core", inPercent, ours.idle.median(), k9s.idle.median(), idleTarget(atSize(20))},
 			{"terminal bytes for a cursor move", inBytes, ours.moveBytes.median(), k9s.moveBytes.median(), atSize(1)},
 			{"a key while rows load, median", inMilliseconds, ours.loadingKeys.median(), k9s.loadingKeys.median(), target{}},
 			{"a key while rows load, worst", inMilliseconds, ours.loadingKeys.worst(), k9s.loadingKeys.worst(), feelsInstant},

@@ -14,9 +14,23 @@ func TestVerdicts(t *testing.T) {
 		"| 2.50 s | 30.00 s | 12.0× | 15×: **missed** |":       {"", inSeconds, samples{9, 1, 2, 3}.median(), 30, timesBetter(15)},
 		"| 200.0 ms | 400.0 ms | 2.0× | 100 ms: **missed** |":  {"", inMilliseconds, samples{0.2, 0.01}.worst(), 0.4, feelsInstant},
 		"| no sample | 1 B | no sample | 100 ms: **missed** |": {"", inBytes, samples{}.worst(), 1, feelsInstant},
+		"| 1.50% | 90.00% | 60.0× | 1% and 20×: **missed** |":  {"", inPercent, 1.5, 90, idleTarget(timesBetter(20))},
+		"| 0.50% | 2.00% | 4.0× | 1%: met |":                   {"", inPercent, 0.5, 2, idleTarget(target{})},
 		"| 2 B | 1 B | 0.5× |  |":                              {"", inBytes, 2, 1, target{}},
 	} {
 		if got := (table{rows: []row{r}}).String(); !strings.Contains(got, want) {
+			t.Errorf("want %q in\n%s", want, got)
+		}
+	}
+}
+
+func TestStartUpDoesNotHideAQuadratic(t *testing.T) {
+	for want, cpu := range map[string][3]float64{
+		"| 10.0× | 15×: met |":         {0.1, 0.2, 1.1},
+		"| 100.0× | 15×: **missed** |": {0.1, 0.11, 1.1},
+		"| -10.0× | 15×: **missed** |": {0.2, 0.1, 1.2},
+	} {
+		if got := (scalingTable{{cpu: cpu}}).String(); !strings.Contains(got, want) {
 			t.Errorf("want %q in\n%s", want, got)
 		}
 	}

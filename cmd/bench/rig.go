@@ -40,9 +40,10 @@ type rig struct {
 	proxy        *link.Proxy
 	k9s, kubectl string
 	// warm is the home whose caches are kept from run to run.
-	warm     string
-	pods     int
-	restarts int // the last count given to a Pod
+	warm       string
+	pods       int
+	namespaces int // how many the scaling runs have made
+	restarts   int // the last count given to a Pod
 }
 
 func newRig(t ptytest.T, s settings) *rig {
