@@ -8,6 +8,7 @@ import (
 	"github.com/kamend/kamend/kubeops/owners"
 	"github.com/kamend/kamend/kubeops/push"
 	"github.com/kamend/kamend/kubeops/secret"
+	"github.com/kamend/kamend/kubeops/strategy"
 	"github.com/kamend/kamend/kubeops/text"
 	"github.com/kamend/kamend/views"
 )
@@ -15,19 +16,19 @@ import (
 func (f *flow) pickStrategy() {
 	f.askAll()
 	choices := func() (rows []views.Choice) {
-		for _, s := range append([]push.Strategy{push.Auto}, push.Strategies...) {
-			rows = append(rows, views.StrategyChoice(s, f.tried(s)))
+		for _, s := range strategy.Names() {
+			rows = append(rows, views.StrategyChoice(strategy.Name(s), f.tried(strategy.Name(s))))
 		}
 		return rows
 	}
 	picker, now := views.NewPicker("strategy: ", choices()), f.options.Filled().Strategy
 	if picker.Select(string(now)); f.wantsRecreate() {
-		picker.Select(string(push.Recreate))
+		picker.Select(string(strategy.Recreate))
 	}
 	f.trials.arrived = func() { picker.SetChoices(choices()) }
 	f.app.pick("Strategy", picker, func(c views.Choice) {
 		o := f.options
-		if o.Strategy = push.Strategy(c.Value); o.Strategy == push.Recreate {
+		if o.Strategy = strategy.Name(c.Value); o.Strategy == strategy.Recreate {
 			f.pickCascade(o)
 		} else {
 			f.choose(o)
@@ -35,21 +36,21 @@ func (f *flow) pickStrategy() {
 	}).note = views.Text(views.Muted, "now "+string(now))
 }
 
-func (f *flow) pickCascade(o push.Options) {
-	does := map[push.Cascade]string{
-		push.Background: "what it owns is deleted, without waiting",
-		push.Foreground: "what it owns is deleted first, and waited for",
-		push.Orphan:     "what it owns, such as Pods, is kept",
+func (f *flow) pickCascade(o strategy.Options) {
+	does := map[strategy.Cascade]string{
+		strategy.Background: "what it owns is deleted, without waiting",
+		strategy.Foreground: "what it owns is deleted first, and waited for",
+		strategy.Orphan:     "what it owns, such as Pods, is kept",
 	}
 	var rows []views.Choice
-	for _, c := range push.Cascades {
+	for _, c := range strategy.Cascades {
 		rows = append(rows, views.Choice{Value: string(c), Detail: views.Text(views.Muted, does[c])})
 	}
 	picker, now := views.NewPicker("cascade: ", rows), o.Filled().Cascade
 	picker.Select(string(now))
 	f.app.pick("What goes with the old object", picker, func(c views.Choice) {
-		if push.Cascade(c.Value) != now {
-			o.Cascade = push.Cascade(c.Value)
+		if strategy.Cascade(c.Value) != now {
+			o.Cascade = strategy.Cascade(c.Value)
 		}
 		f.choose(o)
 	})
@@ -57,11 +58,8 @@ func (f *flow) pickCascade(o push.Options) {
 
 // storedPaths lists what a trial changes, with a Secret's values where they are owned.
 func storedPaths(t *push.Trial) (paths []object.Path) {
-	for _, op := range t.Changes(true) {
-		if t.Plan.Ref.Type() == "Secret" && secret.Holds(op.Path) {
-			op.Path = append(object.Fields(secret.Data), op.Path[1:]...)
-		}
-		paths = append(paths, op.Path)
+	for _, op := range t.Diff(true).Changes {
+		paths = append(paths, secret.StoredPath(t.Plan.Ref, op.Path))
 	}
 	return paths
 }
@@ -90,7 +88,7 @@ func (f *flow) pickManager() {
 	if len(f.shown) > 1 {
 		title = text.Count(len(f.shown), "object")
 	}
-	names, managers := []string{push.DefaultManager, now}, []owners.Manager(nil)
+	names, managers := []string{strategy.DefaultManager, now}, []owners.Manager(nil)
 	for _, t := range f.shown {
 		for _, m := range owners.Of(t.Plan.Live) {
 			// Of several objects, the first that has a manager shows what it owns.
@@ -110,7 +108,7 @@ func (f *flow) pickManager() {
 	picker.Select(now)
 	f.app.pick("Field manager for "+title, picker, func(c views.Choice) {
 		o := f.options
-		if err := push.CheckManager(c.Value); err != nil {
+		if err := strategy.CheckManager(c.Value); err != nil {
 			f.app.complain(err)
 		} else if c.Value != now {
 			// Naming a manager bears on what auto does, and the default is not a name given.

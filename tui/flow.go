@@ -12,8 +12,10 @@ import (
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/edit"
 	"github.com/kamend/kamend/kubeops/finding"
+	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/manifest"
 	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/strategy"
 	"github.com/kamend/kamend/kubeops/text"
 	"github.com/kamend/kamend/kubeops/tidy"
 	"github.com/kamend/kamend/views"
@@ -51,8 +53,8 @@ type flow struct {
 	// leaving is set once the user has asked to go, and gone once the screen has closed.
 	leaving, gone bool
 
-	intents  []*push.Intent
-	options  push.Options
+	intents  push.Batch
+	options  strategy.Options
 	revealed bool
 	// trials is nil unless there is a review.
 	trials *trials
@@ -183,9 +185,9 @@ func (f *flow) edit(findings []finding.Finding) {
 // read turns the buffer into a review. A buffer at fault goes back to the
 // editor, or to giveUp if that is set.
 func (f *flow) read(giveUp func(*manifest.Error)) {
-	s := f.session
+	s, options := f.session, f.options
 	f.run(f.ctx, "Reading the change…", func(ctx context.Context) func() {
-		intents, err := s.Intents(ctx)
+		intents, err := s.Batch(ctx, options)
 		return func() {
 			var syntax *manifest.Error
 			switch {
@@ -193,7 +195,7 @@ func (f *flow) read(giveUp func(*manifest.Error)) {
 			case errors.As(err, &syntax) && giveUp != nil:
 				giveUp(syntax)
 			case errors.As(err, &syntax):
-				f.edit([]finding.Finding{push.SyntaxFinding(syntax)})
+				f.edit([]finding.Finding{intent.SyntaxFinding(syntax)})
 			case errors.Is(err, edit.ErrUnchanged) && s.FromFile():
 				f.cancel("Cancelled: " + err.Error() + ". " + text.Program + " apply -f pushes a file as it is.")
 			case errors.Is(err, edit.ErrUnchanged), errors.Is(err, edit.ErrEmpty):
@@ -201,10 +203,7 @@ func (f *flow) read(giveUp func(*manifest.Error)) {
 			case err != nil:
 				f.fail(err)
 			default:
-				for i, in := range intents {
-					intents[i] = in.After(f.intents)
-				}
-				f.intents = intents
+				f.intents = intents.WithChoicesFrom(f.intents)
 				f.prepare()
 			}
 		}
@@ -307,12 +306,10 @@ func (f *flow) closed() {
 func (f *flow) abandon() {
 	results := f.results
 	if results == nil {
-		for _, t := range f.shown {
-			results = append(results, t.Unpushed())
-		}
+		results = push.Review{Trials: f.shown}.Results()
 	}
 	if f.checked() && f.written == nil {
-		f.session.Settle(results)
+		f.session.Conclude(results)
 	}
 	f.done(results)
 }

@@ -25,7 +25,10 @@ func (a *app) showHistory(target *cluster.Target) {
 	}
 	(&records[store.Record]{
 		app: a, in: keymap.History, title: title, empty: "No pushes are on record in this cluster.",
-		load: func() ([]store.Record, []error) { return workspace.History(of) },
+		load: func() ([]store.Record, []error) {
+			workspace.History().Settle(a.ctx)
+			return workspace.History().Records(of)
+		},
 		grid: func(rows []store.Record, width int) views.Grid {
 			return views.History(rows, time.Now(), width >= wideFrom)
 		},

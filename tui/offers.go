@@ -10,9 +10,12 @@ import (
 	"github.com/kamend/kamend/kubeops/edit"
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/impact"
+	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/strategy"
 	"github.com/kamend/kamend/kubeops/tidy"
+	"github.com/kamend/kamend/kubeops/verdict"
 	"github.com/kamend/kamend/views"
 )
 
@@ -33,17 +36,17 @@ func (f *flow) offers() (offers []offer) {
 		return []offer{{keymap.Push, "asks whether to go on anyway."}}
 	case !f.checked():
 		return nil
-	case t.Trouble:
+	case t.CannotCheck:
 		return []offer{{keymap.Reload, "asks the server again."}}
 	case f.wantsRecreate():
 		offers = append(offers, offer{keymap.Strategy, "offers recreate, which the server accepts. It deletes the object first."})
-	case t.Outcome == push.Conflict && !t.Force:
+	case t.Outcome == verdict.Conflict && !t.Force:
 		offers = append(offers, offer{keymap.Force, "takes the fields from their managers."})
 	}
 	managed := slices.ContainsFunc(t.Findings, func(found finding.Finding) bool {
-		return found.Kind == finding.Managed && t.Action == push.Updating || found.Kind == finding.Immutable
+		return found.Kind == finding.Managed && t.Action == intent.Updating || found.Kind == finding.Immutable
 	})
-	if owner, ok := editableOwner(t.Plan.Live); ok && (managed || t.Outcome == push.Unavailable && t.Strategy == push.Recreate) {
+	if owner, ok := editableOwner(t.Plan.Live); ok && (managed || t.Outcome == verdict.Unavailable && t.Strategy == strategy.Recreate) {
 		name := owner.String() + ", which controls this"
 		if owner.Kind == "ReplicaSet" {
 			name = "the workload behind " + owner.String()
@@ -60,8 +63,8 @@ func (f *flow) offers() (offers []offer) {
 
 // wantsRecreate reports whether recreating is the way past an immutable field.
 func (f *flow) wantsRecreate() bool {
-	recreated := f.tried(push.Recreate)
-	return f.options.Strategy != push.Recreate && recreated != nil && views.FirstRefused(recreated) == nil && finding.Has(f.findings(), finding.Immutable)
+	recreated := f.tried(strategy.Recreate)
+	return f.options.Strategy != strategy.Recreate && recreated != nil && views.FirstRefused(recreated) == nil && finding.Has(f.findings(), finding.Immutable)
 }
 
 // editableOwner leaves out a Node, which only mirrors its static Pods.
@@ -132,8 +135,8 @@ func (f *flow) resumed() {
 func (a *app) repair(target cluster.Target) {
 	target.Subresource = ""
 	f := a.newFlow()
-	f.options.Strategy = push.Auto
-	f.adopt(edit.NewWorkspace(a.Client).Run(push.Repair(a.Client, target)), false)
+	f.options.Strategy = strategy.Auto
+	f.adopt(edit.NewWorkspace(a.Client).Run(intent.Repair{Ref: target.Ref()}), false)
 }
 
 // vanished returns the index of the first object that was deleted or replaced, or -1.
@@ -141,10 +144,10 @@ func (f *flow) vanished() int {
 	return slices.IndexFunc(f.shown, func(t *push.Trial) bool { return t.Plan.Gone })
 }
 
-// amend reviews the change again with another intent for one of its objects.
-func (f *flow) amend(at int, intent *push.Intent) {
+// amend reviews the change again with other answers for one of its objects.
+func (f *flow) amend(at int, answers intent.Answers) {
 	f.intents = slices.Clone(f.intents)
-	f.intents[at] = intent
+	f.intents[at].Answers = answers
 	f.prepare()
 }
 
@@ -157,7 +160,9 @@ func (f *flow) offerAnyway(at int) {
 			"If it was deleted, it is created again with your change. If it was made again, your change is laid on the new one.")}},
 	}), func(c views.Choice) {
 		if c.Value == anyway {
-			f.amend(at, p.Intent.Anyway())
+			answers := p.Item.Answers
+			answers.AcceptGone = true
+			f.amend(at, answers)
 		}
 	})
 }

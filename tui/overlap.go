@@ -8,7 +8,9 @@ import (
 
 	"github.com/kamend/kamend/keymap"
 	"github.com/kamend/kamend/kubeops/change"
+	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/report"
 	"github.com/kamend/kamend/views"
 )
 
@@ -18,8 +20,8 @@ type overlapScreen struct {
 	// object is the plan's index in the review, and at that of the overlap in question.
 	object, at int
 	plan       *push.Plan
-	// intent has the choices so far.
-	intent *push.Intent
+	// answers has the choices so far.
+	answers intent.Answers
 	// seen is set once the overlap has been drawn.
 	seen  bool
 	pager views.Pager
@@ -32,14 +34,14 @@ func (f *flow) overlapping() int {
 
 func (f *flow) settleOverlaps() {
 	if i := f.overlapping(); i >= 0 && f.app.top() == f {
-		s := &overlapScreen{flow: f, object: i, plan: f.shown[i].Plan, intent: f.shown[i].Plan.Intent}
+		s := &overlapScreen{flow: f, object: i, plan: f.shown[i].Plan, answers: f.shown[i].Plan.Item.Answers}
 		s.lay()
 		f.app.open(s)
 	}
 }
 
 func (s *overlapScreen) lay() {
-	s.pager.SetLines(views.Overlap(s.plan.ShowOverlap(s.plan.Overlaps[s.at], s.flow.revealed)))
+	s.pager.SetLines(views.Overlap(report.Overlap(s.plan.Ref, s.plan.Overlaps[s.at], s.flow.revealed)))
 	s.pager.ScrollTo(0)
 }
 
@@ -72,13 +74,13 @@ func (s *overlapScreen) take(v change.Value) {
 	if !s.seen {
 		return
 	}
-	s.intent, s.seen = s.intent.Choose(s.plan.Overlaps[s.at], v), false
+	s.answers, s.seen = s.answers.Choose(s.plan.Overlaps[s.at], v), false
 	if s.at++; s.at < len(s.plan.Overlaps) {
 		s.lay()
 		return
 	}
 	s.flow.app.close(s)
-	s.flow.amend(s.object, s.intent)
+	s.flow.amend(s.object, s.answers)
 }
 
 func (s *overlapScreen) page(width, height int) views.Page {

@@ -15,7 +15,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/kamend/kamend/keymap"
-	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/views"
 )
 
@@ -27,13 +27,17 @@ var notForFileNames = regexp.MustCompile(`[^a-z0-9.-]+`)
 // patch returns the change of the object that the user is at, and what to say of it.
 func (f *flow) patch() (content []byte, caveat string, err error) {
 	t := f.current()
-	if _, after := t.Sides(false); after == nil || t.Unchanged || t.Action == push.Releasing || t.Action == push.Repairing {
+	content, err = t.PatchFile(f.revealed)
+	if err != nil {
+		return nil, "", err
+	}
+	if content == nil {
 		return nil, "", fmt.Errorf("no value of %s is set, so there is no patch", t.Plan.Ref)
 	}
 	if t.Plan.Ref.Type() == "Secret" && !f.revealed {
 		caveat = " Its values are masked; " + f.key(keymap.Reveal) + " reveals them."
 	}
-	return t.PatchFile(f.revealed), caveat, nil
+	return content, caveat, nil
 }
 
 func (f *flow) savePatch() {
@@ -45,7 +49,7 @@ func (f *flow) savePatch() {
 	}
 	ref, suffix := t.Plan.Ref, ".patch.yaml"
 	f.question = views.Text(views.Plain, "The change of "+ref.String()+" as a JSON patch, for kustomize or kubectl patch.")
-	if t.Action == push.Creating {
+	if t.Action == intent.Creating {
 		f.question, suffix = views.Text(views.Plain, "The manifest of "+ref.String()+"."), ".yaml"
 	}
 	a.ask("save as: ", notForFileNames.ReplaceAllString(strings.ToLower(ref.Kind+"-"+ref.Name), "-")+suffix, func(path string) error {

@@ -11,6 +11,7 @@ import (
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/report"
 	"github.com/kamend/kamend/kubeops/text"
 	"github.com/kamend/kamend/views"
 )
@@ -55,95 +56,62 @@ func (f *flow) fire() {
 		a.held = nil
 		a.say(views.Warn, "Not pushed: the dry run has more to show. "+f.key(keymap.Push)+" pushes this.")
 	default:
-		f.confirmCopies(f.shown)
+		review := push.Review{Trials: f.shown}
+		f.confirm(review, review.Confirmations(push.Policy{Protects: a.Protected}), nil)
 	}
 }
 
 func sameDiff(seen, t *push.Trial) bool {
-	sawBefore, sawAfter := seen.Sides(true)
-	before, after := t.Sides(true)
-	return seen.Action == t.Action && object.Equal(sawBefore, before) && object.Equal(sawAfter, after)
+	saw, now := seen.Diff(true), t.Diff(true)
+	return seen.Action == t.Action && object.Equal(saw.Before, now.Before) && object.Equal(saw.After, now.After)
 }
 
-func (f *flow) confirmCopies(trials []*push.Trial) {
-	var copies []string
-	for _, t := range trials {
-		if ref := t.Plan.Ref; t.IsCopy() && ref.Namespace != "" {
-			copies = append(copies, ref.String()+" in "+ref.Namespace)
-		} else if t.IsCopy() {
-			copies = append(copies, ref.String())
-		}
-	}
-	if copies == nil {
-		f.confirmNames(trials, f.toBeNamed(trials))
+// confirm asks for each confirmation that is still needed, and then pushes.
+func (f *flow) confirm(review push.Review, needed, given []push.Confirmation) {
+	if len(needed) == 0 {
+		f.push(review, push.Consent{Policy: push.Policy{Protects: f.app.Protected}, Given: given})
 		return
 	}
-	const create = "create the copy"
-	about := []views.Line{views.Text(views.Plain, "This creates "+strings.Join(copies, ", ")+". The original stays as it is.")}
-	f.app.pick("Is the new name or namespace meant?", views.NewPicker("choose: ", []views.Choice{
-		{Value: create, About: about},
-		{Value: "go back", Detail: views.Text(views.Muted, "it is a typo"), About: about},
-	}), func(c views.Choice) {
-		if c.Value == create {
-			f.confirmNames(trials, f.toBeNamed(trials))
+	word := needed[0].Word()
+	var rest []push.Confirmation
+	var statements []string
+	for _, c := range needed {
+		if c.Word() == word && (word == "" || c.Ref == needed[0].Ref) {
+			given, statements = append(given, c), append(statements, c.Statement())
+		} else {
+			rest = append(rest, c)
 		}
-	})
-}
-
-// toBeNamed returns each trial that deletes, or failing those, in a protected
-// context, the first that writes.
-func (f *flow) toBeNamed(trials []*push.Trial) []*push.Trial {
-	named := slices.DeleteFunc(slices.Clone(trials), func(t *push.Trial) bool { return !t.Deletes() })
-	if i := slices.IndexFunc(trials, func(t *push.Trial) bool { return !t.Unchanged }); len(named) == 0 && i >= 0 && f.app.protected() {
-		return trials[i : i+1]
 	}
-	return named
-}
-
-// confirmNames has the name of each of named typed, and then pushes.
-func (f *flow) confirmNames(trials, named []*push.Trial) {
-	if len(named) == 0 {
-		f.push(trials)
+	question := strings.Join(statements, " ")
+	if word == "" {
+		const create = "create the copy"
+		about := []views.Line{views.Text(views.Plain, question)}
+		f.app.pick("Is the new name or namespace meant?", views.NewPicker("choose: ", []views.Choice{
+			{Value: create, About: about},
+			{Value: "go back", Detail: views.Text(views.Muted, "it is a typo"), About: about},
+		}), func(c views.Choice) {
+			if c.Value == create {
+				f.confirm(review, rest, given)
+			}
+		})
 		return
 	}
-	t := named[0]
-	ref, question := t.Plan.Ref, ""
-	if f.app.protected() {
-		question = "The context " + f.app.Client.Info.Context + " is protected. "
-		if len(trials) > 1 {
-			question += "This pushes " + text.Count(len(trials), "object") + ". "
-		}
-	}
-	switch {
-	case !t.Deletes():
-	case t.Action == push.Deleting:
-		question += "This deletes " + ref.String() + ". "
-	default:
-		question += "This deletes " + ref.String() + ", and creates it anew. "
-	}
-	if t.LosesData() {
-		question += "Stored data goes with it. "
-	}
-	name := ref.Name
-	if name == "" {
-		name = strings.ToLower(ref.Kind) // the server is yet to name it
-	}
-	f.question = views.Notice(views.Warn, question+"Type ").Add(views.Bold, name).Add(views.Warn, " to go on.")
+	f.question = views.Notice(views.Warn, question+" Type ").Add(views.Bold, word).Add(views.Warn, " to go on.")
 	f.app.ask("name: ", "", func(typed string) error {
-		if typed != name {
-			return fmt.Errorf("the name is %s; nothing was pushed", name)
+		if typed != word {
+			return fmt.Errorf("the name is %s; nothing was pushed", word)
 		}
-		f.confirmNames(trials, named[1:])
+		f.confirm(review, rest, given)
 		return nil
 	})
 }
 
-func (f *flow) push(trials []*push.Trial) {
-	a, s := f.app, f.session
+func (f *flow) push(review push.Review, consent push.Consent) {
+	a, s, trials := f.app, f.session, review.Trials
 	// A hang-up must not cut a push short: see awaitJob.
 	f.run(context.WithoutCancel(f.ctx), "Pushing…", func(ctx context.Context) func() {
 		var latest atomic.Pointer[string]
-		results := s.Push(ctx, trials, func(progress string) {
+		results := s.Push(ctx, review, consent, func(progress string) {
 			latest.Store(&progress)
 			// The event loop may be waiting for this very push.
 			go a.post(func() {
@@ -158,31 +126,31 @@ func (f *flow) push(trials []*push.Trial) {
 }
 
 // gravest returns the status that sums results up.
-func gravest(results []push.Result) push.Status {
-	for _, status := range []push.Status{push.Unknown, push.Failed, push.Refused, push.Pushed} {
+func gravest(results []push.Result) report.Status {
+	for _, status := range []report.Status{report.Unknown, report.Failed, report.Refused, report.Pushed} {
 		if slices.ContainsFunc(results, func(r push.Result) bool { return r.Status == status }) {
 			return status
 		}
 	}
-	return push.Unchanged
+	return report.Unchanged
 }
 
 func (f *flow) pushed(reviewed []*push.Trial, results []push.Result) {
 	a, status := f.app, gravest(results)
 	var summaries, news []string
-	var left []*push.Intent
+	var left push.Batch
 	wrote := false
 	for i, r := range results {
-		wrote = wrote || r.Status != push.Refused && r.Status != push.Unchanged
+		wrote = wrote || r.Status != report.Refused && r.Status != report.Unchanged
 		summaries = append(summaries, r.Summary())
-		for _, found := range newFindings(reviewed[i], r.Trial) {
+		for _, found := range r.News {
 			news = append(news, found.Message)
 		}
-		if r.Status != push.Pushed {
+		if r.Status != report.Pushed {
 			left = append(left, f.intents[i])
 		}
 	}
-	finished := status == push.Pushed || status == push.Unchanged
+	finished := status == report.Pushed || status == report.Unchanged
 	if finished {
 		f.written, f.accounted = nil, true
 	}
@@ -226,7 +194,7 @@ func (f *flow) pushed(reviewed []*push.Trial, results []push.Result) {
 // tally counts results by status: "2 pushed, 1 unchanged".
 func tally(results []push.Result) string {
 	var parts []string
-	for _, status := range []push.Status{push.Pushed, push.Unchanged, push.Refused, push.Failed, push.Unknown} {
+	for _, status := range []report.Status{report.Pushed, report.Unchanged, report.Refused, report.Failed, report.Unknown} {
 		if n := len(slices.DeleteFunc(slices.Clone(results), func(r push.Result) bool { return r.Status != status })); n > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", n, status))
 		}
@@ -249,13 +217,13 @@ func says(t *push.Trial, found finding.Finding) bool {
 func (f *flow) statement(reviewed []*push.Trial, results []push.Result) (lines []string) {
 	for i, r := range results {
 		lines = append(lines, text.Safe(r.Summary()))
-		for _, found := range r.Trial.Findings {
+		for _, found := range r.Findings() {
 			if found.Severity != finding.Note || !says(reviewed[i], found) {
 				lines = append(lines, text.Safe(fmt.Sprintf("  %s: %s", found.Severity, found.Message)))
 			}
 		}
 	}
-	pushed, info := slices.DeleteFunc(slices.Clone(results), func(r push.Result) bool { return r.Status != push.Pushed }), f.app.Client.Info
+	pushed, info := slices.DeleteFunc(slices.Clone(results), func(r push.Result) bool { return r.Status != report.Pushed }), f.app.Client.Info
 	switch {
 	case len(pushed) > 1:
 		lines = append(lines, text.Safe("To undo one: "+text.Program+" undo TYPE/NAME"+info.FlagsFor(pushed[0].Trial.Plan.Ref.Namespace)))

@@ -10,7 +10,9 @@ import (
 
 	"github.com/kamend/kamend/keymap"
 	"github.com/kamend/kamend/kubeops/finding"
+	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/strategy"
 	"github.com/kamend/kamend/kubeops/text"
 	"github.com/kamend/kamend/views"
 )
@@ -34,6 +36,9 @@ func (f *flow) waits(action keymap.Action) bool { return f.armed != nil && actio
 func (f *flow) current() *push.Trial { return f.shown[min(f.changes.Current(), len(f.shown)-1)] }
 
 func (f *flow) findings() (all []finding.Finding) {
+	for _, r := range f.results {
+		all = append(all, r.News...)
+	}
 	for _, t := range f.shown {
 		all = append(all, t.Findings...)
 	}
@@ -132,7 +137,7 @@ func (f *flow) title() views.Line {
 	if sub := t.Plan.Target.Subresource; sub != "" {
 		l = l.Add(views.Muted, " · "+sub)
 	}
-	if t.Action != push.Updating {
+	if t.Action != intent.Updating {
 		l = l.Add(views.Muted, " · ").Add(views.Warn|views.Bold, string(t.Action))
 	}
 	return l
@@ -140,7 +145,7 @@ func (f *flow) title() views.Line {
 
 func (f *flow) statusBar(width int) views.Line {
 	bar := views.StatusBar{Options: f.options.Filled(), Findings: f.findings(), Outcome: views.Outcome(f.tried(f.options.Strategy))}
-	bar.Auto, bar.Strategy = bar.Strategy == push.Auto, f.resolve(bar.Strategy)
+	bar.Auto, bar.Strategy = bar.Strategy == strategy.Auto, f.resolve(bar.Strategy)
 	switch {
 	case f.job != nil:
 		bar.Outcome = views.Text(views.Accent|views.Bold, "… pushing")

@@ -22,6 +22,7 @@ import (
 	"github.com/kamend/kamend/keymap"
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/strategy"
 	"github.com/kamend/kamend/kubeops/text"
 	"github.com/kamend/kamend/views"
 )
@@ -34,7 +35,7 @@ type Options struct {
 	// Protected reports whether the config guards a context. It may be nil.
 	Protected func(context string) bool
 	// Push holds what each review starts out with.
-	Push        push.Options
+	Push        strategy.Options
 	ShowSecrets bool
 	// Done is given the results of each push, those of a review that the user
 	// leaves, and none for a cancelled edit. It may be nil.

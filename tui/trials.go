@@ -7,6 +7,7 @@ import (
 
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/strategy"
 	"github.com/kamend/kamend/views"
 )
 
@@ -18,9 +19,9 @@ const eagerBatch = 8
 type trials struct {
 	ctx   context.Context
 	stop  context.CancelFunc
-	plans []*push.Plan
+	plans push.Plans
 	// of has an entry for each strategy that was asked for, nil until its answer comes.
-	of map[push.Strategy][]*push.Trial
+	of map[strategy.Name][]*push.Trial
 	// arrived is called with each answer. It may be nil.
 	arrived func()
 }
@@ -38,14 +39,14 @@ func (f *flow) prepare() {
 	intents, options := f.intents, f.options
 	f.forget()
 	f.run(f.ctx, "Checking the change…", func(ctx context.Context) func() {
-		plans := push.PrepareAll(ctx, intents)
+		plans := intents.With(options).Prepare(ctx)
 		return func() {
 			if f.ending() {
 				return
 			}
 			f.try(plans)
 			f.app.background(func(context.Context) func() {
-				previews := push.PreviewAll(plans, options)
+				previews := plans.Preview(f.ctx).Trials
 				return func() {
 					if !f.gone && f.shown == nil && f.trials != nil && slices.Equal(f.trials.plans, plans) {
 						f.show(previews)
@@ -57,11 +58,11 @@ func (f *flow) prepare() {
 }
 
 // try starts the dry runs afresh.
-func (f *flow) try(plans []*push.Plan) {
+func (f *flow) try(plans push.Plans) {
 	if f.trials != nil {
 		f.trials.stop()
 	}
-	f.trials, f.results = &trials{plans: plans, of: map[push.Strategy][]*push.Trial{}}, nil
+	f.trials, f.results = &trials{plans: plans, of: map[strategy.Name][]*push.Trial{}}, nil
 	f.trials.ctx, f.trials.stop = context.WithCancel(f.ctx)
 	f.ask(f.options.Strategy)
 	if len(plans) <= eagerBatch {
@@ -70,44 +71,41 @@ func (f *flow) try(plans []*push.Plan) {
 }
 
 func (f *flow) askAll() {
-	f.ask(push.Auto)
-	for _, s := range push.Strategies {
-		f.ask(s)
+	f.ask(strategy.Auto)
+	for _, s := range strategy.All {
+		f.ask(s.Name)
 	}
 }
 
-// resolve returns the strategy that s stands for, which is Auto only if that differs between the objects.
-func (f *flow) resolve(s push.Strategy) push.Strategy {
-	o := f.options
-	o.Strategy = s
-	var one push.Strategy
-	for _, p := range f.trials.plans {
-		resolved := p.Resolve(o).Strategy
-		if one = cmp.Or(one, resolved); one != resolved {
-			return push.Auto
+// resolve returns the strategy that s came to, which is Auto only if that differs between the objects.
+func (f *flow) resolve(s strategy.Name) strategy.Name {
+	var one strategy.Name
+	for _, t := range f.shown {
+		if one = cmp.Or(one, t.Strategy); s != strategy.Auto || one != t.Strategy {
+			return s
 		}
 	}
 	return one
 }
 
 // tried returns a strategy's trials, or nil if they are yet to come.
-func (f *flow) tried(s push.Strategy) []*push.Trial { return f.trials.of[f.resolve(s)] }
+func (f *flow) tried(s strategy.Name) []*push.Trial { return f.trials.of[cmp.Or(s, strategy.Auto)] }
 
 // checked reports whether the review shows the chosen strategy's dry run.
 func (f *flow) checked() bool { return f.trials != nil && f.tried(f.options.Strategy) != nil }
 
-func (f *flow) ask(s push.Strategy) {
+func (f *flow) ask(s strategy.Name) {
 	t, o := f.trials, f.options
-	o.Strategy = f.resolve(s)
+	o.Strategy = cmp.Or(s, strategy.Auto)
 	if _, asked := t.of[o.Strategy]; asked {
 		return
 	}
 	t.of[o.Strategy] = nil
 	f.app.background(func(context.Context) func() {
-		answer := push.TryAll(t.ctx, t.plans, o)
+		answer := t.plans.With(o).Try(t.ctx).Trials
 		return whileLoaded(t.ctx, func() {
 			t.of[o.Strategy] = answer
-			if o.Strategy == f.resolve(f.options.Strategy) {
+			if o.Strategy == f.options.Filled().Strategy {
 				f.show(answer)
 				f.fire()
 			}
@@ -119,7 +117,7 @@ func (f *flow) ask(s push.Strategy) {
 }
 
 // choose changes the options. The last diff stays up, marked as checking, until the new one comes.
-func (f *flow) choose(o push.Options) {
+func (f *flow) choose(o strategy.Options) {
 	was := f.options
 	f.options, was.Strategy = o, o.Strategy
 	switch {
@@ -149,7 +147,10 @@ func (f *flow) show(shown []*push.Trial) {
 func (f *flow) drawDiffs() {
 	diffs := make([]*views.Diff, len(f.shown))
 	for i, t := range f.shown {
-		diffs[i] = views.TrialDiff(t, f.revealed)
+		diffs[i] = views.NewDiff(t.Diff(f.revealed))
+		if f.results != nil {
+			diffs[i] = views.NewDiff(f.results[i].Diff(f.revealed))
+		}
 		if len(f.shown) > 1 {
 			diffs[i].Heading = f.heading(i)
 		}

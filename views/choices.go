@@ -7,20 +7,17 @@ import (
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/owners"
 	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/strategy"
 	"github.com/kamend/kamend/kubeops/text"
 )
 
 // StrategyChoice is a row of the strategy picker. No trials means that they are yet to come.
-func StrategyChoice(strategy push.Strategy, trials []*push.Trial) Choice {
-	about := map[push.Strategy]string{
-		push.Auto:       "Keeps to the way the object is already managed. Never forces or recreates.",
-		push.Patch:      "Sends just the change.",
-		push.ServerSide: "Applies what this manager already applies, plus the change.",
-		push.ClientSide: "Sends the change, and records it in last-applied as kubectl apply does.",
-		push.Replace:    "Sends the whole object.",
-		push.Recreate:   "Deletes the object, waits, and creates it anew. For immutable fields.",
+func StrategyChoice(name strategy.Name, trials []*push.Trial) Choice {
+	about := strategy.AboutAuto
+	if name != strategy.Auto {
+		about = strategy.Named(name).About
 	}
-	c := Choice{Value: string(strategy), Detail: Outcome(trials).Fit(len("x cannot write") + gap), About: []Line{Text(Muted, about[strategy])}}
+	c := Choice{Value: string(name), Detail: Outcome(trials).Fit(len("x cannot write") + gap), About: []Line{Text(Muted, about)}}
 	shown := FirstRefused(trials)
 	switch {
 	case shown != nil && len(trials) > 1:
@@ -39,7 +36,7 @@ func StrategyChoice(strategy push.Strategy, trials []*push.Trial) Choice {
 			}
 			warnings += len(slices.DeleteFunc(slices.Clone(t.Findings), func(f finding.Finding) bool { return f.Severity != finding.Warning }))
 		}
-		if strategy == push.Auto {
+		if name == strategy.Auto {
 			remarks = append(remarks, "uses "+text.List(used))
 		}
 		if slices.ContainsFunc(trials, (*push.Trial).Deletes) {

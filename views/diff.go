@@ -7,8 +7,9 @@ import (
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/manifest"
 	"github.com/kamend/kamend/kubeops/object"
-	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/report"
 	"github.com/kamend/kamend/kubeops/textdiff"
+	"github.com/kamend/kamend/kubeops/verdict"
 )
 
 // Diff is the change of one object, with each finding at the line that it is about.
@@ -63,14 +64,10 @@ func (s side) find(path object.Path) object.Path {
 	return at
 }
 
-// TrialDiff returns what a trial would change. A Secret's values are masked
-// unless reveal is set.
-func TrialDiff(t *push.Trial, reveal bool) *Diff {
-	before, after := t.Sides(reveal)
-	return newDiff(before, after, t.Findings, t.Marks())
-}
+// NewDiff lays a change out as lines.
+func NewDiff(d report.Diff) *Diff { return newDiff(d.Before, d.After, d.Findings, d.Marks) }
 
-func newDiff(before, after object.Object, findings []finding.Finding, marks []push.Mark) *Diff {
+func newDiff(before, after object.Object, findings []finding.Finding, marks []verdict.Mark) *Diff {
 	d := &Diff{findings: map[int][]finding.Finding{}, marks: map[int]string{}}
 	var was, now []string
 	d.before, was = newSide(before)
@@ -134,7 +131,7 @@ func (d *Diff) anchor(path object.Path) int {
 
 func isSame(l textdiff.Line) bool { return l.Op == textdiff.Same }
 
-func (d *Diff) mark(m push.Mark) {
+func (d *Diff) mark(m verdict.Mark) {
 	lines := d.under(m.Path)
 	if len(lines) == 0 {
 		return

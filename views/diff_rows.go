@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/kamend/kamend/kubeops/finding"
-	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/report"
 	"github.com/kamend/kamend/kubeops/text"
 	"github.com/kamend/kamend/kubeops/textdiff"
 )
@@ -184,10 +184,8 @@ func findingRows(f finding.Finding, withPath bool, width int) []Line {
 	return Join(bar, l).WrapWords(width, Join(bar, Indent(2)))
 }
 
-// TrialText returns a trial's unified diff and findings, with no line wrapped or cut.
-func TrialText(t *push.Trial, reveal bool, theme Theme) string {
-	return TrialDiff(t, reveal).text(theme)
-}
+// DiffText returns a unified diff and its findings, with no line wrapped or cut.
+func DiffText(d report.Diff, theme Theme) string { return NewDiff(d).text(theme) }
 
 func (d *Diff) text(theme Theme) string {
 	var b strings.Builder

@@ -2,19 +2,17 @@ package views
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/duration"
-	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/edit"
 	"github.com/kamend/kamend/kubeops/finding"
-	"github.com/kamend/kamend/kubeops/object"
-	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/intent"
+	"github.com/kamend/kamend/kubeops/report"
 	"github.com/kamend/kamend/kubeops/store"
 	"github.com/kamend/kamend/kubeops/text"
 )
@@ -80,7 +78,7 @@ func History(records []store.Record, now time.Time, wide bool) Grid {
 	g := newGrid("ID", "AGE", "NAMESPACE", "OBJECT", "RESULT", "CHANGE", "STRATEGY", "MANAGER", "USER")
 	for _, r := range records {
 		result := Text(Plain, r.Result)
-		if r.Result != string(push.Pushed) {
+		if r.Result != string(report.Pushed) {
 			result = result.In(Bad)
 		}
 		g = append(g, []Line{
@@ -100,8 +98,7 @@ func History(records []store.Record, now time.Time, wide bool) Grid {
 func gist(r store.Record) string {
 	var fields []string
 	for _, c := range r.Changes {
-		path, _ := object.ParsePath(c.Path) // a damaged path is left unnamed
-		for _, step := range slices.Backward(path) {
+		for _, step := range slices.Backward(c.Path) {
 			if !step.Item {
 				if !slices.Contains(fields, step.Field) {
 					fields = append(fields, step.Field)
@@ -111,7 +108,7 @@ func gist(r store.Record) string {
 		}
 	}
 	what := text.List(fields)
-	if r.Action != string(push.Updating) || what == "" {
+	if r.Action != string(intent.Updating) || what == "" {
 		what = r.Action
 	}
 	if r.Undoes != "" {
@@ -138,14 +135,9 @@ func RecordDiffs(r store.Record) []*Diff {
 	diffs[0].Heading = Text(Bold, r.Action).Add(Plain, " by "+r.Strategy+" as "+r.FieldManager+": "+r.Result).
 		Add(Muted, " · user "+r.Origin.User+" · "+r.Time.Format("2006-01-02 15:04:05 MST"))
 	for _, c := range r.Changes {
-		path, _ := object.ParsePath(c.Path) // the heading has it as it was stored
-		side := func(raw json.RawMessage) object.Object {
-			var v any
-			present := utiljson.Unmarshal(raw, &v) == nil
-			return named(path, change.Value{Content: v, Present: present})
-		}
-		d := newDiff(side(c.From), side(c.To), nil, nil)
-		d.Heading = Text(Accent, c.Path)
+		from, to := change.Value{Content: c.From, Present: !c.Added}, change.Value{Content: c.To, Present: !c.Removed}
+		d := newDiff(named(c.Path, from), named(c.Path, to), nil, nil)
+		d.Heading = Text(Accent, c.Path.String())
 		diffs = append(diffs, d)
 	}
 	return diffs

@@ -7,7 +7,10 @@ import (
 
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/report"
+	"github.com/kamend/kamend/kubeops/strategy"
 	"github.com/kamend/kamend/kubeops/text"
+	"github.com/kamend/kamend/kubeops/verdict"
 )
 
 // Outcome sums trials up in a word or two. No trials means that they are yet to come.
@@ -22,7 +25,7 @@ func Outcome(trials []*push.Trial) Line {
 		return Text(Warn|Bold, "▲ unchecked")
 	case refused == nil:
 		return Text(Good|Bold, "✓ ok")
-	case refused.Trouble:
+	case refused.CannotCheck:
 		return Text(Bad|Bold, "✗ unchecked")
 	case finding.Has(refused.Findings, finding.Forbidden):
 		return Text(Bad|Bold, "✗ cannot write")
@@ -33,20 +36,20 @@ func Outcome(trials []*push.Trial) Line {
 
 // FirstRefused returns the first trial that cannot be pushed, or nil.
 func FirstRefused(trials []*push.Trial) *push.Trial {
-	if i := slices.IndexFunc(trials, func(t *push.Trial) bool { return t.Outcome != push.OK }); i >= 0 {
+	if i := slices.IndexFunc(trials, func(t *push.Trial) bool { return t.Outcome != verdict.OK }); i >= 0 {
 		return trials[i]
 	}
 	return nil
 }
 
 // Ended is Outcome for what became of a push.
-func Ended(status push.Status) Line {
+func Ended(status report.Status) Line {
 	switch status {
-	case push.Refused:
+	case report.Refused:
 		return Text(Bad|Bold, "✗ not pushed")
-	case push.Failed:
+	case report.Failed:
 		return Text(Bad|Bold, "✗ written in part")
-	case push.Unknown:
+	case report.Unknown:
 		return Text(Bad|Bold, "✗ outcome unknown")
 	}
 	return Text(Good|Bold, "✓ "+string(status))
@@ -56,7 +59,7 @@ func Ended(status push.Status) Line {
 type StatusBar struct {
 	Outcome Line
 	// Options are resolved, unless the objects differ in what Auto stands for.
-	push.Options
+	strategy.Options
 	// Auto is set if the user left the strategy to kamend.
 	Auto     bool
 	Findings []finding.Finding
@@ -66,9 +69,9 @@ type StatusBar struct {
 func (s StatusBar) Line(width int) Line {
 	l := Join(s.Outcome).Add(Muted, " · ").Add(Bold, string(s.Strategy))
 	switch {
-	case s.Strategy == push.Recreate:
+	case s.Strategy == strategy.Recreate:
 		l = l.Add(Muted, " ("+string(s.Cascade)+")")
-	case s.Auto && s.Strategy != push.Auto:
+	case s.Auto && s.Strategy != strategy.Auto:
 		l = l.Add(Muted, " (auto)")
 	}
 	if s.Force {

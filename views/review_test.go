@@ -1,7 +1,6 @@
 package views
 
 import (
-	"encoding/json"
 	"strings"
 	"testing"
 	"time"
@@ -16,6 +15,8 @@ import (
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/push"
 	"github.com/kamend/kamend/kubeops/store"
+	"github.com/kamend/kamend/kubeops/strategy"
+	"github.com/kamend/kamend/kubeops/verdict"
 )
 
 const reviewed = `apiVersion: apps/v1
@@ -58,7 +59,7 @@ func hotfix(t *testing.T) (*Diff, []finding.Finding) {
 		{Severity: finding.Warning, Path: pathOf(t, "spec.template.spec.containers[name=web].image"), Message: "helm's next run stops on a conflict until you undo this, or release the field to it again."},
 		{Severity: finding.Note, Message: "This rolls out 3 Pods."},
 	}
-	marks := []push.Mark{{Path: pathOf(t, "spec.template.spec.terminationGracePeriodSeconds"), Label: "default"}}
+	marks := []verdict.Mark{{Path: pathOf(t, "spec.template.spec.terminationGracePeriodSeconds"), Label: "default"}}
 	return newDiff(edited(t, reviewed), edited(t, reviewed, "web:1.4", "web:1.5", "60", "30"), findings, marks), findings
 }
 
@@ -66,8 +67,8 @@ func reviewFrame(c *Changes, findings []finding.Finding, width, height int) []Li
 	p := c.Page(width, BodyHeight(height))
 	p.Title = Text(Muted, "Review ").Add(Bold, "deployment/web")
 	p.Status = StatusBar{
-		Outcome: Outcome([]*push.Trial{{Outcome: push.OK, Checked: true}}), Auto: true, Findings: findings,
-		Options: push.Options{Strategy: push.Patch, Manager: "kamend"},
+		Outcome: Outcome([]*push.Trial{{Outcome: verdict.OK, Checked: true}}), Auto: true, Findings: findings,
+		Options: strategy.Options{Strategy: strategy.Patch, Manager: "kamend"},
 	}.Line(width - 2)
 	return Frame{Header: Header{Context: "prod", Namespace: "shop", User: "ada"}, Page: p}.Lines(width, height)
 }
@@ -188,9 +189,9 @@ func TestOverlapAndRecordScreens(t *testing.T) {
 	web, origin := object.RefOf(edited(t, reviewed)), store.Origin{Context: "prod", User: "ada"}
 	record := store.Record{
 		ID: "wbk8g6", Time: now.Add(-time.Hour), Origin: origin, Object: web, Action: "update", Strategy: "patch", FieldManager: "helm", Result: "pushed",
-		Changes: []store.Change{
-			{Path: "spec.replicas", From: json.RawMessage("3"), To: json.RawMessage("9007199254740993")},
-			{Path: "spec.paused", To: json.RawMessage("true")},
+		Changes: []change.Op{
+			{Path: pathOf(t, "spec.replicas"), From: int64(3), To: int64(9007199254740993)},
+			{Path: pathOf(t, "spec.paused"), To: true, Added: true},
 		},
 	}
 	lost := record

@@ -7,6 +7,7 @@ import (
 
 	"github.com/kamend/kamend/kubeops/edit"
 	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/verdict"
 )
 
 func (c *cli) applyCommand() *cobra.Command {
@@ -52,15 +53,19 @@ which includes a change that would be refused.`,
 				return err
 			}
 			ctx := cmd.Context()
-			intents, err := s.Intents(ctx)
+			batch, err := s.Batch(ctx, c.options)
 			if err != nil {
 				return err
 			}
-			for _, t := range c.judge(ctx, push.PrepareAll(ctx, intents), c.write.readOnly) {
+			judge := push.Plans.Try
+			if c.write.readOnly {
+				judge = push.Plans.Preview
+			}
+			for _, t := range judge(batch.Prepare(ctx), ctx).Trials {
 				switch {
-				case t.Outcome != push.OK:
+				case t.Outcome != verdict.OK:
 					c.status = exitTrouble
-				case len(t.Changes(false)) > 0:
+				case len(t.Diff(false).Changes) > 0:
 					c.status = max(c.status, different)
 				default:
 					continue

@@ -13,7 +13,7 @@ import (
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/edit"
 	"github.com/kamend/kamend/kubeops/owners"
-	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/strategy"
 	"github.com/kamend/kamend/kubeops/text"
 )
 
@@ -99,7 +99,7 @@ func (c *cli) objects(ctx context.Context, workspace edit.Workspace, args []stri
 }
 
 func (c *cli) managers(ctx context.Context, _ edit.Workspace, args []string, _ string) []string {
-	words := []string{push.DefaultManager}
+	words := []string{strategy.DefaultManager}
 	targets, _ := c.named(ctx, args)
 	for _, t := range targets {
 		live, _ := c.client.Get(ctx, t)
@@ -111,7 +111,7 @@ func (c *cli) managers(ctx context.Context, _ edit.Workspace, args []string, _ s
 }
 
 func records(_ context.Context, workspace edit.Workspace, _ []string, _ string) (words []string) {
-	history, _ := workspace.History(nil)
+	history, _ := workspace.History().Records(nil)
 	for _, r := range history {
 		words = append(words, r.ID, r.Object.String())
 	}
@@ -130,10 +130,6 @@ func (c *cli) completeFlags(cmd *cobra.Command) {
 	fixed := func(words ...string) cobra.CompletionFunc {
 		return cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)
 	}
-	strategies := []string{string(push.Auto)}
-	for _, s := range push.Strategies {
-		strategies = append(strategies, string(s))
-	}
 	for name, complete := range map[string]cobra.CompletionFunc{
 		"context": c.completer(func(context.Context, edit.Workspace, []string, string) []string {
 			return slices.Clone(c.client.Contexts())
@@ -144,8 +140,8 @@ func (c *cli) completeFlags(cmd *cobra.Command) {
 		"field-manager": c.completer(c.managers),
 		"to":            c.completer(c.managers),
 		"discard":       c.completer(drafts),
-		"strategy":      fixed(strategies...),
-		"cascade":       fixed(string(push.Background), string(push.Foreground), string(push.Orphan)),
+		"strategy":      fixed(strategy.Names()...),
+		"cascade":       fixed(string(strategy.Background), string(strategy.Foreground), string(strategy.Orphan)),
 		"dry-run":       fixed(dryServer, dryClient),
 		"output":        fixed("json"),
 		"view":          fixed("clean", "defaults", "raw"),

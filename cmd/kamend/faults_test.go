@@ -21,7 +21,7 @@ func TestALinkThatFailsDuringThePush(t *testing.T) {
 		"cut before":        {func(p *link.Proxy) { p.CutBefore(link.Writes, link.Briefly) }, "refused", "1.4", 1, 1},
 		"cut after":         {func(p *link.Proxy) { p.CutAfter(link.Writes, link.Briefly) }, "pushed", "1.5", 0, 1},
 		"cut for good":      {func(p *link.Proxy) { p.CutAfter(link.Writes, link.UntilHealed) }, "unknown", "1.5", 3, 1},
-		"a gateway timeout": {func(p *link.Proxy) { p.Fail(link.Writes, 1, 504) }, "refused", "1.4", 1, 1},
+		"a gateway timeout": {func(p *link.Proxy) { p.Fail(link.Writes, 1, 504) }, "unknown", "1.4", 3, 1},
 		"429s":              {func(p *link.Proxy) { p.Throttle(link.Writes, 2) }, "pushed", "1.5", 0, 3},
 	} {
 		t.Run(name, func(t *testing.T) {

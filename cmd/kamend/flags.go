@@ -12,12 +12,14 @@ import (
 	"github.com/kamend/kamend/cmd/internal/config"
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/manifest"
-	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/strategy"
 	"github.com/kamend/kamend/kubeops/tidy"
 )
 
 // The values of --dry-run.
 const (
+	// dryBare is --dry-run with no value: the server's, but not on an aggregated API.
+	dryBare   = "auto"
 	dryServer = "server"
 	dryClient = "client"
 	dryNone   = "none"
@@ -45,8 +47,8 @@ func (c *cli) addWriteFlags(cmd *cobra.Command) {
 	c.addStrategyFlags(cmd)
 	w, f := &c.write, cmd.Flags()
 	f.BoolVar(&w.yes, "yes", false, "no screen: check, print, push")
-	f.StringVar(&w.dryRun, "dry-run", "", "no screen: check and print; `MODE` client sends only reads")
-	f.Lookup("dry-run").NoOptDefVal = dryServer
+	f.StringVar(&w.dryRun, "dry-run", "", "no screen: check and print; `MODE` client sends only reads, and server also asks aggregated APIs")
+	f.Lookup("dry-run").NoOptDefVal = dryBare
 	f.StringVarP(&w.output, "output", "o", "", "with --yes or --dry-run, `json` prints one report a line")
 	f.BoolVar(&w.copy, "copy", false, "with --yes: a new name or namespace in the buffer is meant")
 	f.StringVar(&w.confirmContext, "confirm-context", "", "with --yes: the `NAME` of a context that the config protects")
@@ -56,31 +58,32 @@ func (c *cli) addWriteFlags(cmd *cobra.Command) {
 func (w writeFlags) dry() bool      { return w.dryRun != "" && w.dryRun != dryNone }
 func (w writeFlags) headless() bool { return w.yes || w.dry() }
 
-func (w writeFlags) options(cfg config.Config) (push.Options, error) {
-	o := push.Options{Manager: w.manager, UsualManager: cfg.FieldManager, Force: w.force, Cascade: push.Cascade(w.cascade)}
+func (w writeFlags) options(cfg config.Config) (strategy.Options, error) {
+	o := strategy.Options{Manager: w.manager, UsualManager: cfg.FieldManager, Force: w.force, Cascade: strategy.Cascade(w.cascade)}
 	name := w.strategy
 	if w.serverSide {
-		name = cmp.Or(name, string(push.ServerSide))
+		name = cmp.Or(name, string(strategy.ServerSide))
 	}
 	if name == "" {
-		o.UsualStrategy = push.Strategy(cfg.Strategy)
+		o.UsualStrategy = strategy.Name(cfg.Strategy)
 	}
 	var err error
-	switch o.Strategy, err = push.ParseStrategy(cmp.Or(name, cfg.Strategy)); {
+	o.Strategy, err = strategy.Parse(cmp.Or(name, cfg.Strategy))
+	switch {
 	case err != nil:
 		return o, err
-	case w.serverSide && o.Strategy != push.ServerSide:
+	case w.serverSide && o.Strategy != strategy.ServerSide:
 		return o, fmt.Errorf("--server-side contradicts --strategy %s", w.strategy)
-	case w.cascade != "" && !slices.Contains(push.Cascades, o.Cascade):
+	case w.cascade != "" && !slices.Contains(strategy.Cascades, o.Cascade):
 		return o, fmt.Errorf("--cascade is background, foreground or orphan, not %q", w.cascade)
-	case !slices.Contains([]string{"", dryServer, dryClient, dryNone}, w.dryRun):
+	case !slices.Contains([]string{"", dryBare, dryServer, dryClient, dryNone}, w.dryRun):
 		return o, fmt.Errorf("--dry-run is server or client, not %q", w.dryRun)
 	case w.output != "" && w.output != "json":
 		return o, fmt.Errorf("-o is json, not %q", w.output)
 	case w.output != "" && !w.headless():
 		return o, errors.New("-o json needs --yes or --dry-run")
 	}
-	return o, push.CheckManager(w.manager)
+	return o, strategy.CheckManager(w.manager)
 }
 
 type selectionFlags struct {

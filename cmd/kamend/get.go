@@ -9,9 +9,9 @@ import (
 
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/edit"
+	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/manifest"
 	"github.com/kamend/kamend/kubeops/object"
-	"github.com/kamend/kamend/kubeops/push"
 	"github.com/kamend/kamend/kubeops/secret"
 	"github.com/kamend/kamend/kubeops/tidy"
 )
@@ -100,7 +100,7 @@ func (c *cli) tidyLive(ctx context.Context, args []string, view tidy.View) (obje
 				return nil, err
 			}
 		}
-		objects[i] = push.Show(objects[i], view, t.Subresource, c.client.ViewSchema(ctx, t.Type.GVK()))
+		objects[i] = intent.Show(objects[i], view, t.Subresource, c.client.ViewSchema(ctx, t.Type.GVK()))
 	}
 	return objects, nil
 }

@@ -30,7 +30,8 @@ func (c *cli) historyCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			records, damaged := workspace.History(ref)
+			workspace.History().Settle(cmd.Context())
+			records, damaged := workspace.History().Records(ref)
 			return printRecords(c, format, records, damaged, views.HistoryText, "No pushes are on record for this cluster.")
 		},
 	}
@@ -98,7 +99,8 @@ that had them.`,
 		ValidArgsFunction: c.completer(records),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return c.takeUp(cmd.Context(), args, "push", edit.Workspace.Undo, func(workspace edit.Workspace, of *object.Ref) string {
-				if records, _ := workspace.History(of); len(records) > 0 {
+				workspace.History().Settle(cmd.Context())
+				if records, _ := workspace.History().Records(of); len(records) > 0 {
 					return records[0].ID
 				}
 				return ""

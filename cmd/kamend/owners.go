@@ -8,8 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kamend/kamend/kubeops/cluster"
+	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/object"
-	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/strategy"
 	"github.com/kamend/kamend/kubeops/tidy"
 	"github.com/kamend/kamend/views"
 )
@@ -50,7 +51,7 @@ func (c *cli) releaseCommand() *cobra.Command {
 				return errors.New("name the manager that gives up fields, with --field-manager; kamend owners lists them")
 			}
 			path, err := object.ParsePath(field)
-			if err = errors.Join(err, push.CheckManager(to)); err != nil {
+			if err = errors.Join(err, strategy.CheckManager(to)); err != nil {
 				return err
 			}
 			workspace, err := c.connectToWrite()
@@ -61,7 +62,7 @@ func (c *cli) releaseCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return c.carryOut(cmd.Context(), workspace.Run(push.Release(c.client, target, c.write.manager, path, to)), false)
+			return c.carryOut(cmd.Context(), workspace.Run(intent.Release{Ref: target.Ref(), From: c.write.manager, Field: path, To: to}), false)
 		},
 	}
 	c.addWriteFlags(cmd)
@@ -97,10 +98,10 @@ original manifest fails on metadata.resourceVersion.`,
 			if err != nil {
 				return err
 			}
-			var intents []*push.Intent
+			var intents []intent.Intent
 			for i, t := range targets {
 				if objects == nil || tidy.Poisoned(objects[i]) {
-					intents = append(intents, push.Repair(c.client, t))
+					intents = append(intents, intent.Repair{Ref: t.Ref()})
 				}
 			}
 			if intents == nil {

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/kamend/kamend/kubeops/edit"
-	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/report"
 	"github.com/kamend/kamend/kubeops/text"
 	"github.com/kamend/kamend/views"
 )
@@ -18,13 +18,15 @@ import (
 // exitStatus sums results up. A change that was only looked at is a success in
 // a dry run, and a refusal when the user walked away from the review.
 func exitStatus(results []push.Result, dryRun bool) (status int) {
+	wrote := slices.ContainsFunc(results, func(r push.Result) bool { return r.Status.Wrote() })
 	for _, r := range results {
 		switch {
-		case r.Status == push.Failed || r.Status == push.Unknown:
-			status = max(status, exitPartial)
-		case r.Status == push.Refused && r.Trial.Trouble:
+		case r.Status.Done(), r.Status == report.Previewed && dryRun:
+		case wrote:
+			status = exitPartial
+		case r.CannotCheck:
 			status = max(status, exitTrouble)
-		case r.Status == push.Refused || r.Status == push.Previewed && !dryRun:
+		default:
 			status = max(status, exitRefused)
 		}
 	}
@@ -40,12 +42,12 @@ func (c *cli) trialText(t *push.Trial) string {
 	if ns := t.Plan.Ref.Namespace; ns != "" {
 		title += " in " + ns
 	}
-	return theme.Render(views.Text(views.Bold, "=== "+title)) + "\n" + views.TrialText(t, c.write.showSecrets, theme)
+	return theme.Render(views.Text(views.Bold, "=== "+title)) + "\n" + views.DiffText(t.Diff(c.write.showSecrets), theme)
 }
 
-// showTrials prints the diffs and findings, before anything is pushed.
-func (c *cli) showTrials(trials []*push.Trial) {
-	for _, t := range trials {
+// showReview prints the diffs and findings, before anything is pushed.
+func (c *cli) showReview(review push.Review) {
+	for _, t := range review.Trials {
 		if c.write.output == "" && !t.Unchanged {
 			fmt.Print(c.trialText(t))
 		}
@@ -53,32 +55,36 @@ func (c *cli) showTrials(trials []*push.Trial) {
 }
 
 // report prints what became of each object, and sets the exit status.
-func (c *cli) report(s *edit.Session, shown []*push.Trial, results []push.Result, alternatives [][]push.Alternative) {
+func (c *cli) report(s *edit.Session, results []push.Result, alternatives [][]report.Alternative) {
 	c.status = exitStatus(results, true)
 	for i, r := range results {
-		report := r.Report(c.write.showSecrets)
+		var others []report.Alternative
 		if alternatives != nil {
-			report.Strategies = alternatives[i]
+			others = alternatives[i]
 		}
-		if r.Status != push.Pushed && r.Status != push.Unchanged {
-			report.Draft = s.DraftID()
-		}
-		if c.write.output != "" {
-			printJSON(report, "")
+		if c.write.output == "" {
+			printResult(r, others)
 			continue
 		}
-		for _, a := range report.Strategies {
-			if r.Status != push.Unchanged {
-				fmt.Println(text.Safe(strings.TrimRight(fmt.Sprintf("  %-12s %-12s %s", a.Name, a.Outcome, a.Reason), " ")))
-			}
+		line := r.Report(c.write.showSecrets)
+		line.Strategies = others
+		if !r.Status.Done() {
+			line.Draft = s.DraftID()
 		}
-		for _, f := range report.Findings {
-			if !slices.ContainsFunc(shown[i].Findings, func(seen finding.Finding) bool { return seen.Message == f.Message }) {
-				fmt.Println(text.Safe(fmt.Sprintf("%s: %s", f.Severity, f.Message)))
-			}
-		}
-		fmt.Println(text.Safe(r.Summary()))
+		printJSON(line, "")
 	}
+}
+
+func printResult(r push.Result, alternatives []report.Alternative) {
+	for _, a := range alternatives {
+		if r.Status != report.Unchanged {
+			fmt.Println(text.Safe(strings.TrimRight(fmt.Sprintf("  %-12s %-12s %s", a.Name, a.Outcome, a.Reason), " ")))
+		}
+	}
+	for _, f := range r.News {
+		fmt.Println(text.Safe(fmt.Sprintf("%s: %s", f.Severity, f.Message)))
+	}
+	fmt.Println(text.Safe(r.Summary()))
 }
 
 // printJSON prints v, with whatever a terminal might act on as a \u escape.

@@ -15,7 +15,7 @@ import (
 	"github.com/kamend/kamend/cmd/internal/config"
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/edit"
-	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/strategy"
 	"github.com/kamend/kamend/tui"
 )
 
@@ -28,7 +28,7 @@ type cli struct {
 
 	config  config.Config
 	client  *cluster.Client
-	options push.Options
+	options strategy.Options
 	// status is the exit status, unless an error makes it worse.
 	status int
 }

@@ -9,11 +9,15 @@ import (
 	"slices"
 	"sync"
 	"syscall"
+	"time"
 
 	"github.com/kamend/kamend/kubeops/edit"
 	"github.com/kamend/kamend/kubeops/finding"
+	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/manifest"
 	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/report"
+	"github.com/kamend/kamend/kubeops/strategy"
 	"github.com/kamend/kamend/tui"
 )
 
@@ -31,7 +35,9 @@ func (c *cli) carryOut(ctx context.Context, s *edit.Session, editFirst bool) err
 	if !c.write.headless() {
 		return c.review(ctx, tui.Session(s, editFirst))
 	}
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	pushing, stopPushing := signal.NotifyContext(ctx, os.Interrupt)
+	defer stopPushing()
+	ctx, stop := signal.NotifyContext(pushing, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	defer func() {
 		for _, notice := range s.Close() {
@@ -43,21 +49,24 @@ func (c *cli) carryOut(ctx context.Context, s *edit.Session, editFirst bool) err
 			return edit.Refusal(err.Error())
 		}
 	}
-	intents, err := s.Intents(ctx)
+	batch, err := s.Batch(ctx, c.options)
 	if err != nil {
 		return c.reportUnread(s, err)
 	}
-	plans := push.PrepareAll(ctx, intents)
+	plans := batch.Prepare(ctx)
 	if c.write.dry() {
 		c.dryRun(ctx, s, plans)
 		return nil
 	}
-	trials := c.judge(ctx, plans, false)
-	for i, t := range trials {
-		trials[i] = c.consent(t)
+	review := plans.Try(ctx)
+	c.showReview(review)
+	// A push that has begun is better finished than cut short by a hang-up.
+	const patience = 10 * time.Second
+	if ctx.Err() != nil {
+		stopPushing()
 	}
-	c.showTrials(trials)
-	c.report(s, trials, s.Push(ctx, trials, c.tell), nil)
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(patience, stopPushing) })()
+	c.report(s, s.Push(pushing, review, c.consent(review), c.tell), nil)
 	return nil
 }
 
@@ -89,63 +98,45 @@ func (c *cli) runEditor(ctx context.Context, s *edit.Session) error {
 	return ctx.Err()
 }
 
-// judge tries the chosen strategy, or with offline set only previews it.
-func (c *cli) judge(ctx context.Context, plans []*push.Plan, offline bool) []*push.Trial {
-	if offline {
-		return push.PreviewAll(plans, c.options)
-	}
-	return push.TryAll(ctx, plans, c.options)
-}
-
-func (c *cli) dryRun(ctx context.Context, s *edit.Session, plans []*push.Plan) {
+func (c *cli) dryRun(ctx context.Context, s *edit.Session, plans push.Plans) {
 	var wg sync.WaitGroup
-	var others [][]*push.Trial
-	if c.write.dryRun == dryServer {
-		others = make([][]*push.Trial, len(push.Strategies))
-		for i, strategy := range push.Strategies {
-			o := c.options
-			o.Strategy, o.UsualStrategy = strategy, ""
-			wg.Go(func() { others[i] = push.TryAll(ctx, plans, o) })
-		}
+	var others []push.Review
+	if c.write.dryRun != dryClient {
+		others = make([]push.Review, len(strategy.All))
 	}
-	trials := c.judge(ctx, plans, c.write.dryRun == dryClient)
+	for i := range others {
+		o := c.options
+		o.Strategy, o.UsualStrategy = strategy.All[i].Name, ""
+		wg.Go(func() { others[i] = plans.With(o).Try(ctx) })
+	}
+	var review push.Review
+	switch c.write.dryRun {
+	case dryClient:
+		review = plans.Preview(ctx)
+	case dryServer:
+		review = s.AskServer(ctx, plans)
+	default:
+		review = plans.Try(ctx)
+	}
 	wg.Wait()
-	results, alternatives := make([]push.Result, len(trials)), make([][]push.Alternative, len(trials))
-	for i, t := range trials {
-		results[i] = t.Unpushed()
-		for _, other := range others {
-			alternatives[i] = append(alternatives[i], push.Alternative{Name: other[i].Strategy, Outcome: other[i].Outcome, Reason: other[i].Reason})
+	results, alternatives := review.Results(), make([][]report.Alternative, len(plans))
+	for _, other := range others {
+		for i, t := range other.Trials {
+			alternatives[i] = append(alternatives[i], report.Alternative{Name: t.Strategy, Outcome: t.Outcome, Reason: t.Reason})
 		}
 	}
-	s.Settle(results)
-	c.showTrials(trials)
-	c.report(s, trials, results, alternatives)
-}
-
-// consent refuses what the review would have asked about, unless a flag answers.
-func (c *cli) consent(t *push.Trial) *push.Trial {
-	w, context := c.write, c.client.Info.Context
-	switch {
-	case t.Unchanged || t.Outcome != push.OK:
-	case w.confirmContext != "" && w.confirmContext != context:
-		return t.Refuse(finding.Forbidden, fmt.Sprintf("The context is %s, not %s as --confirm-context says.", context, w.confirmContext)).Trial
-	case w.confirmContext == "" && c.config.Protects(context):
-		return t.Refuse(finding.Forbidden, fmt.Sprintf("The context %s is protected. Pass --confirm-context %s.", context, context)).Trial
-	case t.IsCopy() && !w.copy:
-		return t.Refuse(finding.Copy, "If the new name or namespace is no typo, pass --copy.").Trial
-	case t.LosesData() && !w.allowDataLoss:
-		return t.Refuse(finding.Deletes, "Stored data goes with this object. If that is meant, pass --allow-data-loss.").Trial
-	}
-	return t
+	s.Conclude(results)
+	c.showReview(review)
+	c.report(s, results, alternatives)
 }
 
 // reportUnread accounts for a buffer that gave no change: it was cancelled, or is at fault.
 func (c *cli) reportUnread(s *edit.Session, err error) error {
-	status, findings := push.Unchanged, []finding.Finding{}
+	status, findings := report.Unchanged, []finding.Finding{}
 	var syntax *manifest.Error
 	switch {
 	case errors.As(err, &syntax) && !syntax.Limit:
-		status, findings, c.status = push.Refused, append(findings, push.SyntaxFinding(syntax)), exitRefused
+		status, findings, c.status = report.Refused, append(findings, intent.SyntaxFinding(syntax)), exitRefused
 		c.tell("kamend: the buffer cannot be read: " + syntax.Error())
 	case errors.Is(err, edit.ErrUnchanged), errors.Is(err, edit.ErrEmpty):
 		c.tell("Cancelled: " + err.Error() + ".")
@@ -157,13 +148,11 @@ func (c *cli) reportUnread(s *edit.Session, err error) error {
 	}
 	o := c.options.Filled()
 	for _, ref := range s.Objects() {
-		report := push.Report{
-			Object: ref, Result: status, Action: push.Updating, Strategy: o.Strategy, FieldManager: o.Manager, Changes: []push.Change{}, Findings: findings,
+		line := report.New(ref, status, intent.Updating, o, report.Diff{Findings: findings})
+		if status == report.Refused {
+			line.Draft = s.DraftID()
 		}
-		if status == push.Refused {
-			report.Draft = s.DraftID()
-		}
-		printJSON(report, "")
+		printJSON(line, "")
 	}
 	return nil
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/manifest"
 	"github.com/kamend/kamend/kubeops/object"
-	"github.com/kamend/kamend/kubeops/push"
 	"github.com/kamend/kamend/kubeops/sandbox/sandboxtest"
+	"github.com/kamend/kamend/kubeops/strategy"
 	"github.com/kamend/kamend/kubeops/textdiff"
 	"github.com/kamend/kamend/kubeops/tidy"
 )
@@ -82,10 +82,10 @@ func BenchmarkAllOutcomes(b *testing.B) {
 				s := typeInto(b, workspace, web, edit[0], edit[1])
 				time.Sleep(time.Second) // the user types
 				b.StartTimer()
-				plans := push.PrepareAll(b.Context(), must(s.Intents(b.Context())))
+				prepared := plans(b, s)
 				var wg sync.WaitGroup
-				for _, strategy := range push.Strategies {
-					wg.Go(func() { push.TryAll(b.Context(), plans, push.Options{Strategy: strategy}) })
+				for _, way := range strategy.All {
+					wg.Go(func() { prepared.With(strategy.Options{Strategy: way.Name}).Try(b.Context()) })
 				}
 				wg.Wait()
 				b.StopTimer()

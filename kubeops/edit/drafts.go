@@ -8,24 +8,23 @@ import (
 
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/object"
-	"github.com/kamend/kamend/kubeops/push"
 	"github.com/kamend/kamend/kubeops/store"
 	"github.com/kamend/kamend/kubeops/text"
 )
 
 // command spells a command for the user to paste, with their own connection flags.
-func (d Workspace) command(words string) string {
-	info := d.Client.Info
+func (w Workspace) command(words string) string {
+	info := w.Client.Info
 	return text.Program + " " + words + info.FlagsFor(info.Namespace)
 }
 
 // Here reports whether a draft or a record belongs to the Workspace's cluster.
-func (d Workspace) Here(o store.Origin) bool { return d.origin().Same(o) }
+func (w Workspace) Here(o store.Origin) bool { return w.origin().Same(o) }
 
 // Waiting returns this cluster's drafts that can be offered back, newest first:
 // those of any of the given objects, or all if none is given.
-func (d Workspace) Waiting(of ...object.Ref) []store.Listed {
-	drafts, _ := d.Store.Drafts() // the list of drafts reports damaged ones
+func (w Workspace) Waiting(of ...object.Ref) []store.Listed {
+	drafts, _ := w.Store.Drafts() // the list of drafts reports damaged ones
 	return slices.DeleteFunc(drafts, func(draft store.Listed) bool {
 		concerns := slices.ContainsFunc(draft.Objects, func(ref object.Ref) bool {
 			if ref.Namespace == "" && draft.FromFile {
@@ -33,26 +32,28 @@ func (d Workspace) Waiting(of ...object.Ref) []store.Listed {
 			}
 			return slices.ContainsFunc(of, ref.Same)
 		})
-		return draft.InUse || draft.Backup || !d.Here(draft.Origin) || len(of) > 0 && !concerns
+		return draft.InUse || draft.Backup || !w.Here(draft.Origin) || len(of) > 0 && !concerns
 	})
 }
 
 // Resume takes a draft up again. Its change is replayed on today's objects.
-func (d Workspace) Resume(ctx context.Context, id string) (*Session, error) {
-	held, err := d.Store.LockDraft(id)
+func (w Workspace) Resume(ctx context.Context, id string) (*Session, error) {
+	held, err := w.Store.LockDraft(id)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, fmt.Errorf("there is no draft %q; %s drafts lists them", id, text.Program)
 	} else if err != nil {
 		return nil, err
 	}
-	s := &Session{workspace: d, held: held}
-	if err := s.lookAhead(ctx); err != nil {
+	s := w.Run()
+	s.held, s.resumed = held, true
+	if err := s.checkResumed(ctx); err != nil {
 		return nil, errors.Join(err, held.Release())
 	}
 	return s, nil
 }
 
-func (s *Session) lookAhead(ctx context.Context) error {
+// checkResumed refuses a draft that cannot be pushed here, and starts its look-ups.
+func (s *Session) checkResumed(ctx context.Context) error {
 	draft := s.held.Draft
 	if !s.workspace.Here(draft.Origin) {
 		return elsewhere("draft "+draft.ID, draft.Origin)
@@ -65,8 +66,7 @@ func (s *Session) lookAhead(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		s.ahead = append(s.ahead, push.LookAhead(ctx, s.workspace.Client, target, base))
-		s.ahead[i].Resumed = true
+		s.cluster.Prefetch(ctx, target, base)
 	}
 	return nil
 }
@@ -80,7 +80,7 @@ func elsewhere(what string, origin store.Origin) Refusal {
 	return Refusal(fmt.Sprintf("%s is from another cluster: context %s, at %s", what, origin.Context, origin.Server))
 }
 
-func (d Workspace) target(ctx context.Context, ref object.Ref, subresource string) (cluster.Target, error) {
-	t, err := d.Client.TypeOf(ctx, ref.GVK())
+func (w Workspace) target(ctx context.Context, ref object.Ref, subresource string) (cluster.Target, error) {
+	t, err := w.Client.TypeOf(ctx, ref.GVK())
 	return cluster.Target{Type: t, Namespace: ref.Namespace, Name: ref.Name, Subresource: subresource}, err
 }

@@ -9,8 +9,8 @@ import (
 
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/finding"
+	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/object"
-	"github.com/kamend/kamend/kubeops/push"
 	"github.com/kamend/kamend/kubeops/store"
 	"github.com/kamend/kamend/kubeops/text"
 	"github.com/kamend/kamend/kubeops/tidy"
@@ -59,7 +59,7 @@ func header(d store.Draft, info cluster.Info, reasons []finding.Finding, oldHeig
 				say("", fmt.Sprintf("%s is being deleted. It goes once it has no finalizers.", d.Objects[i]))
 			}
 			if tidy.Poisoned(base) {
-				say("", push.PoisonNotice(d.Objects[i], info.FlagsFor(d.Objects[i].Namespace)))
+				say("", intent.RepairNotice(d.Objects[i], info.FlagsFor(d.Objects[i].Namespace)))
 			}
 		}
 		return lines

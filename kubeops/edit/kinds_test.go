@@ -10,8 +10,10 @@ import (
 	"github.com/kamend/kamend/kubeops/manifest"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/report"
 	"github.com/kamend/kamend/kubeops/sandbox/cases"
 	"github.com/kamend/kamend/kubeops/sandbox/sandboxtest"
+	"github.com/kamend/kamend/kubeops/strategy"
 )
 
 // Every stable kind is created from its manifest, applied again, and changed in
@@ -21,12 +23,12 @@ func TestEveryKindUnderEveryStrategy(t *testing.T) {
 	workspace := newWorkspace(t, env.Kubeconfig)
 	workspace.Client.Info.Namespace = env.Namespace(t)
 	for i, written := range must(cases.Kinds(env.Minor)) {
-		ref, created := object.RefOf(written), []push.Strategy{push.ClientSide, push.ServerSide, push.ServerSide}[i%3]
+		ref, created := object.RefOf(written), []strategy.Name{strategy.ClientSide, strategy.ServerSide, strategy.ServerSide}[i%3]
 		t.Run(fmt.Sprintf("%s/%s/%s", created, ref.Kind, ref.Name), func(t *testing.T) {
 			file := must(workspace.Apply([]manifest.Source{{Name: "kind.yaml", Data: manifest.Print(written)}}))
-			trial := plan(t, file).Try(t.Context(), push.Options{Strategy: created})
-			r := file.Push(t.Context(), []*push.Trial{trial}, nil)[0]
-			if expectCalm(t, "creating", r.Trial); r.Status != push.Pushed {
+			r := file.Push(t.Context(), plans(t, file).With(strategy.Options{Strategy: created}).Try(t.Context()), push.Consent{}, nil)[0]
+			expectCalm(t, "creating by "+string(created), r.Findings())
+			if r.Status != report.Pushed {
 				t.FailNow()
 			}
 			defer env.Purge(t, r.After)
@@ -37,34 +39,36 @@ func TestEveryKindUnderEveryStrategy(t *testing.T) {
 				t.Fatal(err)
 			}
 			defer s.Close()
-			again, edited := plan(t, file), plan(t, s)
-			for _, strategy := range push.Strategies {
+			again, edited := plans(t, file), plans(t, s)
+			for _, way := range strategy.All {
 				// Unforced, an apply conflicts with the create over the defaults inside atomic values.
-				trial := again.Try(t.Context(), push.Options{Strategy: strategy, Force: true})
+				trial := again.With(strategy.Options{Strategy: way.Name, Force: true}).Try(t.Context()).Trials[0]
+				expectCalm(t, "applying again by "+string(way.Name), trial.Findings)
 				// It also really removes what admission added to such a value, as the diff shows.
-				exact := strategy != push.ServerSide || ref.Kind != "Node"
-				if expectCalm(t, "applying again", trial); exact && len(trial.Changes(true)) > 0 || exact && strategy == created && !trial.Unchanged {
-					t.Errorf("applying again by %s changes %v", strategy, trial.Changes(true))
+				exact := !way.Applies || ref.Kind != "Node"
+				if changes := trial.Diff(true).Changes; exact && (len(changes) > 0 || way.Name == created && !trial.Unchanged) {
+					t.Errorf("applying again by %s changes %v", way.Name, changes)
 				}
-				trial = edited.Try(t.Context(), push.Options{Strategy: strategy})
-				if expectCalm(t, "editing", trial); fmt.Sprint(change.Paths(trial.Changes(true))) != "[metadata.annotations.note]" {
-					t.Errorf("editing by %s changes %v", strategy, trial.Changes(true))
+				trial = edited.With(strategy.Options{Strategy: way.Name}).Try(t.Context()).Trials[0]
+				expectCalm(t, "editing by "+string(way.Name), trial.Findings)
+				if changes := trial.Diff(true).Changes; fmt.Sprint(change.Paths(changes)) != "[metadata.annotations.note]" {
+					t.Errorf("editing by %s changes %v", way.Name, changes)
 				}
 			}
 		})
 	}
 }
 
-func plan(t *testing.T, s *Session) *push.Plan {
-	return must(s.Intents(t.Context()))[0].Prepare(t.Context())
+func plans(t testing.TB, s *Session) push.Plans {
+	return must(s.Batch(t.Context(), strategy.Options{})).Prepare(t.Context())
 }
 
-func expectCalm(t *testing.T, doing string, trial *push.Trial) {
+func expectCalm(t *testing.T, doing string, findings []finding.Finding) {
 	t.Helper()
-	for _, f := range trial.Findings {
+	for _, f := range findings {
 		expected := []finding.Kind{finding.ServerWarning, finding.Deletes, finding.Whitespace}
 		if f.Severity != finding.Note && !slices.Contains(expected, f.Kind) {
-			t.Errorf("%s by %s: %s at %s: %s", doing, trial.Strategy, f.Kind, f.Path, f.Message)
+			t.Errorf("%s: %s at %s: %s", doing, f.Kind, f.Path, f.Message)
 		}
 	}
 }

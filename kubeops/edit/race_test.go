@@ -19,7 +19,9 @@ import (
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/report"
 	"github.com/kamend/kamend/kubeops/sandbox/sandboxtest"
+	"github.com/kamend/kamend/kubeops/strategy"
 	"github.com/kamend/kamend/kubeops/tidy"
 )
 
@@ -87,10 +89,10 @@ func TestEditsRacingAnotherWriterLoseNoWrite(t *testing.T) {
 		}[random.IntN(3)]
 		turn <- struct{}{}
 		s := typeInto(t, workspace, web, change[0], change[0]+change[1])
-		options := push.Options{Strategy: push.Strategies[random.IntN(4)], Force: true}
-		r := s.Push(t.Context(), push.TryAll(t.Context(), push.PrepareAll(t.Context(), must(s.Intents(t.Context()))), options), nil)[0]
-		pushed[token] = r.Status == push.Pushed
-		if first, _ := finding.FirstError(r.Trial.Findings); !pushed[token] && (r.Status != push.Refused || first.Kind != finding.ConcurrentChange) {
+		options := strategy.Options{Strategy: strategy.All[random.IntN(4)].Name, Force: true}
+		r := s.Push(t.Context(), plans(t, s).With(options).Try(t.Context()), push.Consent{}, nil)[0]
+		pushed[token] = r.Status == report.Pushed
+		if first, _ := finding.FirstError(r.Findings()); !pushed[token] && (r.Status != report.Refused || first.Kind != finding.ConcurrentChange) {
 			t.Errorf("%s by %s: %s, %+v", token, options.Strategy, r.Status, first)
 		}
 		s.Close()

@@ -9,10 +9,12 @@ import (
 	"slices"
 
 	"github.com/kamend/kamend/kubeops/finding"
+	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/manifest"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/push"
 	"github.com/kamend/kamend/kubeops/store"
+	"github.com/kamend/kamend/kubeops/strategy"
 	"github.com/kamend/kamend/kubeops/tidy"
 )
 
@@ -26,21 +28,20 @@ var (
 // time, and must be closed.
 type Session struct {
 	workspace Workspace
+	cluster   *push.Cluster
 	// held is the buffer, if there is one yet.
 	held *store.LockedDraft
-	// ahead has one entry for each of the draft's bases.
-	ahead []*push.Lookahead
+	// resumed is set if the buffer is a draft that is taken up again.
+	resumed bool
 	// sources are manifests that have no buffer until the user asks to edit them.
 	sources []manifest.Source
 	// intents are what to push while there is no buffer.
-	intents []*push.Intent
-	// undoes is the history record that the session reverses.
-	undoes string
+	intents []intent.Intent
 
 	// untouched is the text first put in the buffer, or nil for a resumed draft.
 	untouched []byte
-	// lent is the buffer as the editor last got it.
-	lent []byte
+	// given is the buffer as the editor last got it.
+	given []byte
 	// spent is set while the buffer holds nothing that is worth keeping.
 	spent bool
 	// ended is set once the user has pushed the edit or given it up.
@@ -101,36 +102,46 @@ func (s *Session) Editor(findings []finding.Finding) (*exec.Cmd, error) {
 			buffer = next
 		}
 	}
-	s.lent, s.spent, s.ended, s.failed = buffer, false, false, true // until Edited says otherwise
+	s.given, s.spent, s.ended, s.failed = buffer, false, false, true // until Edited says otherwise
 	return editorCommand(s.held.Path(), len(reasons) > 0), nil
 }
 
 // Edited takes note of how the editor ended, and reports whether it changed the
 // buffer. If the editor failed, what it saved is kept all the same.
 func (s *Session) Edited(runErr error) (changed bool, err error) {
-	buffer, _ := s.held.Read() // Intents reports a buffer that cannot be read
+	buffer, _ := s.held.Read() // Batch reports a buffer that cannot be read
 	if draft := s.held.Draft; !draft.Secret && bytes.Contains(bytes.ToLower(buffer), []byte("secret")) && holdsSecret(buffer) {
 		draft.Secret = true
 		s.update(draft, buffer)
 	}
 	if s.failed = runErr != nil; !s.failed {
-		return !bytes.Equal(buffer, s.lent), nil
+		return !bytes.Equal(buffer, s.given), nil
 	}
-	if len(bytes.TrimSpace(buffer)) == 0 && s.held.Write(s.lent) == nil {
-		buffer = s.lent // it failed while saving, which is no wish to cancel
+	if len(bytes.TrimSpace(buffer)) == 0 && s.held.Write(s.given) == nil {
+		buffer = s.given // it failed while saving, which is no wish to cancel
 	}
-	return !bytes.Equal(buffer, s.lent), editorFailure(runErr)
+	return !bytes.Equal(buffer, s.given), editorFailure(runErr)
 }
 
-// Intents reads the buffer. The error is ErrUnchanged or ErrEmpty if the edit is
-// cancelled, and a *manifest.Error if the buffer is at fault.
-func (s *Session) Intents(ctx context.Context) ([]*push.Intent, error) {
+// Batch reads the buffer, and returns what to push with the given options. The
+// error is ErrUnchanged or ErrEmpty if the edit is cancelled, and a
+// *manifest.Error if the buffer is at fault.
+func (s *Session) Batch(ctx context.Context, o strategy.Options) (push.Batch, error) {
+	intents, err := s.readIntents(ctx)
+	batch := s.cluster.Batch(o, intents...)
+	for i := range batch {
+		batch[i].Resumed = s.resumed
+	}
+	return batch, err
+}
+
+func (s *Session) readIntents(ctx context.Context) ([]intent.Intent, error) {
 	if s.held == nil {
-		return slices.Clone(s.intents), nil
+		return s.intents, nil
 	}
 	intents, err := s.read(ctx)
 	if errors.Is(err, ErrUnchanged) && s.intents != nil {
-		return slices.Clone(s.intents), nil // manifests that were to be applied anyway
+		return s.intents, nil // manifests that were to be applied anyway
 	}
 	s.spent = errors.Is(err, ErrUnchanged) || errors.Is(err, ErrEmpty)
 	return intents, err
@@ -148,7 +159,7 @@ func (s *Session) body() (body []byte, height int, err error) {
 	return body, height, nil
 }
 
-func (s *Session) read(ctx context.Context) ([]*push.Intent, error) {
+func (s *Session) read(ctx context.Context) ([]intent.Intent, error) {
 	body, height, err := s.body()
 	if err != nil {
 		return nil, err
@@ -170,30 +181,40 @@ func (s *Session) read(ctx context.Context) ([]*push.Intent, error) {
 	if err != nil {
 		return nil, err
 	}
-	var intents []*push.Intent
+	var intents []intent.Intent
+	anyChanged := false
 	for d, i := range pairs {
-		in, err := s.ahead[i].Edit(ctx, tidy.View(s.held.View), s.held.Shown[i], docs[d])
+		in, changed, err := intent.Edit(s.opened(ctx, i), docs[d])
 		if err != nil {
 			return nil, err
 		}
-		intents = append(intents, in)
+		intents, anyChanged = append(intents, in), anyChanged || changed
 	}
-	if !slices.ContainsFunc(intents, (*push.Intent).Changed) {
+	if !anyChanged {
 		return nil, ErrUnchanged
 	}
 	return intents, nil
 }
 
-func (s *Session) fileIntents(docs []*manifest.Document) ([]*push.Intent, error) {
+// opened returns one of the draft's objects as it was put in the editor.
+func (s *Session) opened(ctx context.Context, i int) intent.Opened {
+	d := s.held.Draft
+	subject := intent.Subject{Ref: d.Objects[i], Subresource: d.Subresource}
+	// Without a schema, lists are matched by likeness, and the dry run still checks the result.
+	fields, _ := s.cluster.SchemaOf(ctx, subject)
+	return intent.Opened{Subject: subject, View: tidy.View(d.View), Base: d.Bases[i], Shown: d.Shown[i], Schema: fields}
+}
+
+func (s *Session) fileIntents(docs []*manifest.Document) ([]intent.Intent, error) {
 	draft := s.held.Draft
 	draft.Objects = nil
-	var intents []*push.Intent
+	var intents []intent.Intent
 	for _, doc := range docs {
 		if _, err := doc.Decode(nil); err != nil {
 			return nil, err
 		}
 		draft.Objects = append(draft.Objects, doc.Ref())
-		intents = append(intents, push.File(s.workspace.Client, doc, draft.Namespace))
+		intents = append(intents, s.workspace.file(doc, draft.Namespace))
 	}
 	if buffer, err := s.held.Read(); err == nil && !slices.Equal(draft.Objects, s.held.Objects) {
 		s.update(draft, buffer)

@@ -1,5 +1,5 @@
-// Package edit is the life of an edit: the buffer and its draft, the push, and
-// the history. The screens and the headless commands both go through it.
+// Package edit is the life of an edit: the buffer, its draft, and its way to the
+// push. The screens and the headless commands both go through it.
 package edit
 
 import (
@@ -14,6 +14,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/kamend/kamend/kubeops/cluster"
+	"github.com/kamend/kamend/kubeops/history"
+	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/manifest"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/push"
@@ -33,49 +35,75 @@ type Workspace struct {
 // NewWorkspace returns a Workspace that keeps its records in the user's state folder.
 func NewWorkspace(c *cluster.Client) Workspace { return Workspace{c, store.Open()} }
 
-func (d Workspace) origin() store.Origin {
-	info := d.Client.Info
-	return store.Origin{Context: info.Context, Server: info.Server, CA: info.CA, User: info.User}
+// History returns the record of pushes to the Workspace's cluster.
+func (w Workspace) History() history.History {
+	return history.History{Client: w.Client, Store: w.Store}
+}
+
+func (w Workspace) origin() store.Origin { return history.Origin(w.Client.Info) }
+
+// Run starts a session for intents that have no buffer, such as a release.
+func (w Workspace) Run(intents ...intent.Intent) *Session {
+	return &Session{workspace: w, cluster: push.NewCluster(w.Client), intents: intents}
+}
+
+// Undo starts a session for the inverse of a push.
+func (w Workspace) Undo(ctx context.Context, id string) (*Session, error) {
+	w.History().Settle(ctx)
+	r, err := w.Store.Lookup(id)
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+		return nil, fmt.Errorf("there is no push %q; %s lists them", id, w.command("history"))
+	case err != nil:
+		return nil, err
+	case !w.Here(r.Origin):
+		return nil, elsewhere("push "+id, r.Origin)
+	}
+	undo, err := w.History().Undo(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	return w.Run(undo), nil
 }
 
 // Open reads objects and puts them in one buffer, which is a draft from then
 // on. The look-ups that the review needs go on under ctx.
-func (d Workspace) Open(ctx context.Context, targets []cluster.Target, view tidy.View) (*Session, error) {
-	return d.open(ctx, targets, view, "")
+func (w Workspace) Open(ctx context.Context, targets []cluster.Target, view tidy.View) (*Session, error) {
+	return w.open(ctx, targets, view, "")
 }
 
 // OpenCopy is Open with a new name already typed in.
-func (d Workspace) OpenCopy(ctx context.Context, target cluster.Target, name string) (*Session, error) {
-	return d.open(ctx, []cluster.Target{target}, tidy.Clean, name)
+func (w Workspace) OpenCopy(ctx context.Context, target cluster.Target, name string) (*Session, error) {
+	return w.open(ctx, []cluster.Target{target}, tidy.Clean, name)
 }
 
-func (d Workspace) open(ctx context.Context, targets []cluster.Target, view tidy.View, rename string) (*Session, error) {
+func (w Workspace) open(ctx context.Context, targets []cluster.Target, view tidy.View, rename string) (*Session, error) {
 	bases, schemas := make([]object.Object, len(targets)), make([]*schema.Schema, len(targets))
 	g, fetching := errgroup.WithContext(ctx)
-	g.SetLimit(32)
+	g.SetLimit(cluster.MaxInFlight)
 	for i, t := range targets {
-		g.Go(func() (err error) { bases[i], err = d.Client.Get(fetching, t); return err })
-		g.Go(func() error { schemas[i] = d.Client.ViewSchema(fetching, t.Type.GVK()); return nil })
+		g.Go(func() (err error) { bases[i], err = w.Client.Get(fetching, t); return err })
+		g.Go(func() error { schemas[i] = w.Client.ViewSchema(fetching, t.Type.GVK()); return nil })
 	}
 	if err := g.Wait(); err != nil {
 		return nil, err
 	}
 
-	s := &Session{workspace: d}
-	draft := store.Draft{Origin: d.origin(), View: string(view), Subresource: targets[0].Subresource, Bases: bases}
+	s := w.Run()
+	draft := store.Draft{Origin: w.origin(), View: string(view), Subresource: targets[0].Subresource, Bases: bases}
 	var documents [][]byte
 	for i, t := range targets {
-		shown := push.Show(bases[i], view, t.Subresource, schemas[i])
+		shown := intent.Show(bases[i], view, t.Subresource, schemas[i])
 		if view != tidy.Raw {
 			shown = secret.Decode(shown)
 		}
 		draft.Objects, draft.Shown = append(draft.Objects, t.Ref()), append(draft.Shown, shown)
-		s.ahead = append(s.ahead, push.LookAhead(ctx, d.Client, t, bases[i]))
+		s.cluster.Prefetch(ctx, t, bases[i])
 		if rename != "" {
 			documents = append(documents, manifest.Print(object.With(shown, rename, "metadata", "name")))
 			continue
 		}
-		documents = append(documents, manifest.PrintCommented(shown, immutableMarks(bases[i], shown, schemas[i], d.Client.KnownMinor())))
+		documents = append(documents, manifest.PrintCommented(shown, immutableMarks(bases[i], shown, schemas[i], w.Client.KnownMinor())))
 	}
 	return s, s.begin(draft, documents)
 }
@@ -96,35 +124,41 @@ func immutableMarks(live, shown object.Object, s *schema.Schema, minor int) func
 	}
 	return func(p object.Path) string {
 		if len(fixed) > 0 && fixed[p.String()] {
-			return push.ImmutableMark
+			return intent.ImmutableMark
 		}
 		return ""
 	}
 }
 
 // Apply starts a session for manifests, with no editor unless one is asked for.
-func (d Workspace) Apply(sources []manifest.Source) (*Session, error) {
+func (w Workspace) Apply(sources []manifest.Source) (*Session, error) {
 	docs, err := Documents(sources)
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{workspace: d, sources: sources}
+	s := w.Run()
+	s.sources = sources
 	for _, doc := range docs {
-		s.intents = append(s.intents, push.File(d.Client, doc, d.Client.Info.Namespace))
+		s.intents = append(s.intents, w.file(doc, w.Client.Info.Namespace))
 	}
 	return s, nil
 }
 
 // EditFiles starts a session with a copy of the manifests in the buffer. They
 // need not parse yet.
-func (d Workspace) EditFiles(sources []manifest.Source) (*Session, error) {
-	s := &Session{workspace: d, sources: sources}
+func (w Workspace) EditFiles(sources []manifest.Source) (*Session, error) {
+	s := w.Run()
+	s.sources = sources
 	return s, s.draftFiles()
 }
 
-// Run starts a session for intents that have no buffer, such as a release.
-func (d Workspace) Run(intents ...*push.Intent) *Session {
-	return &Session{workspace: d, intents: intents}
+// file is the intent of a manifest. The namespace is for one that names none.
+func (w Workspace) file(doc *manifest.Document, namespace string) intent.File {
+	f := intent.File{Doc: doc, Namespace: namespace}
+	if info := w.Client.Info; info.NamespaceSet {
+		f.OnlyNamespace = info.Namespace
+	}
+	return f
 }
 
 // Documents parses manifests, and finds every fault that needs no schema.
@@ -160,8 +194,8 @@ func holdsSecret(text []byte) bool {
 
 // draftFiles puts the session's manifests in a buffer.
 func (s *Session) draftFiles() error {
-	d := s.workspace
-	draft := store.Draft{Origin: d.origin(), View: string(tidy.Clean), FromFile: true, Namespace: d.Client.Info.Namespace}
+	w := s.workspace
+	draft := store.Draft{Origin: w.origin(), View: string(tidy.Clean), FromFile: true, Namespace: w.Client.Info.Namespace}
 	var texts [][]byte
 	for _, source := range s.sources {
 		text, err := manifest.Normalize(source.Data)

@@ -70,6 +70,32 @@ const (
 	Owners Source = "owners"
 )
 
+// NewError returns a finding that stops a push.
+func NewError(kind Kind, source Source, at object.Path, message string) Finding {
+	return Finding{Kind: kind, Severity: Error, Source: source, Path: at, Message: message}
+}
+
+// NewWarning returns a finding that the user should read before a push.
+func NewWarning(kind Kind, source Source, at object.Path, message string) Finding {
+	return Finding{Kind: kind, Severity: Warning, Source: source, Path: at, Message: message}
+}
+
+// NewNote returns a finding that only informs.
+func NewNote(kind Kind, source Source, at object.Path, message string) Finding {
+	return Finding{Kind: kind, Severity: Note, Source: source, Path: at, Message: message}
+}
+
+// Only returns the findings of the given kinds.
+func Only(findings []Finding, kinds ...Kind) []Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool { return !slices.Contains(kinds, f.Kind) })
+}
+
+// AnyError reports whether a finding stops a push.
+func AnyError(findings []Finding) bool {
+	_, found := FirstError(findings)
+	return found
+}
+
 // FirstError returns the first finding that stops a push.
 func FirstError(findings []Finding) (Finding, bool) {
 	i := slices.IndexFunc(findings, func(f Finding) bool { return f.Severity == Error })

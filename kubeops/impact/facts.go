@@ -3,8 +3,10 @@ package impact
 import (
 	"cmp"
 	"context"
+	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/object"
@@ -37,32 +39,82 @@ var (
 	storageClasses = cluster.Type{Group: "storage.k8s.io", Version: "v1", Resource: "storageclasses", Kind: "StorageClass"}
 )
 
+// Lookups gathers facts for the objects of one review. It makes each request
+// once, however many objects need its answer. It is safe for concurrent use.
+type Lookups struct {
+	client *cluster.Client
+	mu     sync.Mutex
+	made   map[lookup]*answer
+}
+
+// lookup is a list of a type in a namespace, or one object by name.
+type lookup struct{ resource, namespace, name string }
+
+type answer struct {
+	done    chan struct{}
+	objects []object.Object
+	err     error
+}
+
+// NewLookups returns Lookups that have asked nothing yet.
+func NewLookups(c *cluster.Client) *Lookups { return &Lookups{client: c, made: map[lookup]*answer{}} }
+
 // Look gathers the facts about live with at most one request. A look-up that
 // fails, as it does without the right to make it, leaves its fact unknown.
-func Look(ctx context.Context, c *cluster.Client, live object.Object) Facts {
+func (l *Lookups) Look(ctx context.Context, live object.Object) Facts {
 	switch ref := object.RefOf(live); {
 	case ref.Type() == "PersistentVolumeClaim":
-		return Facts{Expandable: expandable(ctx, c, live)}
+		return Facts{Expandable: l.expandable(ctx, live)}
 	case ref.Namespace != "" && (ref.Type() == scaleType || object.At(live, "spec", "replicas") != nil):
-		return Facts{Autoscalers: autoscalersOf(ctx, c, ref)}
+		return Facts{Autoscalers: l.autoscalersOf(ctx, ref)}
 	}
 	return Facts{}
 }
 
-func expandable(ctx context.Context, c *cluster.Client, claim object.Object) *bool {
+// fetch returns the objects at t, which are all of its type if it has no name.
+func (l *Lookups) fetch(ctx context.Context, t cluster.Target) ([]object.Object, error) {
+	key := lookup{t.Type.String(), t.Namespace, t.Name}
+	l.mu.Lock()
+	a := l.made[key]
+	if a == nil {
+		a = &answer{done: make(chan struct{})}
+		l.made[key] = a
+		go l.ask(context.WithoutCancel(ctx), t, a) // one caller giving up must not fail the others
+	}
+	l.mu.Unlock()
+	select {
+	case <-a.done:
+		return a.objects, a.err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func (l *Lookups) ask(ctx context.Context, t cluster.Target, a *answer) {
+	defer utilruntime.HandleCrash()
+	defer close(a.done)
+	if t.Name == "" {
+		a.objects, a.err = l.client.List(ctx, t.Type, cluster.Query{Namespace: t.Namespace})
+		return
+	}
+	o, err := l.client.Get(ctx, t)
+	a.objects, a.err = []object.Object{o}, err
+}
+
+func (l *Lookups) expandable(ctx context.Context, claim object.Object) *bool {
 	name := cmp.Or(annotation(claim, "volume.beta.kubernetes.io/storage-class"), object.String(claim, "spec", "storageClassName"))
 	if name == "" {
 		return new(false)
 	}
-	class, err := c.Get(ctx, cluster.Target{Type: storageClasses, Name: name})
+	classes, err := l.fetch(ctx, cluster.Target{Type: storageClasses, Name: name})
 	if err != nil && !apierrors.IsNotFound(err) {
 		return nil
 	}
-	return new(class["allowVolumeExpansion"] == true)
+	return new(classes[0]["allowVolumeExpansion"] == true)
 }
 
-func autoscalersOf(ctx context.Context, c *cluster.Client, ref object.Ref) []Autoscaler {
-	list, err := c.List(ctx, autoscalers, cluster.Query{Namespace: ref.Namespace})
+func (l *Lookups) autoscalersOf(ctx context.Context, ref object.Ref) []Autoscaler {
+	list, err := l.fetch(ctx, cluster.Target{Type: autoscalers, Namespace: ref.Namespace})
 	if err != nil {
 		return nil
 	}

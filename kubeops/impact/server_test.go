@@ -49,7 +49,7 @@ func TestAutoscalers(t *testing.T) {
 		env.Create(t, ns, fmt.Sprintf(`{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: %s},
 spec: {minReplicas: 2, maxReplicas: 6, scaleTargetRef: {apiVersion: apps/v1, kind: %s}}}`, name, target))
 	}
-	facts := impact.Look(t.Context(), connect(t, env.Kubeconfig), live)
+	facts := impact.NewLookups(connect(t, env.Kubeconfig)).Look(t.Context(), live)
 	of := func(patch, subresource string) []finding.Finding {
 		ch := edit(t, live, patch)
 		ch.Facts, ch.Subresource = facts, subresource
@@ -61,7 +61,7 @@ spec: {minReplicas: 2, maxReplicas: 6, scaleTargetRef: {apiVersion: apps/v1, kin
 	expect(t, of(`spec: {replicas: 0}`, ""), "note…stops scaling")
 	expect(t, of(addLabel, ""))
 
-	if got := impact.Look(t.Context(), connect(t, env.User(t, ns)), live); got.Autoscalers != nil {
+	if got := impact.NewLookups(connect(t, env.User(t, ns))).Look(t.Context(), live); got.Autoscalers != nil {
 		t.Errorf("a user with no rights learns %+v", got)
 	}
 }
@@ -77,11 +77,11 @@ func TestExpandable(t *testing.T) {
 	}
 	admin := connect(t, env.Kubeconfig)
 	for class, want := range map[string]bool{"grows": true, "fixed": false, "missing": false, "": false} {
-		if got := impact.Look(t.Context(), admin, claim(class)).Expandable; got == nil || *got != want {
+		if got := impact.NewLookups(admin).Look(t.Context(), claim(class)).Expandable; got == nil || *got != want {
 			t.Errorf("class %q: want %v", class, want)
 		}
 	}
-	if got := impact.Look(t.Context(), connect(t, env.User(t, env.Namespace(t))), claim("grows")).Expandable; got != nil {
+	if got := impact.NewLookups(connect(t, env.User(t, env.Namespace(t)))).Look(t.Context(), claim("grows")).Expandable; got != nil {
 		t.Errorf("a user with no rights learns %v", *got)
 	}
 }

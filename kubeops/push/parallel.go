@@ -3,26 +3,30 @@ package push
 import (
 	"golang.org/x/sync/errgroup"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+
+	"github.com/kamend/kamend/kubeops/cluster"
 )
 
-// concurrency is how many objects are worked on at once. On a slow link it is
-// round trips that cost, and HTTP/2 runs these over one connection.
-const concurrency = 16
-
-// each maps f over in, concurrently. Here and in spawn a panic first runs the
-// program's crash handlers, which restore the terminal.
-func each[In, Out any](in []In, f func(In) Out) []Out {
-	out := make([]Out, len(in))
+// eachIndex calls f for 0 to n-1, concurrently: on a slow link it is round trips
+// that cost. Here and in spawn a panic first runs the program's crash handlers,
+// which restore the terminal.
+func eachIndex(n int, f func(i int)) {
 	var g errgroup.Group
-	g.SetLimit(concurrency)
-	for i := range in {
+	g.SetLimit(cluster.MaxInFlight)
+	for i := range n {
 		g.Go(func() error {
 			defer utilruntime.HandleCrash()
-			out[i] = f(in[i])
+			f(i)
 			return nil
 		})
 	}
 	_ = g.Wait() // no function fails
+}
+
+// each maps f over in, concurrently.
+func each[In, Out any](in []In, f func(In) Out) []Out {
+	out := make([]Out, len(in))
+	eachIndex(len(in), func(i int) { out[i] = f(in[i]) })
 	return out
 }
 

@@ -4,222 +4,103 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync/atomic"
+	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-
-	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/object"
-	"github.com/kamend/kamend/kubeops/owners"
+	"github.com/kamend/kamend/kubeops/report"
+	"github.com/kamend/kamend/kubeops/text"
 )
 
-// Status is what became of a change.
-type Status string
-
-// The statuses.
-const (
-	Pushed    Status = "pushed"
-	Unchanged Status = "unchanged"
-	Previewed Status = "previewed"
-	// Refused means that nothing was written, and Failed that a part was.
-	Refused Status = "refused"
-	Failed  Status = "failed"
-	// Unknown means that the link was lost, and the server could not be read again.
-	Unknown Status = "unknown"
-)
-
-// Result is what became of a Trial.
-type Result struct {
-	// Trial has the findings of the push beside those of the review.
-	Trial  *Trial
-	Status Status
-	// Before and After are the object around the push, for the history.
-	Before, After object.Object
-	// Restored is the uid under which a failed recreate put the old object back.
-	Restored string
+// Journal keeps the record of a push.
+type Journal interface {
+	// Open is called before the first write, with a Result for each object that is
+	// to be written. All are Unsure, which is the truth if kamend is killed.
+	Open(planned []Result)
+	// Close is called after the last write, with those objects' results in the same order.
+	Close(results []Result)
+	// Backup keeps an object that is about to be deleted, and says where in a
+	// sentence. An error stops the deletion. Several goroutines may call it.
+	Backup(old object.Object) (where string, err error)
 }
 
-// Hooks let a push that takes a while report, and save what it deletes.
-type Hooks struct {
-	// Progress says what the push is waiting for.
-	Progress func(message string)
-	// Backup keeps an object that is about to be deleted, and says where. An
-	// error stops the deletion.
-	Backup func(old object.Object) (where string, err error)
+// Push writes what the review showed, and returns a result for each trial. It
+// writes nothing unless every trial passes and has its confirmations, and it
+// stops at the first object that fails.
+//
+// Progress says what a slow push is waiting for. Several goroutines may call
+// it, and it may be nil.
+func (r Review) Push(ctx context.Context, consent Consent, journal Journal, progress func(string)) []Result {
+	results := r.Results()
+	order := stages(r.Trials)
+	r.refuseUnfit(ctx, consent, results)
+	if i := slices.IndexFunc(results, func(r Result) bool { return !r.Status.Done() && r.Status != report.Previewed }); i >= 0 {
+		return holdBack(results, fmt.Sprintf("Not pushed, since %s is refused. A batch is pushed only if all of it passes.", r.Trials[i].Plan.Ref))
+	}
+	if len(order) == 0 {
+		return results
+	}
+
+	writing := slices.Concat(order...)
+	journal.Open(each(writing, func(i int) Result { return r.Trials[i].unsure(r.Trials[i]) }))
+	var failed atomic.Pointer[Trial]
+	for _, stage := range order {
+		eachIndex(len(stage), func(n int) {
+			i := stage[n]
+			if failed.Load() != nil {
+				return
+			}
+			results[i] = writer{r.Trials[i], journal, progress}.push(ctx)
+			if !results[i].Status.Done() {
+				failed.CompareAndSwap(nil, r.Trials[i])
+			}
+		})
+	}
+	if t := failed.Load(); t != nil {
+		results = holdBack(results, fmt.Sprintf("Not pushed, since the batch stopped at %s.", t.Plan.Ref))
+	}
+	journal.Close(each(writing, func(i int) Result { return results[i] }))
+	return results
 }
 
-func (h Hooks) say(format string, args ...any) {
-	if h.Progress != nil {
-		h.Progress(fmt.Sprintf(format, args...))
+// refuseUnfit replaces the result of each trial that may not be pushed.
+func (r Review) refuseUnfit(ctx context.Context, consent Consent, results []Result) {
+	missing := consent.missing(r)
+	var pending []int
+	for i, t := range r.Trials {
+		unconfirmed, lacks := missing[t]
+		switch {
+		case results[i].Status != report.Previewed:
+		case t.Plan.Item.Cluster.Info.ReadOnly:
+			results[i] = t.refused(finding.Forbidden, text.Sentence(cluster.ErrReadOnly.Error()))
+		case lacks:
+			results[i] = t.ended(report.Refused, unconfirmed)
+		default:
+			pending = append(pending, i)
+		}
 	}
+	// While a person read the review, any object may have changed. Finding that out
+	// now keeps a batch from stopping halfway. One object has its write's guard.
+	const fresh = time.Second
+	if len(pending) < 2 || r.Refused() != nil || len(missing) > 0 || time.Since(r.made) < fresh {
+		return
+	}
+	eachIndex(len(pending), func(n int) {
+		t := r.Trials[pending[n]]
+		if refusal, refused := guard(t, newTrial(ctx, t.Plan.reread(ctx), t.strategy)); refused {
+			results[pending[n]] = refusal
+		}
+	})
 }
 
-// Unpushed is the result of a trial that is only looked at.
-func (t *Trial) Unpushed() Result {
-	switch {
-	case t.Outcome != OK:
-		return Result{Trial: t, Status: Refused}
-	case t.Unchanged:
-		return Result{Trial: t, Status: Unchanged}
-	}
-	return Result{Trial: t, Status: Previewed}
-}
-
-// Refuse is the result of a trial that may not be pushed, for a reason of the caller's.
-func (t *Trial) Refuse(kind finding.Kind, message string) Result {
-	return t.end(Refused, failure(kind, finding.Rule, nil, message))
-}
-
-// end returns a result with more findings, and leaves t as it is.
-func (t *Trial) end(status Status, more ...finding.Finding) Result {
-	ended := *t
-	ended.Findings = t.place(slices.Concat(t.Findings, more))
-	finding.Sort(ended.Findings)
-	if first, failed := finding.FirstError(ended.Findings); failed && ended.Outcome == OK {
-		ended.Outcome, ended.Reason = Rejected, reason(first)
-	}
-	return Result{Trial: &ended, Status: status}
-}
-
-// push writes what the trial showed. If the object has moved, the change is
-// replayed, and written only if it is still the same change.
-func (t *Trial) push(ctx context.Context, hooks Hooks) Result {
-	if r := t.Unpushed(); r.Status != Previewed {
-		return r
-	}
-	if t.Plan.client().Info.ReadOnly {
-		return t.Refuse(finding.Forbidden, sentence(cluster.ErrReadOnly.Error()))
-	}
-	now := t
-	for replay := 0; ; replay++ {
-		r, err := t.send(ctx, now, hooks)
-		if err == nil {
-			return r
-		}
-		if !maybeStale(err) {
-			return t.refused(ctx, now, err)
-		}
-		plan := t.Plan.Intent.Prepare(ctx)
-		next := plan.begin(t.asked)
-		switch moved := version(plan.Live) != version(now.Plan.Live); {
-		case !next.open():
-			return next.finish().Unpushed()
-		case !moved && now.failedTest(err) && replay == 0:
-			next.pin()
-		case !moved || now.sameConflict(err, plan):
-			return t.refused(ctx, now, err)
-		case !t.covers(next):
-			return t.Refuse(finding.ConcurrentChange, "The object has changed since the review, so that this push would do something else. Review it again.")
-		case next.Unchanged:
-			return t.end(Unchanged, note(finding.ConcurrentChange, finding.Server, nil, "Someone else has made the same change meanwhile."))
-		case replay == maxReplays:
-			return t.Refuse(finding.ConcurrentChange, "The object changes faster than this strategy can follow. The patch strategy holds up on a busy object.")
-		}
-		now = next
-	}
-}
-
-func (t *Trial) refused(ctx context.Context, now *Trial, err error) Result {
-	again := now.Plan.begin(t.asked)
-	again.Checked = true // this was no dry run, whatever the message says
-	again.refuse(ctx, err)
-	r := t.end(Refused, again.Findings...)
-	r.Trial.Trouble = again.Trouble
-	return r
-}
-
-// send carries out now, which is t or its replay. An error means that nothing was written.
-func (t *Trial) send(ctx context.Context, now *Trial, hooks Hooks) (Result, error) {
-	if ctx.Err() != nil {
-		return t.Refuse(finding.Unreachable, "Interrupted before anything was written."), nil
-	}
-	if now.Deletes() {
-		return t.deleteAndCreate(ctx, now, hooks)
-	}
-	p := now.Plan
-	reply, err := p.client().Write(ctx, p.Target, now.write)
-	said := t.serverWarnings(reply)
-	if err != nil && !cluster.Refused(err) {
-		var status Status
-		if reply.Object, status = t.findOut(ctx, err, hooks, func(o object.Object) Status { return t.landed(now, o) }); status != Pushed {
-			return t.lost(status, err), nil
-		}
-		said = append(said, note(finding.Unreachable, finding.Server, nil, "The link failed during the push. Reading the object back shows that it arrived."))
-	} else if err != nil {
-		return Result{}, err
-	}
-
-	v := now.judge(reply.Object, true)
-	status, unforeseen := t.surprises(v.findings)
-	said = append(said, unforeseen...)
-	after, err := now.reassign(ctx, reply.Object)
-	if err != nil {
-		status = Failed
-		said = append(said, failure(finding.Managed, finding.Server, nil, "The values were written, but not their managers: "+t.explain(err)))
-	}
-	r := t.end(status, said...)
-	r.Before, r.After = p.Live, v.actual
-	if entries, ok := managedFieldsPath.Get(p.facts().parent); ok {
-		r.Before = object.Put(r.Before, managedFieldsPath, entries) // for an undo to hand the replicas back
-	}
-	if entries, ok := managedFieldsPath.Get(after); ok {
-		r.After = object.Put(r.After, managedFieldsPath, entries)
-	}
-	return r, nil
-}
-
-// surprises returns the findings on a real result that the review did not have.
-// An error among them means that the change was carried out only in part.
-func (t *Trial) surprises(findings []finding.Finding) (status Status, unforeseen []finding.Finding) {
-	status = Pushed
-	for _, f := range t.place(findings) {
-		if f.Severity == finding.Note || slices.ContainsFunc(t.Findings, func(seen finding.Finding) bool { return seen.Kind == f.Kind && seen.Path.Overlaps(f.Path) }) {
-			continue
-		}
-		f.Message = "The result differs from the review. " + f.Message
-		unforeseen = append(unforeseen, f)
-		if f.Severity == finding.Error {
-			status = Failed
+// holdBack refuses, with a reason, each trial that has not been pushed.
+func holdBack(results []Result, why string) []Result {
+	for i, r := range results {
+		if r.Status == report.Previewed {
+			results[i] = r.Trial.refused(finding.Unchecked, why)
 		}
 	}
-	return status, unforeseen
-}
-
-// reassign sets the owners that the push asks for, in a write of their own: in
-// the same write as a value, the writer would stay its owner.
-func (t *Trial) reassign(ctx context.Context, written object.Object) (object.Object, error) {
-	p := t.Plan
-	target := p.Target
-	target.Subresource = ""
-	if p.Target.Subresource == "scale" && object.Has(p.Intent.earlier, managedFieldsPath) {
-		var err error
-		if written, err = p.client().Get(ctx, target); err != nil {
-			return nil, err
-		}
-	}
-	for replay := 0; ; replay++ {
-		entries := t.owners
-		switch earlier := p.Intent.earlier; {
-		case entries != nil:
-		case earlier != nil && object.Has(written, managedFieldsPath):
-			entries, _ = owners.HandBack(written, earlier, change.Paths(change.Diff(p.Live, t.desired, p.schema)))
-		case t.Action == Recreating:
-			entries = owners.Inherit(p.Live, written, change.Paths(t.ops))
-		}
-		if entries == nil || t.onlyOwners() || owners.SameEntries(entries, object.List(written, "metadata", "managedFields")) {
-			return written, nil
-		}
-		w := ownersWrite(written, entries)
-		w.Manager = t.Manager
-		reply, err := p.client().Write(ctx, target, w)
-		if !apierrors.IsConflict(err) || replay == maxReplays {
-			return reply.Object, err
-		}
-		current, readErr := p.client().Get(ctx, target)
-		if readErr != nil || uid(current) != uid(written) {
-			return nil, err
-		}
-		written = current
-	}
+	return results
 }

@@ -4,177 +4,120 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/finding"
-	"github.com/kamend/kamend/kubeops/impact"
+	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/report"
 	"github.com/kamend/kamend/kubeops/text"
 	"github.com/kamend/kamend/kubeops/tidy"
+	"github.com/kamend/kamend/kubeops/verdict"
 )
 
 const (
 	// finalizerPatience is how long a recreate waits for the old object to go.
 	finalizerPatience = 10 * time.Minute
-	// releasePatience is how long the old object's port, IP or quota may take to come free.
-	releasePatience = 10 * time.Second
+	// createPatience is how long the old object's port, IP or quota may take to come free.
+	createPatience = 10 * time.Second
 )
 
-func isQuota(err error) bool {
-	return apierrors.IsForbidden(err) && strings.Contains(err.Error(), "exceeded quota")
-}
-
-// judgeDeletion checks the rights, and a recreate's new object. It sends no DELETE.
-func (t *Trial) judgeDeletion(ctx context.Context) {
-	p := t.Plan
-	type access struct {
-		allowed bool
-		err     error
+// deleteAndCreate deletes the object and, for a recreate, makes the new one. A
+// refusal is the server's, and means that nothing was deleted.
+func (w writer) deleteAndCreate(ctx context.Context, now *Trial) (_ Result, refusal error) {
+	p := now.Plan
+	saved, err := w.journal.Backup(p.Live)
+	if err != nil {
+		return w.reviewed.refused(finding.Deletes, "The old object could not be saved, so it was not deleted: "+text.Sentence(err.Error())), nil
 	}
-	asked := spawn(func() access {
-		allowed, err := p.client().Can(ctx, "delete", p.Target)
-		return access{allowed, err}
-	})
-	var asNew creation
-	beside := func() []finding.Finding { return nil }
-	if t.Action == Recreating {
-		beside = spawn(func() []finding.Finding { return t.tryBeside(ctx) })
-		asNew = t.tryCreating(ctx)
-	} else {
-		t.add(warning(finding.Deletes, finding.Rule, nil, fmt.Sprintf("Undoing a create deletes %s.", p.Ref)))
-		if impact.LosesData(p.Live) {
-			t.add(impact.Recreate(p.Live, p.Live, string(t.Cascade))...)
-		}
-	}
-	switch deleting, stored := asked(), beside(); {
-	case deleting.err != nil:
-		t.refuse(ctx, deleting.err)
-	case !deleting.allowed:
-		t.add(t.forbidden("delete"))
-	case isQuota(asNew.err):
-		t.add(warning(finding.Unchecked, finding.Server, nil, "A quota is full until the old object is gone, so the server has not checked the new one in full."))
-	case len(asNew.causes) > 0:
-		t.add(t.invalid(ctx, asNew.causes, p.advice)...)
-	case !asNew.valid():
-		t.refuse(ctx, asNew.err)
+	w.say("Deleting %s.", p.Ref)
+	var r Result
+	switch d := w.deliver(ctx, now, delivery{about: now.unanswered(nil), pinned: true}); {
+	case d.refusal != nil:
+		return Result{}, d.refusal
+	case d.status != report.Pushed:
+		r = w.unanswered(now, d)
+	case now.Action == intent.Deleting:
+		r = w.reviewed.ended(report.Pushed)
+		r.Before = p.Live
 	default:
-		t.Checked = true
-		t.add(stored...)
-		// A new object loses its status as surely as an update does.
-		if len(t.opsUnder(object.Fields("status"))) > 0 && p.Target.Type.Has("status") {
-			t.add(failure(finding.Ignored, finding.Rule, t.edited(object.Fields("status")), statusIgnored))
-		}
-		filled := p.filledIn(p.Live)
-		for _, op := range t.ops {
-			if op.Removed && p.file == nil && object.Has(p.shown(), op.Path) && filled(op.Path) {
-				t.add(note(finding.Mutated, finding.Server, op.Path, "The server fills this in again."))
-			}
-		}
+		r = w.replace(ctx, now)
 	}
-}
-
-var policies = map[Cascade]metav1.DeletionPropagation{
-	Background: metav1.DeletePropagationBackground, Foreground: metav1.DeletePropagationForeground, Orphan: metav1.DeletePropagationOrphan,
-}
-
-// deleteAndCreate deletes the object and, for a recreate, makes the new one.
-// An error means that nothing was deleted.
-func (t *Trial) deleteAndCreate(ctx context.Context, now *Trial, hooks Hooks) (Result, error) {
-	p, old := now.Plan, now.Plan.Live
-	saved, err := hooks.Backup(old)
-	if err != nil {
-		return t.Refuse(finding.Deletes, "The old object could not be saved, so it was not deleted: "+sentence(err.Error())), nil
+	if r.Status == report.Failed || r.Status == report.Unknown {
+		r.News = append(r.News, finding.NewWarning(finding.Deletes, finding.Server, nil, saved))
 	}
-	hooks.say("Deleting %s.", p.Ref)
-	err = p.client().Delete(ctx, p.Target, uid(old), version(old), policies[t.Cascade])
-	if err != nil && cluster.Refused(err) {
-		return Result{}, err
-	}
-	if err != nil {
-		_, status := t.findOut(ctx, err, hooks, func(current object.Object) Status {
-			if uid(current) != uid(old) || object.At(current, "metadata", "deletionTimestamp") != nil {
-				return Pushed
-			}
-			return Refused
-		})
-		if status != Pushed {
-			return t.lost(status, err), nil
-		}
-	}
-	if now.Action == Deleting {
-		r := t.end(Pushed)
-		r.Before = old
-		return r, nil
-	}
-
-	stop := func(status Status, state string, more ...finding.Finding) (Result, error) {
-		r := t.end(status, append(more, failure(finding.Deletes, finding.Server, nil, state+" "+saved))...)
-		r.Before = old
-		return r, nil
-	}
-	if err := now.awaitDeletion(ctx, hooks); err != nil {
-		return stop(Failed, fmt.Sprintf("The old %s was deleted and the new one not created: %s.", p.Ref, err))
-	}
-	// With the old object gone, stopping here would be the worst outcome.
-	ctx = context.WithoutCancel(ctx)
-	hooks.say("Creating %s.", p.Ref)
-	created, err := now.create(ctx, now.write, hooks)
-	if errors.Is(err, errLost) {
-		return stop(Unknown, fmt.Sprintf("The old %s is gone, and the link was lost before the new one could be seen.", p.Ref))
-	}
-	if err != nil {
-		why := failure(finding.Invalid, finding.Server, nil, headline(t.explain(err)))
-		hooks.say("The new object was refused. Putting the old one back.")
-		back := Trial{Plan: p, Options: t.Options, owners: object.List(old, "metadata", "managedFields")}
-		restored, err := now.create(ctx, cluster.Write{Method: cluster.Create, Body: tidy.Restorable(old), Manager: t.Manager}, hooks)
-		if err != nil {
-			return stop(Failed, fmt.Sprintf("%s is GONE: the new one was refused, and so was putting the old one back.", p.Ref), why)
-		}
-		_, _ = back.reassign(ctx, restored) // it is back; who owns its fields is second
-		r, _ := stop(Failed, fmt.Sprintf("The new %s was refused, so the old one was put back, under a new uid.", p.Ref), why)
-		r.Before, r.Restored = nil, uid(restored)
-		return r, nil
-	}
-	status, said := t.surprises(now.judgeCreated(now.successor(), created))
-	if _, err := now.reassign(ctx, created); err != nil {
-		said = append(said, warning(finding.Managed, finding.Server, nil, "Its fields could not be given back to their managers: "+t.explain(err)))
-	}
-	r := t.end(status, said...)
-	r.Before, r.After = old, created
 	return r, nil
 }
 
-func (t *Trial) awaitDeletion(ctx context.Context, hooks Hooks) error {
-	p := t.Plan
+// replace makes the new object once the old one is gone. If the server refuses
+// it, the old one is put back.
+func (w writer) replace(ctx context.Context, now *Trial) Result {
+	p := now.Plan
+	failed := func(state string, more ...finding.Finding) Result {
+		r := w.reviewed.ended(report.Failed, append(more, finding.NewError(finding.Deletes, finding.Server, nil, state))...)
+		r.Before = p.Live
+		return r
+	}
+	if err := w.awaitDeletion(ctx, p); err != nil {
+		return failed(fmt.Sprintf("The old %s was deleted and the new one not created: %s.", p.Ref, err))
+	}
+	// With the old object gone, stopping here would be the worst outcome.
+	ctx = context.WithoutCancel(ctx)
+	w.say("Creating %s.", p.Ref)
+	d := w.create(ctx, now, now.request.Writes.Pinned, w.reviewed.expected(now))
+	switch {
+	case d.status == report.Pushed:
+		return w.finish(ctx, now, compare(w.reviewed, now, d.Object, d.lost == nil), d)
+	case d.refusal == nil:
+		r := w.reviewed.unsure(now)
+		r.News = []finding.Finding{finding.NewError(finding.Deletes, finding.Server, nil,
+			fmt.Sprintf("The old %s is gone, and it is unknown whether the new one was created. %s", p.Ref, now.explain(d.lost)))}
+		return r
+	case apierrors.IsAlreadyExists(d.refusal):
+		return failed(fmt.Sprintf("The old %s was deleted and the new one not created: %s.", p.Ref, errMadeAgain))
+	}
+
+	why := now.explainRefusal(d.refusal, false, nil)
+	w.say("The new object was refused. Putting the old one back.")
+	old := tidy.Restorable(p.Live)
+	back := w.create(ctx, now, cluster.Write{Method: cluster.Create, Body: old, Manager: now.Manager}, old)
+	if back.status != report.Pushed {
+		return failed(fmt.Sprintf("%s is GONE: the new one was refused, and putting the old one back failed.", p.Ref), why...)
+	}
+	// It is back, which matters more than who manages its fields.
+	_, _ = w.reassign(ctx, now, back.Object, func(object.Object) []any { return object.ManagedFields(p.Live) })
+	r := failed(fmt.Sprintf("The new %s was refused, so the old one was put back, under a new uid.", p.Ref), why...)
+	r.Before, r.Restored = nil, object.UID(back.Object)
+	return r
+}
+
+var errMadeAgain = errors.New("someone else made it again first")
+
+func (w writer) awaitDeletion(ctx context.Context, p *Plan) error {
 	ctx, cancel := context.WithTimeout(ctx, finalizerPatience)
 	defer cancel()
+	// An interrupt that comes just after the delete must not leave the object gone.
+	reading, stop := outlast(ctx, afterInterrupt)
+	defer stop()
 	state, said := "it may still be terminating", ""
 	for {
-		current, err := p.client().Get(ctx, p.Target)
+		current, err := p.Item.Cluster.getIfThere(reading, p.Target)
 		switch {
-		case apierrors.IsNotFound(err):
+		case err == nil && current == nil:
 			return nil
-		case err == nil && uid(current) != uid(p.Live):
-			return errors.New("someone else made it again first")
+		case err == nil && object.UID(current) != object.UID(p.Live):
+			return errMadeAgain
 		case err == nil:
-			var names []string
-			for _, f := range append(object.List(current, "metadata", "finalizers"), object.List(current, "spec", "finalizers")...) {
-				names = append(names, fmt.Sprint(f))
-			}
-			if state = "it is still terminating"; len(names) > 0 {
-				state += ", held by " + text.List(names)
-			}
-		case ctx.Err() == nil:
-			state = p.client().Explain(err)
+			state = "it is still terminating" + heldBy(current)
+		case reading.Err() == nil:
+			state = p.Item.Cluster.Explain(err)
 		}
 		if state != said {
 			said = state
-			hooks.say("Waiting for %s to go: %s.", p.Ref, state)
+			w.say("Waiting for %s to go: %s.", p.Ref, state)
 		}
 		if cluster.Sleep(ctx, pollPause) != nil {
 			return errors.New(state)
@@ -182,34 +125,37 @@ func (t *Trial) awaitDeletion(ctx context.Context, hooks Hooks) error {
 	}
 }
 
-var errLost = errors.New("the link was lost")
+func heldBy(o object.Object) string {
+	var names []string
+	for _, f := range append(object.List(o, "metadata", "finalizers"), object.List(o, "spec", "finalizers")...) {
+		names = append(names, fmt.Sprint(f))
+	}
+	if names == nil {
+		return ""
+	}
+	return ", held by " + text.List(names)
+}
 
-// create makes an object in the place of one that was just deleted.
-func (t *Trial) create(ctx context.Context, w cluster.Write, hooks Hooks) (object.Object, error) {
-	p := t.Plan
-	for deadline := time.Now().Add(releasePatience); ; _ = cluster.Sleep(ctx, pollPause) {
-		reply, err := p.client().Write(ctx, p.Target, w)
+// create makes an object in the place of one that was just deleted. It is the one
+// write that is sent again after no answer, once the name is seen to be free:
+// two creates cannot both succeed, and giving up would leave the object gone.
+func (w writer) create(ctx context.Context, now *Trial, write cluster.Write, expected object.Object) receipt {
+	about := now.unanswered(expected)
+	about.Live = nil
+	var lost error
+	for deadline := time.Now().Add(createPatience); ; _ = cluster.Sleep(ctx, pollPause) {
+		d := w.deliver(ctx, now, delivery{write: write, about: about, pinned: true, urgent: true})
 		switch {
-		case err == nil:
-			return reply.Object, nil
-		case !cluster.Refused(err):
-			created, status := t.findOut(ctx, err, hooks, func(current object.Object) Status {
-				if current == nil {
-					return Refused
-				}
-				return Pushed
-			})
-			switch status {
-			case Pushed:
-				return created, nil
-			case Unknown:
-				return nil, errLost
-			}
-		case isStatus(err) && !isQuota(err) && !strings.Contains(err.Error(), "already allocated"):
-			return nil, err
+		case lost != nil && apierrors.IsAlreadyExists(d.refusal):
+			// The earlier try may have arrived after all.
+			return w.readBack(ctx, now.Plan.Item.Cluster, now.Plan.Target, delivery{about: about, pinned: true, urgent: true}, lost)
+		case d.mayArrive:
+			lost = d.lost
+		case d.refusal == nil, isStatus(d.refusal) && !verdict.IsHeldByOldObject(d.refusal):
+			return d
 		}
 		if time.Now().After(deadline) {
-			return nil, err
+			return d
 		}
 	}
 }

@@ -26,6 +26,7 @@ type node struct {
 	Default     json.RawMessage  `json:"default"`
 	Preserve    bool             `json:"x-kubernetes-preserve-unknown-fields"`
 	IntOrString bool             `json:"x-kubernetes-int-or-string"`
+	Embedded    bool             `json:"x-kubernetes-embedded-resource"`
 	ListType    string           `json:"x-kubernetes-list-type"`
 	ListKeys    []string         `json:"x-kubernetes-list-map-keys"`
 	MapType     string           `json:"x-kubernetes-map-type"`

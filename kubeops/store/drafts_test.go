@@ -150,7 +150,7 @@ func TestBadDraftsHideNoOthers(t *testing.T) {
 	older, newer := newDraft(t, s, Draft{Time: noon}, ""), newDraft(t, s, Draft{Time: noon.Add(time.Hour)}, "")
 	for record, says := range map[string]string{
 		`{"version":1,"bases":[hunter2`: "damaged", `{"version":1,"file":"../x.yaml"}`: "damaged",
-		`{"version":2,"time":7}`: "newer kamend", "": "no such file",
+		`{"version":99,"time":7}`: "newer kamend", "": "no such file",
 	} {
 		h := newDraft(t, s, Draft{}, "text")
 		check(t, errors.Join(h.Release(), os.Remove(h.folder.path(recordFile))))
@@ -185,7 +185,7 @@ func TestUnwritableHome(t *testing.T) {
 		equal(t, "kept, and said where", !h.Volatile && strings.Contains(h.Notice, s.temp), true)
 		check(t, h.Release())
 		equal(t, "buffer", buffer(t, lockDraft(t, s, list(t, s)[0].ID)), "typed")
-		if _, err := s.Record(sampleRecord); err == nil {
+		if _, err := s.NewPush([]Record{sampleRecord}); err == nil {
 			t.Error("a push was recorded nowhere")
 		}
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 // version is the format of the records that this program writes.
-const version = 1
+const version = 2
 
 const tempPrefix = ".tmp-"
 

@@ -12,11 +12,43 @@ import (
 	"github.com/kamend/kamend/kubeops/object"
 )
 
-func record(t testing.TB, s *Store, r Record) string {
+func record(t testing.TB, s *Store, records ...Record) string {
 	t.Helper()
-	id, err := s.Record(r)
+	p, err := s.NewPush(records)
 	check(t, err)
-	return id
+	check(t, p.Close())
+	return p.Records[0].ID
+}
+
+func TestAPushIsOnRecordBeforeItIsClosed(t *testing.T) {
+	s := newStore(t)
+	p, err := s.NewPush([]Record{{Object: web, Unsettled: true}, {Object: web, Unsettled: true, After: deployment(3)}})
+	check(t, err)
+	first, second := p.Records[0], p.Records[1]
+	got, err := s.Lookup(second.ID)
+	check(t, err)
+	equal(t, "batch, unsettled and object", []any{got.Batch, got.Unsettled, got.After}, []any{first.ID, true, deployment(3)})
+	_, err = s.LockPush(second.ID)
+	is(t, err, ErrInUse)
+
+	p.Records = p.Records[1:]
+	check(t, p.Close())
+	_, err = s.Lookup(first.ID)
+	is(t, err, ErrNotFound)
+
+	p, err = s.LockPush(second.ID)
+	check(t, err)
+	p.Records = nil
+	check(t, p.Close())
+	equal(t, "what is left", contents(t, s.state), "")
+}
+
+func TestABatchIsKeptWhole(t *testing.T) {
+	s := newStore(t)
+	record(t, s, make([]Record, MaxPushes+50)...)
+	record(t, s, Record{})
+	records, errs := s.History()
+	equal(t, "records and errors", []int{len(records), len(errs)}, []int{MaxPushes + 51, 0})
 }
 
 func TestHistory(t *testing.T) {
@@ -41,7 +73,7 @@ func TestHistory(t *testing.T) {
 func TestSecretMustBeRedacted(t *testing.T) {
 	s := newStore(t)
 	for _, r := range []Record{{Object: secret}, {After: object.Object{"apiVersion": "v1", "kind": "Secret"}}} {
-		if _, err := s.Record(r); err == nil {
+		if _, err := s.NewPush([]Record{r}); err == nil {
 			t.Errorf("%+v was recorded", r)
 		}
 	}
@@ -50,15 +82,16 @@ func TestSecretMustBeRedacted(t *testing.T) {
 	record(t, s, Record{Object: object.Ref{APIVersion: "example.com/v1", Kind: "Secret"}})
 }
 
-// plant writes a file whose name claims the nth second and a size.
+// plant writes a file of format 1 at the nth second, and pads it to a size.
 func plant(t testing.TB, s *Store, n, size int, content string) {
 	name := fmt.Sprintf("%s-%06d-%d.jsonl", noon.Add(time.Duration(n)*time.Second).Format(stampLayout), n, size)
-	check(t, errors.Join(os.MkdirAll(s.historyDir(), 0o700), os.WriteFile(filepath.Join(s.historyDir(), name), []byte(content), 0o600)))
+	path := filepath.Join(s.historyDir(), name)
+	check(t, errors.Join(os.MkdirAll(s.historyDir(), 0o700), os.WriteFile(path, []byte(content), 0o600), os.Truncate(path, int64(max(size, len(content))))))
 }
 
 func TestBadRecordsHideNoOthers(t *testing.T) {
 	s := newStore(t)
-	for n, content := range []string{"", `{"version":1,"id`, `{"version":2,"time":7}`, "{\"version\":1}\n{\"before\":"} {
+	for n, content := range []string{"", `{"version":1,"id`, `{"version":99,"time":7}`, "{\"version\":1}\n{\"before\":"} {
 		plant(t, s, n, 1, content)
 	}
 	records, errs := s.History()
@@ -69,10 +102,10 @@ func TestBadRecordsHideNoOthers(t *testing.T) {
 }
 
 func TestHistoryIsBounded(t *testing.T) {
-	for _, c := range []struct{ planted, size, kept int }{{MaxRecords + 1, 1, MaxRecords - 1}, {5, MaxHistoryBytes / 4, 3}} {
+	for _, c := range []struct{ planted, size, kept int }{{MaxPushes + 1, 1, MaxPushes - 1}, {5, MaxHistoryBytes / 4, 3}} {
 		s := newStore(t)
 		for n := range c.planted {
-			plant(t, s, n, c.size, `{"version":1}`)
+			plant(t, s, n, c.size, `{"version":1}`+"\n")
 		}
 		id := record(t, s, Record{Time: noon.Add(time.Hour)})
 		records, _ := s.History()
@@ -83,7 +116,7 @@ func TestHistoryIsBounded(t *testing.T) {
 
 func BenchmarkRecordInAFullHistory(b *testing.B) {
 	s := newStore(b)
-	for n := range MaxRecords {
+	for n := range MaxPushes {
 		plant(b, s, n, 1, `{"version":1}`)
 	}
 	for b.Loop() {

@@ -56,11 +56,17 @@ type Origin struct {
 	// CA is a fingerprint of the cluster's certificate authority.
 	CA   string `json:"ca,omitempty"`
 	User string `json:"user,omitempty"`
+	// ServerName is the TLS server name, or "" for none. It is nil in format 1,
+	// which did not record it.
+	ServerName *string `json:"serverName,omitempty"`
 }
 
 // Same reports whether o and other are one cluster. An address may change, as
 // a tunnel's does, so the same authority and context will do instead.
 func (o Origin) Same(other Origin) bool {
+	if o.ServerName != nil && other.ServerName != nil && *o.ServerName != *other.ServerName {
+		return false // one gateway can stand before many clusters
+	}
 	return o.CA == other.CA && (o.Server == other.Server || o.CA != "" && o.Context == other.Context)
 }
 

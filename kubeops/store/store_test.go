@@ -1,7 +1,7 @@
 package store
 
 import (
-	"encoding/json"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/object"
 )
 
@@ -28,7 +29,7 @@ func deployment(replicas int64) object.Object {
 	}
 }
 
-// The records in testdata/store/v1, with every field set that the state folder can hold.
+// The records in testdata/store, with every field set that format 1 can hold in the state folder.
 var (
 	sampleDraft = Draft{
 		ID: "k3m9qa", Time: noon, Origin: prod, View: "clean", Subresource: "status", Namespace: "shop", FromFile: true,
@@ -37,9 +38,9 @@ var (
 	sampleRecord = Record{
 		ID: "p7x2cd", Time: noon, Origin: prod, Object: web, UID: "u-1", Subresource: "scale",
 		Action: "update", Strategy: "patch", FieldManager: "kamend", Result: "pushed",
-		Changes: []Change{
-			{Path: "spec.replicas", From: json.RawMessage("2"), To: json.RawMessage("3")},
-			{Path: "spec.paused", To: json.RawMessage("null")},
+		Changes: []change.Op{
+			{Path: object.Fields("spec", "replicas"), From: int64(2), To: int64(3)},
+			{Path: object.Fields("spec", "paused"), Added: true},
 		},
 		Before: deployment(2), After: deployment(3), Redacted: true, Undoes: "a2b3c4",
 	}
@@ -107,11 +108,15 @@ func TestSameOrigin(t *testing.T) {
 		a, b Origin
 		want bool
 	}{
-		{Origin{"a", "s", "ca", "u"}, Origin{"b", "s", "ca", "v"}, true},
-		{Origin{"a", "s", "ca", ""}, Origin{"a", "t", "ca", ""}, true},
-		{Origin{"a", "s", "ca", ""}, Origin{"b", "t", "ca", ""}, false},
-		{Origin{"a", "s", "ca", ""}, Origin{"a", "s", "other", ""}, false},
-		{Origin{"a", "s", "", ""}, Origin{"a", "t", "", ""}, false},
+		{Origin{"a", "s", "ca", "u", nil}, Origin{"b", "s", "ca", "v", nil}, true},
+		{Origin{"a", "s", "ca", "", nil}, Origin{"a", "t", "ca", "", nil}, true},
+		{Origin{"a", "s", "ca", "", nil}, Origin{"b", "t", "ca", "", nil}, false},
+		{Origin{"a", "s", "ca", "", nil}, Origin{"a", "s", "other", "", nil}, false},
+		{Origin{"a", "s", "", "", nil}, Origin{"a", "t", "", "", nil}, false},
+		{Origin{"a", "s", "ca", "", new("one")}, Origin{"a", "s", "ca", "", new("two")}, false},
+		{Origin{"a", "s", "ca", "", new("one")}, Origin{"a", "s", "ca", "", new("")}, false},
+		{Origin{"a", "s", "ca", "", new("one")}, Origin{"b", "s", "ca", "", new("one")}, true},
+		{Origin{"a", "s", "ca", "", new("one")}, Origin{"a", "s", "ca", "", nil}, true},
 	} {
 		if c.a.Same(c.b) != c.want {
 			t.Errorf("%v and %v: want %t", c.a, c.b, c.want)
@@ -119,15 +124,26 @@ func TestSameOrigin(t *testing.T) {
 	}
 }
 
-func TestVersion1Opens(t *testing.T) {
-	s := newStore(t)
-	check(t, os.CopyFS(s.state, os.DirFS("../../testdata/store/v1/kamend")))
-	equal(t, "drafts", list(t, s), []Listed{{Draft: sampleDraft, Edited: true}})
-	h, err := s.LockDraft(sampleDraft.ID)
-	check(t, err)
-	equal(t, "the edit is there", strings.HasSuffix(buffer(t, h), "replicas: 3\n"), true)
-	check(t, h.Release())
-	r, err := s.Lookup(sampleRecord.ID)
-	check(t, err)
-	equal(t, "record", r, sampleRecord)
+func TestEachFormatOpens(t *testing.T) {
+	for format := 1; format <= version; format++ {
+		s := newStore(t)
+		check(t, os.CopyFS(s.state, os.DirFS(fmt.Sprintf("../../testdata/store/v%d/kamend", format))))
+		draft, records := sampleDraft, []Record{sampleRecord}
+		if format >= 2 {
+			draft.Origin.ServerName = new("prod.internal")
+			records[0].Origin, records[0].Batch = draft.Origin, sampleRecord.ID
+			records = append(records, records[0])
+			records[1].ID, records[1].Result, records[1].Unsettled = "q4r5st", "unknown", true
+		}
+		equal(t, "drafts", list(t, s), []Listed{{Draft: draft, Edited: true}})
+		h, err := s.LockDraft(draft.ID)
+		check(t, err)
+		equal(t, "the edit is there", strings.HasSuffix(buffer(t, h), "replicas: 3\n"), true)
+		check(t, h.Release())
+		for _, want := range records {
+			r, err := s.Lookup(want.ID)
+			check(t, err)
+			equal(t, "record", r, want)
+		}
+	}
 }

@@ -71,6 +71,29 @@ func List(words []string) string {
 	}
 }
 
+// Sentence ends s with a full stop. It capitalises a first word that is plain
+// English, and leaves a name such as "kube-proxy" as it is.
+func Sentence(s string) string {
+	word, _, _ := strings.Cut(s, " ")
+	if word != "" && !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLower(r) }) {
+		r, size := utf8.DecodeRuneInString(s)
+		s = string(unicode.ToUpper(r)) + s[size:]
+	}
+	if strings.HasSuffix(s, ".") || strings.HasSuffix(s, "?") {
+		return s
+	}
+	return s + "."
+}
+
+// ListOf is List for things that can name themselves, such as paths.
+func ListOf[T fmt.Stringer](things []T) string {
+	words := make([]string, len(things))
+	for i, thing := range things {
+		words[i] = thing.String()
+	}
+	return List(words)
+}
+
 // Shell quotes a word for a command that is printed for the user to paste.
 func Shell(word string) string {
 	plain := func(r rune) bool {

@@ -1,0 +1,59 @@
+package history
+
+import (
+	"github.com/kamend/kamend/kubeops/intent"
+	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/secret"
+	"github.com/kamend/kamend/kubeops/store"
+)
+
+// Recorder writes one push to the history. It has the Open and Close of a push.Journal.
+type Recorder struct {
+	Store *store.Store
+	// Err is why the push is not in the history, or not in its final state. The
+	// push goes on without it.
+	Err error
+
+	open *store.LockedPush
+}
+
+// Open records the writes that are about to be sent, as unsettled.
+func (r *Recorder) Open(planned []push.Result) {
+	records := make([]store.Record, len(planned))
+	for i, result := range planned {
+		records[i] = newRecord(result)
+	}
+	r.open, r.Err = r.Store.NewPush(records)
+}
+
+// Close replaces them with what became of each, and drops those that wrote nothing.
+func (r *Recorder) Close(results []push.Result) {
+	if r.open == nil {
+		return
+	}
+	var kept []store.Record
+	for i, result := range results {
+		if result.Status.Wrote() || result.Unsure {
+			record, opened := newRecord(result), r.open.Records[i]
+			record.ID, record.Time, record.Batch = opened.ID, opened.Time, opened.Batch
+			kept = append(kept, record)
+		}
+	}
+	r.open.Records = kept
+	r.Err = r.open.Close()
+}
+
+func newRecord(r push.Result) store.Record {
+	plan, masked := r.Trial.Plan, r.Report(false)
+	record := store.Record{
+		Origin: Origin(plan.Item.Cluster.Info), Object: masked.Object, Subresource: plan.Subresource, UID: object.UID(r.After),
+		Action: string(masked.Action), Strategy: string(masked.Strategy), FieldManager: masked.FieldManager, Result: string(masked.Result),
+		Changes: masked.Changes, Before: secret.Mask(r.Before), After: secret.Mask(r.After),
+		Redacted: secret.IsRef(masked.Object), Unsettled: r.Unsure,
+	}
+	if undo, ok := plan.Item.Intent.(intent.Undo); ok {
+		record.Undoes = undo.ID
+	}
+	return record
+}

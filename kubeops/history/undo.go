@@ -1,0 +1,79 @@
+package history
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/duration"
+
+	"github.com/kamend/kamend/kubeops/intent"
+	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/report"
+	"github.com/kamend/kamend/kubeops/store"
+	"github.com/kamend/kamend/kubeops/text"
+)
+
+// Undo returns the intent to reverse a record of this cluster, which has its
+// objects. If it cannot be reversed, the intent says why.
+func (h History) Undo(ctx context.Context, r store.Record) (intent.Undo, error) {
+	u := intent.Undo{
+		ID: r.ID, Of: intent.Subject{Ref: r.Object, Subresource: r.Subresource}, Action: intent.Action(r.Action), Before: r.Before, After: r.After,
+	}
+	records, _ := h.Records(nil)
+	u.Note = describe(r, records)
+	switch {
+	case r.Before == nil && r.After == nil:
+		u.Impossible = fmt.Sprintf("push %s ended as %s, with no change on record to reverse", r.ID, r.Result)
+		return u, nil
+	case r.Result == string(report.Failed) && r.Unsettled:
+		u.After = nil // a recreate that has deleted, and not created
+	}
+	if r.Redacted {
+		err := h.unmask(ctx, r.Changes, &u)
+		if lost, ok := errors.AsType[valueLost](err); ok {
+			u.Impossible = string(lost)
+		} else if err != nil {
+			return u, err
+		}
+	}
+	h.followRecreates(&u, records)
+	return u, nil
+}
+
+func describe(r store.Record, records []store.Record) string {
+	said := fmt.Sprintf("This undoes push %s, made %s ago.", r.ID, duration.HumanDuration(time.Since(r.Time)))
+	if r.Result == string(report.Unknown) {
+		said += " It is not known whether that push arrived."
+	}
+	undone := map[string]bool{}
+	for _, other := range records {
+		undone[other.Undoes] = true
+	}
+	var others []object.Ref
+	for _, other := range records {
+		if r.Batch != "" && other.Batch == r.Batch && other.ID != r.ID && !undone[other.ID] {
+			others = append(others, other.Object)
+		}
+	}
+	if others != nil {
+		said += " Pushed with it, and to be undone one by one: " + text.ListOf(others) + "."
+	}
+	return said
+}
+
+// followRecreates gives u the uid that its object has since been given by the
+// user's own recreates, which are no stranger's replacement.
+func (h History) followRecreates(u *intent.Undo, records []store.Record) {
+	for _, later := range slices.Backward(records) {
+		if later.Action != string(intent.Recreating) || !later.Object.Same(u.Of.Ref) || later.UID == "" || u.After == nil {
+			continue
+		}
+		whole, _ := h.Store.Lookup(later.ID) // a damaged record ends the chain
+		if object.UID(whole.Before) == object.UID(u.After) {
+			u.After = object.With(u.After, later.UID, "metadata", "uid")
+		}
+	}
+}

@@ -1,0 +1,154 @@
+package intent
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/kamend/kamend/kubeops/change"
+	"github.com/kamend/kamend/kubeops/finding"
+	"github.com/kamend/kamend/kubeops/manifest"
+	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/schema"
+	"github.com/kamend/kamend/kubeops/secret"
+	"github.com/kamend/kamend/kubeops/text"
+	"github.com/kamend/kamend/kubeops/tidy"
+)
+
+// ImmutableMark is the comment on a field of the buffer that cannot change.
+const ImmutableMark = "immutable"
+
+// Source is the document that the user wrote, in a buffer or a file.
+type Source struct {
+	// Typed is its content, spelled as it is there.
+	Typed object.Object
+	doc   *manifest.Document
+}
+
+func readSource(doc *manifest.Document, s *schema.Schema) (*Source, error) {
+	typed, err := doc.Decode(s)
+	if err != nil {
+		return nil, err
+	}
+	if tooLarge(typed) {
+		return nil, &manifest.Error{File: doc.File, Line: doc.Start(), Limit: true, Message: "the object is over 3 MiB, which is more than an API server takes"}
+	}
+	return &Source{typed, doc}, nil
+}
+
+type byteCounter int
+
+func (n *byteCounter) Write(p []byte) (int, error) {
+	*n += byteCounter(len(p))
+	return io.Discard.Write(p)
+}
+
+func tooLarge(o object.Object) bool {
+	const maxRequest = 3 << 20
+	var size byteCounter
+	encoder := json.NewEncoder(&size)
+	encoder.SetEscapeHTML(false) // as it will be sent
+	_ = encoder.Encode(o)        // content is JSON by construction
+	return size > maxRequest
+}
+
+// SyntaxFinding is the finding for a document that cannot be read.
+func SyntaxFinding(err *manifest.Error) finding.Finding {
+	f := finding.NewError(finding.Syntax, finding.Schema, nil, text.Sentence(err.Message))
+	f.Line = err.Line
+	return f
+}
+
+// Typed returns the content of the user's document, or nil if there is none.
+func (g Goal) Typed() object.Object {
+	if g.Source == nil {
+		return nil
+	}
+	return g.Source.Typed
+}
+
+// Locate gives findings the paths and lines that they have in the user's
+// document, and drops repeats. Their paths lead into desired, which differs
+// from the live object by ops. What the document lacks has its parent's line.
+func (g Goal) Locate(findings []finding.Finding, desired object.Object, ops []change.Op) []finding.Finding {
+	if len(findings) == 0 {
+		return nil
+	}
+	removed := map[string]bool{}
+	for _, op := range ops {
+		if op.Removed {
+			removed[op.Path.String()] = true
+		}
+	}
+	seen := map[string]bool{}
+	var located []finding.Finding
+	for _, f := range findings {
+		if f.Path != nil && f.Line == 0 {
+			f.Path = secret.ShownPath(g.Ref, f.Path, g.Typed(), desired, g.Live)
+			f.Path, f.Line = g.findInSource(f.Path, desired, removed[f.Path.String()])
+		}
+		if id := fmt.Sprint(f.Kind, f.Path, f.Message); !seen[id] {
+			seen[id], located = true, append(located, f)
+		}
+	}
+	return located
+}
+
+func (g Goal) findInSource(path object.Path, desired object.Object, removed bool) (object.Path, int) {
+	if g.Source == nil {
+		return path, 0
+	}
+	present := path
+	if removed {
+		present = path[:len(path)-1]
+	}
+	at := change.Translate(present, desired, g.Source.Typed, g.Schema)
+	return append(slices.Clip(at), path[len(at):]...), g.Source.doc.Line(at)
+}
+
+// secretSlips warns of what the mask would hide: a Secret value that gains a
+// line break at its end, as editors add unasked, or that YAML cuts short.
+func secretSlips(live, desired object.Object, doc *manifest.Document) (findings []finding.Finding) {
+	if !secret.Is(desired) {
+		return nil
+	}
+	before, after := object.Map(secret.Decode(live), secret.StringData), object.Map(secret.Decode(desired), secret.StringData)
+	for _, op := range change.Diff(before, after, nil) {
+		was, _ := op.From.(string)
+		now, _ := op.To.(string)
+		comment := doc.Comment(append(object.Fields(secret.StringData), op.Path...))
+		var message string
+		switch {
+		case strings.HasSuffix(now, "\n") && !strings.HasSuffix(was, "\n") && (!op.Added || strings.Count(now, "\n") == 1):
+			message = "This value now ends in a newline. If that is not meant, write |- instead of |."
+		case !op.Removed && comment != "" && comment != "# "+ImmutableMark:
+			message = "The text from # on is a comment, and not part of this value. Quote the value to keep it."
+		case op.To == "" && was != "":
+			message = "This value is now empty. Text that starts with # or & needs quotes."
+		default:
+			continue
+		}
+		findings = append(findings, finding.NewWarning(finding.Whitespace, finding.Rule, append(object.Fields(secret.Data), op.Path...), message))
+	}
+	return findings
+}
+
+// StaleDefaults notes each hidden value that stays, although the change has
+// given its field another default.
+func StaleDefaults(live, shown, desired object.Object, s *schema.Schema) (findings []finding.Finding) {
+	for _, op := range change.Diff(tidy.Bare(live, s), tidy.Bare(desired, s), s) {
+		if !op.Added || op.Path[len(op.Path)-1].Item {
+			continue
+		}
+		was, wasLive := op.Path.Get(live)
+		_, isMap := was.(object.Object)
+		if wasLive && !isMap && object.Equal(was, op.To) && !object.Has(shown, op.Path) {
+			findings = append(findings, finding.NewNote(finding.StaleDefault, finding.Rule, op.Path, fmt.Sprintf(
+				"%s stays %v: it was filled in from the old value, and does not follow the new one. To change it too, add it in the editor.",
+				op.Path[len(op.Path)-1].Field, was)))
+		}
+	}
+	return findings
+}

@@ -1,0 +1,91 @@
+package push
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/kamend/kamend/kubeops/change"
+	"github.com/kamend/kamend/kubeops/finding"
+	"github.com/kamend/kamend/kubeops/impact"
+	"github.com/kamend/kamend/kubeops/intent"
+	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/strategy"
+	"github.com/kamend/kamend/kubeops/text"
+	"github.com/kamend/kamend/kubeops/tidy"
+	"github.com/kamend/kamend/kubeops/verdict"
+)
+
+// consequences says what follows from a push, beyond what its diff shows.
+func consequences(ctx context.Context, t *Trial) []finding.Finding {
+	p := t.Plan
+	switch {
+	case p.Gone || t.Action.KeepsValues():
+		return nil
+	case t.Action == intent.Deleting && impact.LosesData(p.Live):
+		return impact.Recreate(p.Live, p.Live, string(t.Cascade))
+	case t.request.Desired == nil:
+		return nil
+	case p.Live == nil:
+		return verdict.UncheckedPorts(t.attempt)
+	}
+	var findings []finding.Finding
+	if t.Action == intent.Recreating {
+		findings = impact.Recreate(p.Live, strategy.Successor(p.Goal, t.request.Desired), string(t.Cascade))
+	}
+	ops := strategy.ContentDiff(p.Goal, t.verdict.Shown)
+	return slices.Concat(findings, onOthers(ctx, t, ops), ofManifest(t, ops), onLastApplied(t), verdict.UncheckedPorts(t.attempt))
+}
+
+// onOthers says who will revert the change or trip over it, and what it restarts.
+func onOthers(ctx context.Context, t *Trial, ops []change.Op) []finding.Finding {
+	if !t.passes() && finding.Has(t.Findings, finding.Immutable) {
+		return nil // it cannot happen this way
+	}
+	p := t.Plan
+	ch := impact.Change{
+		Live: p.Live, Desired: t.verdict.Actual, Ops: ops, Subresource: p.Subresource, Manager: t.Manager,
+		Applying: t.strategy.Applies, Facts: p.facts(ctx), Flags: p.Item.Cluster.Info.FlagsFor(p.Ref.Namespace),
+	}
+	if p.hasScaledParent() {
+		scaled := func(scale object.Object) object.Object {
+			return object.With(p.parent, cmp.Or(object.At(scale, "spec", "replicas"), any(int64(0))), "spec", "replicas")
+		}
+		ch.Live, ch.Desired = scaled(p.Live), scaled(t.request.Desired)
+	}
+	return slices.DeleteFunc(impact.Of(ch), func(f finding.Finding) bool {
+		// An undo hands the fields back, and a recreate has said what it restarts.
+		return p.EarlierOwners != nil && f.Kind == finding.Managed || t.Action == intent.Recreating && f.Kind == finding.Rollout
+	})
+}
+
+// ofManifest says what a manifest does that its author may not expect.
+func ofManifest(t *Trial, ops []change.Op) []finding.Finding {
+	p := t.Plan
+	if p.Manifest == nil {
+		return nil
+	}
+	findings := append(verdict.Dropped(t.attempt, t.verdict, ops), intent.StaleDefaults(p.Live, p.Manifest.Content, t.verdict.Actual, p.Schema)...)
+	if p.Manifest.OldExport && len(ops) > 0 {
+		findings = append(findings, finding.NewWarning(finding.ConcurrentChange, finding.Rule, ops[0].Path, fmt.Sprintf(
+			"This export is older than the live object. Unless you meant it, pushing reverts %s.", text.ListOf(change.Paths(ops)))))
+	}
+	if t.Checked && len(ops) == 0 && t.strategy.Applies && t.request.Owners == nil {
+		findings = append(findings, finding.NewNote(finding.Managed, finding.Owners, nil,
+			fmt.Sprintf("No value changes, but %s comes to own just the fields in this file.", t.Manager)))
+	}
+	return findings
+}
+
+func onLastApplied(t *Trial) []finding.Finding {
+	p := t.Plan
+	switch {
+	case tidy.Poisoned(t.request.Desired):
+		notice := intent.RepairNotice(p.Ref, p.Item.Cluster.Info.FlagsFor(p.Ref.Namespace))
+		return []finding.Finding{finding.NewWarning(finding.LastApplied, finding.Rule, nil, notice)}
+	case tidy.Poisoned(p.Live):
+		return []finding.Finding{finding.NewNote(finding.LastApplied, finding.Rule, nil, "This also takes server state out of last-applied.")}
+	}
+	return nil
+}

@@ -1,0 +1,67 @@
+package secret
+
+import (
+	"encoding/base64"
+	"fmt"
+
+	"github.com/kamend/kamend/kubeops/object"
+)
+
+// IsRef reports whether ref names a Secret.
+func IsRef(ref object.Ref) bool { return ref.Type() == "Secret" }
+
+// ShownPath returns a path as the user sees it: a Secret's text is under
+// stringData. Typed is the user's own spelling, if there is one, and stored are
+// versions of the object, the best first.
+func ShownPath(ref object.Ref, path object.Path, typed object.Object, stored ...object.Object) object.Path {
+	if len(path) != 2 || !Holds(path) || !IsRef(ref) {
+		return path
+	}
+	asText, asData := object.Fields(StringData, path[1].Field), object.Fields(Data, path[1].Field)
+	for i, o := range append([]object.Object{typed}, stored...) {
+		value, inData := asData.Get(o)
+		switch {
+		case object.Has(o, asText), inData && i > 0 && encodesText(value):
+			return asText
+		case inData:
+			return asData
+		}
+	}
+	return path
+}
+
+func encodesText(value any) bool {
+	encoded, ok := value.(string)
+	raw, err := base64.StdEncoding.DecodeString(encoded)
+	return ok && err == nil && isText(raw)
+}
+
+// StoredPath undoes ShownPath.
+func StoredPath(ref object.Ref, path object.Path) object.Path {
+	if Holds(path) && IsRef(ref) {
+		return append(object.Fields(Data), path[1:]...)
+	}
+	return path
+}
+
+// Unmentioned stands in a sentence for a value that is not spelled out.
+const Unmentioned = "another value"
+
+// Mention spells the value at a path for use within a sentence. It is Unmentioned
+// for a Secret's, and for one that is too long for a sentence.
+func Mention(ref object.Ref, path object.Path, value any) string {
+	const longest = 60
+	if Holds(path) && IsRef(ref) {
+		return Unmentioned
+	}
+	switch v := value.(type) {
+	case object.Object, []any:
+		return Unmentioned
+	case string:
+		if len(v) > longest {
+			return Unmentioned
+		}
+		return fmt.Sprintf("%q", v)
+	}
+	return fmt.Sprint(value)
+}
