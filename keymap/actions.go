@@ -1,5 +1,7 @@
 package keymap
 
+import "strings"
+
 // Action is something that a key does. Its value is its name in the config file.
 type Action string
 
@@ -52,6 +54,7 @@ const (
 	Strategy   Action = "strategy"
 	Manager    Action = "manager"
 	Force      Action = "force"
+	DryRun     Action = "dry-run"
 	SideBySide Action = "side-by-side"
 	Details    Action = "details"
 	Unfold     Action = "unfold"
@@ -93,6 +96,20 @@ var scopeNames = []struct {
 	{History, "History"}, {Drafts, "Drafts"}, {Text, "Other pages"}, {Input, "Prompts and pickers"},
 }
 
+// String names the screens of s.
+func (s Scope) String() string {
+	if s&anywhere == anywhere {
+		return "Anywhere"
+	}
+	var names []string
+	for _, n := range scopeNames {
+		if s&n.scope != 0 {
+			names = append(names, n.name)
+		}
+	}
+	return strings.Join(names, ", ")
+}
+
 type definition struct {
 	action Action
 	scope  Scope
@@ -127,6 +144,7 @@ var table = []definition{
 	{Strategy, Review, "s", "strategy", "Choose the strategy"},
 	{Manager, Review, "m", "manager", "Choose the field manager"},
 	{Force, Review, "f", "force", "Force conflicts, or stop forcing them"},
+	{DryRun, Review, "d", "dry run", "Send a dry run to an aggregated API, which may take it for a write"},
 	{Next, Object | Review | History | Text, "n", "next", "Next match, change or finding"},
 	{Previous, Object | Review | History | Text, "N", "previous", "Previous match, change or finding"},
 	{SideBySide, Review, "v", "split", "Side by side, or unified"},
@@ -154,4 +172,22 @@ var table = []definition{
 	{Interrupt, anywhere | Input, "ctrl+c", "quit", "Quit, even while typing"},
 	{Suspend, anywhere | Input, "ctrl+z", "suspend", "Suspend to the shell"},
 	{Redraw, anywhere | Input, "ctrl+l", "redraw", "Draw the screen again"},
+}
+
+func define(action Action) (definition, bool) {
+	for _, d := range table {
+		if d.action == action {
+			return d, true
+		}
+	}
+	return definition{}, false
+}
+
+// Actions returns the name of every action.
+func Actions() []string {
+	names := make([]string, len(table))
+	for i, d := range table {
+		names[i] = string(d.action)
+	}
+	return names
 }

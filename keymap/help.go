@@ -6,30 +6,6 @@ import (
 	"strings"
 )
 
-// Hint is a key and a word for what it does, as a footer shows them.
-type Hint struct {
-	Action     Action
-	Key, Label string
-}
-
-// Hints returns a hint for each of the actions that has a key in the scope.
-// With no actions it takes those that are the scope's own.
-func (m Map) Hints(in Scope, actions ...Action) []Hint {
-	if len(actions) == 0 {
-		for _, e := range m.section(in).Entries {
-			actions = append(actions, e.Action)
-		}
-		actions = append(actions, Back)
-	}
-	var hints []Hint
-	for _, action := range actions {
-		if d, _ := define(action); d.scope&in != 0 && m.Key(in, action) != "" {
-			hints = append(hints, Hint{action, m.Key(in, action), d.label})
-		}
-	}
-	return hints
-}
-
 // Section is the help for one screen.
 type Section struct {
 	Title   string
@@ -44,22 +20,23 @@ type Entry struct {
 }
 
 // Help returns the help for every screen: that of first, then the keys that
-// work anywhere, then the rest.
+// work anywhere, as they are on first, then the rest.
 func (m Map) Help(first Scope) []Section {
-	sections := []Section{m.section(first), m.section(anywhere)}
+	sections := []Section{m.section(first, first), m.section(anywhere, first)}
 	for _, n := range scopeNames {
 		if n.scope != first {
-			sections = append(sections, m.section(n.scope))
+			sections = append(sections, m.section(n.scope, n.scope))
 		}
 	}
 	return slices.DeleteFunc(sections, func(s Section) bool { return len(s.Entries) == 0 })
 }
 
-func (m Map) section(in Scope) Section {
-	s := Section{Title: in.String()}
+// section lists the actions of a scope, with the keys that they have on one screen.
+func (m Map) section(of, on Scope) Section {
+	s := Section{Title: of.String()}
 	for _, d := range table {
-		if d.scope&in != 0 && (d.scope&anywhere == anywhere) == (in == anywhere) {
-			s.Entries = append(s.Entries, Entry{d.action, m.Keys(d.action), d.help})
+		if d.scope&of != 0 && (d.scope&anywhere == anywhere) == (of == anywhere) {
+			s.Entries = append(s.Entries, Entry{d.action, m.KeysIn(on, d.action), d.help})
 		}
 	}
 	return s
@@ -67,8 +44,10 @@ func (m Map) section(in Scope) Section {
 
 // Markdown returns the key tables of the docs.
 func (m Map) Markdown() string {
+	sections := m.Help(List)
+	sections[0], sections[1] = sections[1], sections[0]
 	var b strings.Builder
-	for _, s := range m.Help(0) {
+	for _, s := range sections {
 		fmt.Fprintf(&b, "\n## %s\n\n| keys | action | does |\n| --- | --- | --- |\n", s.Title)
 		for _, e := range s.Entries {
 			fmt.Fprintf(&b, "| `%s` | `%s` | %s |\n", strings.Join(e.Keys, "` `"), e.Action, e.Help)

@@ -1,5 +1,5 @@
 // Package keymap holds every action with its keys and help text. It is the
-// only place that names a key: footers, help and docs are made from it.
+// only place that names a key: dispatch, footers, help and docs are made from it.
 package keymap
 
 import (
@@ -7,15 +7,11 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
-
-	tea "github.com/charmbracelet/bubbletea"
 )
 
 // Map binds keys to actions. The zero Map has the default keys.
 type Map struct {
-	overrides map[Action][]string
+	configured map[Action][]string
 }
 
 // Error is a fault in the keys that were given for one action.
@@ -27,16 +23,21 @@ type Error struct {
 func (e *Error) Error() string { return fmt.Sprintf("keys.%s: %s", e.Action, e.Problem) }
 
 // New returns the default keys with those of some actions replaced. An empty
-// list unbinds an action. Its error is an *Error.
-func New(overrides map[Action][]string) (Map, error) {
-	m := Map{overrides}
-	for _, action := range slices.Sorted(maps.Keys(overrides)) {
-		if problem := m.check(action); problem != "" {
+// list unbinds an action. A configured key is taken from any action that has it
+// by default, so that a new default breaks no config. The error is an *Error.
+func New(configured map[Action][]string) (Map, error) {
+	m := Map{configured}
+	for _, action := range slices.Sorted(maps.Keys(configured)) {
+		problem := m.check(action)
+		if problem != "" {
 			return Map{}, &Error{action, problem}
 		}
 	}
 	return m, nil
 }
+
+// promptExits are the actions without which a prompt could not be left.
+var promptExits = []Action{Accept, Back, Interrupt}
 
 func (m Map) check(action Action) (problem string) {
 	d, ok := define(action)
@@ -48,128 +49,76 @@ func (m Map) check(action Action) (problem string) {
 			return fmt.Sprintf("%q is not a key; give one character, or a name such as enter, space, f5 or ctrl+e", key)
 		}
 		for _, other := range table {
-			shared := d.scope & other.scope & d.released() & other.released()
-			if other.action != action && shared != 0 && slices.Contains(m.Keys(other.action), key) {
+			if other.action == action || !slices.Contains(m.Keys(other.action), key) {
+				continue
+			}
+			shared := d.claims() & other.claims()
+			if shared != 0 && m.isConfigured(other.action) {
 				return fmt.Sprintf("%q is also the key of %s (%s); give one of them another key", key, other.action, shared)
+			}
+			if shared&Input != 0 && slices.Contains(promptExits, other.action) && m.Key(Input, other.action) == "" {
+				return fmt.Sprintf("%q is the key of %s, without which a prompt could not be left; give %[2]s another key", key, other.action)
 			}
 		}
 	}
-	if (action == Accept || action == Back || action == Interrupt) && m.Key(Input, action) == "" {
+	if slices.Contains(promptExits, action) && m.Key(Input, action) == "" {
 		return "it needs a key that does not print, or a prompt could not be left"
 	}
 	return ""
 }
 
-// Actions returns the name of every action.
-func Actions() []string {
-	names := make([]string, len(table))
-	for i, d := range table {
-		names[i] = string(d.action)
-	}
-	return names
-}
-
-// KeyNames returns the names of the keys that are not one character.
-func KeyNames() []string {
-	names := []string{"space"}
-	for t := tea.KeyF20; t <= tea.KeyBackspace; t++ {
-		if name := t.String(); t != tea.KeyRunes && t != tea.KeyCtrlJ && len(name) > 1 {
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
-// Keys returns the keys of an action.
-func (m Map) Keys(action Action) []string {
-	if keys, ok := m.overrides[action]; ok {
-		return keys
-	}
-	d, _ := define(action)
-	return strings.Fields(d.keys)
-}
-
-// Key returns the first key that does action in a scope, or "".
-func (m Map) Key(in Scope, action Action) string {
-	for _, key := range m.Keys(action) {
-		if in != Input || !prints(key) {
-			return key
-		}
-	}
-	return ""
-}
-
-// Lookup returns what a key does in a scope.
-func (m Map) Lookup(in Scope, pressed tea.KeyMsg) Action {
-	key := pressed.String()
-	if key == " " {
-		key = "space"
-	}
-	if pressed.Paste || in == Input && prints(key) {
-		return None
-	}
-	for _, d := range table {
-		if d.scope&in != 0 && slices.Contains(m.Keys(d.action), key) {
-			return d.action
-		}
-	}
-	return None
-}
-
-// Split returns the keys in a message one by one. Keys that arrive in one
-// packet are read as a word, and esc with the next key as an alt chord, which
-// nothing is bound to. Pasted text stays whole, so that it never acts.
-func Split(msg tea.KeyMsg) []tea.KeyMsg {
-	var keys []tea.KeyMsg
-	if msg.Alt {
-		keys, msg.Alt = append(keys, tea.KeyMsg{Type: tea.KeyEsc}), false
-	}
-	switch {
-	case msg.Type == tea.KeyCtrlJ:
-		// Enter, typed while the terminal was still in line mode.
-		return append(keys, tea.KeyMsg{Type: tea.KeyEnter})
-	case msg.Type != tea.KeyRunes || msg.Paste:
-		return append(keys, msg)
-	}
-	for _, r := range msg.Runes {
-		keys = append(keys, tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{r}})
-	}
-	return keys
-}
-
-// String names the screens of s.
-func (s Scope) String() string {
-	if s&anywhere == anywhere {
-		return "Anywhere"
-	}
-	var names []string
-	for _, n := range scopeNames {
-		if s&n.scope != 0 {
-			names = append(names, n.name)
-		}
-	}
-	return strings.Join(names, ", ")
-}
-
-// released returns the screens on which a config's keys for d can clash. Go-to
-// began as a key of the list alone, and elsewhere gives way to any other action.
-func (d definition) released() Scope {
+// claims returns the screens on which d's keys can be taken from another
+// action. Go-to was released as a key of the list alone, and configs from then
+// may use its key for something else on other screens.
+func (d definition) claims() Scope {
 	if d.action == GoTo {
 		return List
 	}
 	return d.scope
 }
 
-func define(action Action) (definition, bool) {
-	for _, d := range table {
-		if d.action == action {
-			return d, true
-		}
-	}
-	return definition{}, false
+func (m Map) isConfigured(action Action) bool {
+	_, ok := m.configured[action]
+	return ok
 }
 
-func prints(key string) bool {
-	r, size := utf8.DecodeRuneInString(key)
-	return key == "space" || size == len(key) && r != utf8.RuneError && r != ' ' && unicode.IsPrint(r)
+// Keys returns an action's keys as configured, or else its default ones.
+func (m Map) Keys(action Action) []string {
+	if m.isConfigured(action) {
+		return m.configured[action]
+	}
+	d, _ := define(action)
+	return strings.Fields(d.keys)
+}
+
+// KeysIn returns the keys that do an action on one screen.
+func (m Map) KeysIn(in Scope, action Action) []string {
+	d, _ := define(action)
+	if d.scope&in == 0 {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(m.Keys(action)), func(key string) bool {
+		return in == Input && prints(key) || m.isTaken(in, d, key)
+	})
+}
+
+// isTaken reports whether, on one screen, a key of d belongs to another action.
+func (m Map) isTaken(in Scope, d definition, key string) bool {
+	if len(m.configured) == 0 {
+		return false // the defaults do not clash
+	}
+	givesWay := d.claims()&in == 0
+	return slices.ContainsFunc(table, func(other definition) bool {
+		wins := givesWay || m.isConfigured(other.action) && !m.isConfigured(d.action)
+		return wins && other.action != d.action && other.claims()&in != 0 && slices.Contains(m.Keys(other.action), key)
+	})
+}
+
+// Key returns the first key that does an action on one screen, or "".
+func (m Map) Key(in Scope, action Action) string {
+	keys := m.KeysIn(in, action)
+	if len(keys) == 0 {
+		return ""
+	}
+	return keys[0]
 }

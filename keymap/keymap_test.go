@@ -15,69 +15,128 @@ var update = flag.Bool("update", false, "rewrite the key tables in docs/keys.md"
 
 func runes(s string) tea.KeyMsg { return tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(s)} }
 
+// actionOf returns what a key does on a screen that handles every action.
+func actionOf(m Map, in Scope, pressed tea.KeyMsg) Action {
+	var handlers []Handler
+	for _, d := range table {
+		handlers = append(handlers, Handler{Action: d.action})
+	}
+	first, _ := m.Bind(in, handlers...).Match(pressed)
+	slices.Reverse(handlers)
+	last, _ := m.Bind(in, handlers...).Match(pressed)
+	if first.Action != last.Action {
+		return first.Action + " and " + last.Action
+	}
+	return first.Action
+}
+
+type config = map[Action][]string
+
 func TestDefaultsAreValidAndDoNotClash(t *testing.T) {
-	names := Actions()
-	slices.Sort(names)
-	if len(slices.Compact(names)) != len(table) {
+	all := config{}
+	for _, d := range table {
+		all[d.action] = strings.Fields(d.keys)
+	}
+	if len(all) != len(table) {
 		t.Error("an action is defined twice")
 	}
-	for _, d := range table {
-		if problem := (Map{}).check(d.action); problem != "" {
-			t.Errorf("%s: %s", d.action, problem)
+	if _, err := New(all); err != nil {
+		t.Error(err)
+	}
+	for _, n := range scopeNames[:len(scopeNames)-1] {
+		if got := actionOf(Map{}, n.scope, runes(":")); got != GoTo {
+			t.Errorf("the colon in %s is %q", n.name, got)
 		}
 	}
 }
 
-func TestLookup(t *testing.T) {
-	custom, err := New(map[Action][]string{Edit: {"i", "f2"}, Quit: nil})
-	if err != nil {
-		t.Fatal(err)
-	}
+func TestWhatAKeyDoes(t *testing.T) {
+	custom := config{Edit: {"i", "f2"}, Quit: nil}
 	for _, c := range []struct {
-		keys Map
-		in   Scope
-		key  tea.KeyMsg
-		want Action
+		config config
+		in     Scope
+		key    tea.KeyMsg
+		want   Action
 	}{
-		{Map{}, List, runes("s"), Sort},
-		{Map{}, Review, runes("s"), Strategy},
-		{Map{}, List, runes("p"), None},
-		{Map{}, List, tea.KeyMsg{Type: tea.KeySpace, Runes: []rune{' '}}, Mark},
-		{Map{}, Input, runes("j"), None},
-		{Map{}, Input, runes("q"), None},
-		{Map{}, Input, tea.KeyMsg{Type: tea.KeyDown}, Down},
-		{Map{}, Input, tea.KeyMsg{Type: tea.KeyCtrlC}, Interrupt},
-		{Map{}, Review, tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("p"), Paste: true}, None},
+		{nil, List, runes("s"), Sort},
+		{nil, Review, runes("s"), Strategy},
+		{nil, List, runes("p"), None},
+		{nil, List, tea.KeyMsg{Type: tea.KeySpace, Runes: []rune{' '}}, Mark},
+		{nil, List, runes(" "), Mark},
+		{nil, Input, runes("j"), None},
+		{nil, Input, runes("q"), None},
+		{nil, Input, tea.KeyMsg{Type: tea.KeyDown}, Down},
+		{nil, Input, tea.KeyMsg{Type: tea.KeyCtrlC}, Interrupt},
+		{nil, Review, tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("p"), Paste: true}, None},
 		{custom, List, runes("e"), None},
 		{custom, List, runes("i"), Edit},
 		{custom, Object, tea.KeyMsg{Type: tea.KeyF2}, Edit},
 		{custom, List, runes("q"), None},
+
+		// A configured key wins over a default, on the screens of its action.
+		{config{Edit: {"j"}}, List, runes("j"), Edit},
+		{config{Edit: {"j"}}, List, tea.KeyMsg{Type: tea.KeyDown}, Down},
+		{config{Edit: {"j"}}, History, runes("j"), Down},
+		{config{Push: {"d"}}, Review, runes("d"), Push},
+		{config{Push: {":"}}, Review, runes(":"), Push},
+		{config{Push: {":"}}, List, runes(":"), GoTo},
+		{config{Edit: {"p"}, Push: {"e"}}, Review, runes("e"), Push},
+
+		// A configured go-to key wins in the list, and gives way elsewhere.
+		{config{GoTo: {"j"}}, List, runes("j"), GoTo},
+		{config{GoTo: {"j"}}, Object, runes("j"), Down},
+		{config{GoTo: {"p"}}, Review, runes("p"), Push},
+		{config{GoTo: {"p"}}, Object, runes("p"), GoTo},
+		{config{GoTo: {";"}, Push: {";"}}, Review, runes(";"), Push},
 	} {
-		if got := c.keys.Lookup(c.in, c.key); got != c.want {
-			t.Errorf("%q in %s is %q, want %q", c.key, c.in, got, c.want)
+		m, err := New(c.config)
+		if err != nil {
+			t.Errorf("%v: %v", c.config, err)
+		}
+		if got := actionOf(m, c.in, c.key); got != c.want {
+			t.Errorf("with %v, %q in %s is %q, want %q", c.config, c.key, c.in, got, c.want)
 		}
 	}
 }
 
 func TestFaultsAreNamed(t *testing.T) {
-	for _, c := range []struct {
-		action    Action
-		key, want string
-	}{
-		{Edit, "p", `"p" is also the key of push (Review)`},
-		{Sort, "j", `"j" is also the key of down (List)`},
-		{Edit, "ctlr+e", `"ctlr+e" is not a key`},
-		{Edit, "alt+e", "is not a key"},
-		{Back, "b", "needs a key that does not print"},
-		{"edti", "x", "no such action"},
+	for want, c := range map[string]config{
+		`keys.edit: "x" is also the key of push (Review)`: {Edit: {"x"}, Push: {"x"}},
+		`keys.go-to: "x" is also the key of sort (List)`:  {GoTo: {"x"}, Sort: {"x"}},
+		`keys.edit: "ctlr+e" is not a key`:                {Edit: {"ctlr+e"}},
+		`keys.edit: "alt+e" is not a key`:                 {Edit: {"alt+e"}},
+		`keys.back: it needs a key that does not print`:   {Back: {"b"}},
+		`keys.complete: "esc" is the key of back`:         {Complete: {"esc"}},
+		`keys.down: "enter" is the key of accept`:         {Down: {"enter"}},
+		`keys.edti: there is no such action`:              {"edti": {"x"}},
 	} {
-		_, err := New(map[Action][]string{c.action: {c.key}})
-		if fault := new(Error); !errors.As(err, &fault) || fault.Action != c.action || !strings.Contains(fault.Problem, c.want) {
-			t.Errorf("%s: %s gives %v, want %q", c.action, c.key, err, c.want)
+		_, err := New(c)
+		if !errors.As(err, new(*Error)) || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("%v gives %v, want %q", c, err, want)
 		}
 	}
-	if _, err := New(map[Action][]string{Edit: {"p"}, Push: {"e"}}); err != nil {
-		t.Errorf("swapping two keys: %v", err)
+}
+
+func TestTheFooterListsOnlyWhatApplies(t *testing.T) {
+	m, err := New(config{Manager: nil, Edit: {"space"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	b := m.Bind(Review,
+		On(Push, nil).DisabledIf(false, "Not this.").DisabledIf(true, "It was refused.").DisabledIf(true, "Nor this."),
+		On(Edit, nil), On(Manager, nil), On(Force, nil).Unlisted(), On(Force, nil), On(Sort, nil), On(Back, nil))
+	var footer []string
+	for _, binding := range b.ShortHelp() {
+		footer = append(footer, binding.Help().Key+" "+binding.Help().Desc)
+	}
+	if got := strings.Join(footer, ", "); got != "space edit, esc back" {
+		t.Errorf("the footer is %q", got)
+	}
+	if h, _ := b.Match(runes("p")); h.Disabled != "It was refused." {
+		t.Errorf("push is disabled because %q", h.Disabled)
+	}
+	if h, _ := b.Match(runes("f")); h.Action != Force {
+		t.Errorf("an unlisted key does %q", h.Action)
 	}
 }
 

@@ -1,54 +1,86 @@
 package tui
 
 import (
-	"context"
+	tea "github.com/charmbracelet/bubbletea"
 
-	"github.com/kamend/kamend/kubeops/cluster"
-	"github.com/kamend/kamend/kubeops/edit"
-	"github.com/kamend/kamend/kubeops/tidy"
+	"github.com/kamend/kamend/tui/drafts"
+	"github.com/kamend/kamend/tui/history"
+	"github.com/kamend/kamend/tui/object"
+	"github.com/kamend/kamend/tui/page"
+	"github.com/kamend/kamend/tui/review"
+	"github.com/kamend/kamend/tui/screen"
 )
 
-// request is what the browser asks of the screens that write.
-type request interface{ isRequest() }
-
-type (
-	// editRequest opens the targets in one buffer. The view is "clean", "defaults" or "raw".
-	editRequest struct {
-		targets []cluster.Target
-		view    string
+func (m *Model) serveRequests(from *entry) tea.Cmd {
+	var cmds []tea.Cmd
+	for _, request := range from.TakeRequests() {
+		cmds = append(cmds, m.serve(from, request))
 	}
-	// copyRequest makes a copy of the target under a name that the user has typed.
-	copyRequest struct {
-		target cluster.Target
-		name   string
-	}
-	// repairRequest takes server state out of the target's last-applied annotation.
-	repairRequest struct{ target cluster.Target }
-	// historyRequest shows the pushes to one object, or with no target to any.
-	historyRequest struct{ target *cluster.Target }
-	draftsRequest  struct{}
-)
+	return tea.Batch(cmds...)
+}
 
-func (editRequest) isRequest()    {}
-func (copyRequest) isRequest()    {}
-func (repairRequest) isRequest()  {}
-func (historyRequest) isRequest() {}
-func (draftsRequest) isRequest()  {}
-
-// handle carries out a request, on the event loop.
-func (a *app) handle(r request) {
-	switch r := r.(type) {
-	case editRequest:
-		a.editOrResume(r.targets, tidy.View(r.view))
-	case copyRequest:
-		a.begin(true, func(ctx context.Context, d edit.Workspace) (*edit.Session, error) {
-			return d.OpenCopy(ctx, r.target, r.name)
-		})
-	case repairRequest:
-		a.repair(r.target)
-	case historyRequest:
-		a.showHistory(r.target)
-	case draftsRequest:
-		a.showDrafts()
+func (m *Model) serve(from *entry, request screen.Request) tea.Cmd {
+	next := m.screenFor(request)
+	if next != nil {
+		return m.open(from, next)
 	}
+	switch r := request.(type) {
+	case screen.Close:
+		return m.close(from, r.Reply)
+	case screen.ShowGoTo:
+		return m.openGoTo()
+	case screen.GoTo:
+		return m.leave(departure{to: &r}, false)
+	case screen.Quit:
+		return m.leave(departure{}, r.Interrupt)
+	case screen.Notify:
+		m.notice = r.Line
+	case screen.DropKeys:
+		m.typeahead.drop(m.env.Keys)
+	case screen.RunEditor:
+		m.releases++
+		return m.terminal.Edit(m.env.Ctx, r.Cmd, func(err error) tea.Msg { return editorDoneMsg{from, err} })
+	case screen.Suspend:
+		return m.release(suspend)
+	case screen.Redraw:
+		return tea.ClearScreen
+	case screen.SetClipboard:
+		return m.terminal.SetClipboard(m.env.Ctx, r.Text)
+	default:
+		m.outcome.record(request, m.env.Ctx.Err() != nil)
+	}
+	return nil
+}
+
+// screenFor returns the screen that a request opens, or nil.
+func (m *Model) screenFor(request screen.Request) screen.Model {
+	switch r := request.(type) {
+	case screen.Open:
+		return r.Model
+	case screen.ShowHelp:
+		return page.Help(m.env, r.Scope)
+	case screen.ShowObject:
+		return object.New(m.env, r.Target, r.Owners)
+	case screen.ShowHistory:
+		return history.New(m.env, r.Target)
+	case screen.ShowDrafts:
+		return drafts.New(m.env)
+	case screen.Edit:
+		return review.New(m.env, m.reviewOptions(), review.Edit(r.Targets, r.View))
+	case screen.Copy:
+		return review.New(m.env, m.reviewOptions(), review.Copy(r.Target, r.Name))
+	case screen.Repair:
+		return review.New(m.env, m.reviewOptions(), review.Repair(r.Target))
+	case screen.Undo:
+		return review.New(m.env, m.reviewOptions(), review.Undo(r.RecordID))
+	case screen.Resume:
+		return review.New(m.env, m.reviewOptions(), review.Resume(r.DraftID))
+	}
+	return nil
+}
+
+func (m *Model) reviewOptions() review.Options {
+	o := m.review
+	o.Alone = len(m.stack.screens) == 0
+	return o
 }

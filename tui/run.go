@@ -1,135 +1,110 @@
-// Package tui is the interactive program: a stack of screens, the background
-// work that feeds them, and the terminal that they share with editors and
-// login plugins.
+// Package tui is the interactive program. Its root model holds a stack of
+// screens, each a model in a package below this one, draws the frame around
+// them, and gives the terminal to editors and login plugins.
 package tui
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"runtime/debug"
 	"syscall"
-	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/go-logr/logr"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/klog/v2"
 
-	"github.com/kamend/kamend/keymap"
-	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/push"
-	"github.com/kamend/kamend/kubeops/strategy"
 	"github.com/kamend/kamend/kubeops/text"
-	"github.com/kamend/kamend/views"
 )
 
-// Options are what every screen needs.
-type Options struct {
-	Client *cluster.Client
-	Keys   keymap.Map
-	Theme  views.Theme
-	// Protected reports whether the config guards a context. It may be nil.
-	Protected func(context string) bool
-	// Push holds what each review starts out with.
-	Push        strategy.Options
-	ShowSecrets bool
-	// Done is given the results of each push, those of a review that the user
-	// leaves, and none for a cancelled edit. It may be nil.
-	Done func([]push.Result)
-}
+// framesPerSecond bounds how long a key waits to be drawn. bubbletea wakes this
+// often even when idle, which must cost under 1% of a core.
+const framesPerSecond = 30
 
-// Start opens the first screen.
-type Start func(*app)
-
-// Run shows screens until the last one closes. It returns with the terminal as
-// it found it, after a signal or a panic too; the error of a signal is
-// context.Canceled.
-func Run(ctx context.Context, options Options, start Start) (err error) {
-	t, err := openTerminal(options.Theme)
+// Run shows screens until the last one closes, and returns the results of the
+// last review. It leaves the terminal as it found it, after a signal or a panic
+// too. The error of a signal is context.Canceled, unless a push was under way
+// and went through.
+func Run(ctx context.Context, options Options, start Start) ([]push.Result, error) {
+	t, err := openTTY()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer t.close()
 	klog.SetLogger(logr.Discard())
 
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	a := &app{Options: options, ctx: ctx, abort: stop, terminal: t}
-	// A program that its context kills closes its input under the reader, so ctx asks it to quit.
-	running, release := context.WithCancel(context.WithoutCancel(ctx))
-	program := tea.NewProgram(a, tea.WithContext(running), tea.WithInput(t.in), tea.WithOutput(io.Discard),
-		tea.WithoutRenderer(), tea.WithoutSignalHandler(), tea.WithoutCatchPanics())
-	defer release()
-	context.AfterFunc(ctx, program.Quit)
-	a.send = program.Send
-	defer a.watchSignals()()
-	a.watchLogins()
-	utilruntime.PanicHandlers = append(utilruntime.PanicHandlers, func(context.Context, any) { t.leave() })
-
-	a.guard(func() {
-		a.width, a.height = t.size()
-		if start(a); !a.dark {
-			a.light()
-		}
-		_, err = program.Run()
-	})
-	release()
-	t.leave()
-	a.guard(func() { a.popTo(0) })
-	cause := context.Cause(ctx)
-	stop(nil)
-	a.awaitWork()
-	for _, line := range a.farewell {
+	m := New(ctx, options, start, t)
+	defer t.watchSignals(func() { m.stop(nil) })()
+	m.guard(func() { runProgram(m, t) })
+	outcome := m.Shutdown()
+	for _, line := range outcome.Lines {
 		_, _ = fmt.Fprintln(t.out, text.SafeLines(line))
 	}
-	if cause != nil {
-		return cause
-	}
-	return errors.Join(a.err, err)
+	return outcome.Results, outcome.Err
 }
 
-// guard turns a panic in f into Run's error.
-func (a *app) guard(f func()) {
+func runProgram(m *Model, t *tty) {
+	// Killing a program closes its input under the reader, so a signal asks the model to quit.
+	program := tea.NewProgram(m, tea.WithInput(t.in), tea.WithOutput(t.out), tea.WithFPS(framesPerSecond),
+		tea.WithFilter(fillInSize), tea.WithoutSignalHandler(), tea.WithoutCatchPanics())
+	defer context.AfterFunc(m.env.Ctx, func() { program.Send(stopMsg{}) })()
+	watchLogins(m.env.Ctx, program.Send)
+
+	utilruntime.PanicHandlers = append(utilruntime.PanicHandlers, func(context.Context, any) { _ = program.ReleaseTerminal() })
+	returned := false
 	defer func() {
-		if r := recover(); r != nil {
-			a.abort(fmt.Errorf("internal error: %v\n\n%s", r, debug.Stack()))
+		if !returned {
+			_ = program.ReleaseTerminal() // after a panic
+		}
+	}()
+
+	m.size = t.size()
+	if m.start.dropsTypeahead {
+		dropTypeahead(t.in)
+	}
+	_, err := program.Run()
+	returned = true
+	switch {
+	case errors.Is(err, tea.ErrProgramKilled):
+		m.stop(nil) // the terminal is gone, as with a hang-up
+	case err != nil:
+		m.stop(fmt.Errorf("cannot use the terminal: %w", err))
+	}
+}
+
+// fillInSize is a filter, since bubbletea's renderer needs the size too.
+func fillInSize(_ tea.Model, msg tea.Msg) tea.Msg {
+	size, isSize := msg.(tea.WindowSizeMsg)
+	if isSize {
+		return orDefaultSize(size)
+	}
+	return msg
+}
+
+// guard turns a panic in f into the program's error.
+func (m *Model) guard(f func()) {
+	defer func() {
+		r := recover()
+		if r != nil {
+			m.stop(fmt.Errorf("internal error: %v\n\n%s", r, debug.Stack()))
 		}
 	}()
 	f()
 }
 
-// awaitWork gives cancelled work a moment to put its records in order.
-func (a *app) awaitWork() {
-	done := make(chan struct{})
-	go func() {
-		a.work.Wait()
-		close(done)
-	}()
-	select {
-	case <-done:
-	case <-time.After(2 * time.Second):
-	}
-}
-
-func (a *app) watchSignals() (stop func()) {
+func (t *tty) watchSignals(stop func()) (unwatch func()) {
 	signals := make(chan os.Signal, 8)
-	signal.Notify(signals, append(resizeSignals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)...)
+	signal.Notify(signals, os.Interrupt, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP)
 	go func() {
 		for s := range signals {
-			switch s {
-			case syscall.SIGTERM, syscall.SIGHUP:
-				a.abort(nil)
-			case os.Interrupt, syscall.SIGQUIT:
-				// While the terminal is lent, these come from keys meant for the borrower.
-				if !a.lent.Load() {
-					a.abort(nil)
-				}
-			default:
-				go a.send(tea.WindowSizeMsg{})
+			// While another program has the terminal, ctrl+c and ctrl+\ are meant for it.
+			fromKeyboard := s == os.Interrupt || s == syscall.SIGQUIT
+			if !fromKeyboard || !t.released.Load() {
+				stop()
 			}
 		}
 	}()

@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/lipgloss"
 	"sigs.k8s.io/yaml"
 
 	"github.com/kamend/kamend/keymap"
@@ -58,13 +60,19 @@ func podList(t testing.TB, more int) *List {
 	return &List{Table: table, Rows: table.Rows, Marked: map[listing.Key]bool{table.Rows[1].Key: true}}
 }
 
-func listFrame(l *List, h Header, width, height int) []Line {
-	keys := keymap.Map{}
-	body, _ := l.Lines(width, BodyHeight(height), time.Time{})
-	return Frame{
-		Header: h, Help: keys.Hints(keymap.List, keymap.Help),
-		Page: Page{Title: Text(Bold, "Pods"), Body: body, Hints: keys.Hints(keymap.List, keymap.Open, keymap.Edit, keymap.Search, keymap.GoTo)},
-	}.Lines(width, height)
+// framed returns a page in a window, with its escape characters spelled out.
+func framed(theme Theme, f Frame, p Page, width, height int) string {
+	view := f.Render(theme, width, height, theme.RenderAll(p.Lines(width, PageHeight(height))))
+	return strings.ReplaceAll(view, "\x1b", `\e`) + "\n"
+}
+
+func listFrame(theme Theme, l *List, h Header, width, height int) string {
+	f := Frame{Header: h, Help: keymap.Map{}.Binding(keymap.List, keymap.Help)}
+	for _, action := range []keymap.Action{keymap.Open, keymap.Edit, keymap.Search, keymap.GoTo} {
+		f.Keys = append(f.Keys, keymap.Map{}.Binding(keymap.List, action))
+	}
+	body, _ := l.Layout(width, BodyHeight(PageHeight(height)), time.Time{})
+	return framed(theme, f, Page{Title: Text(Bold, "Pods"), Body: body}, width, height)
 }
 
 var (
@@ -76,85 +84,106 @@ var (
 )
 
 func TestListScreens(t *testing.T) {
-	golden(t, "list", rendered(Theme{}, listFrame(podList(t, 30), calm, 80, 24)))
-	golden(t, "list-guarded", rendered(Theme{}, listFrame(podList(t, 0), guarded, 80, 9)))
-	golden(t, "list-tiny", rendered(Theme{}, listFrame(podList(t, 0), calm, 30, 5)))
-	golden(t, "list-colours", rendered(themeIn(t, "auto"), listFrame(podList(t, 1), calm, 80, 9)))
-	golden(t, "list-16-colours", rendered(themeIn(t, "light", "TERM=xterm"), listFrame(podList(t, 1), guarded, 80, 9)))
+	golden(t, "list", listFrame(Theme{}, podList(t, 30), calm, 80, 24))
+	golden(t, "list-guarded", listFrame(Theme{}, podList(t, 0), guarded, 80, 9))
+	golden(t, "list-tiny", listFrame(Theme{}, podList(t, 0), calm, 30, 5))
+	golden(t, "list-colours", listFrame(themeIn(t, "auto"), podList(t, 1), calm, 80, 9))
+	golden(t, "list-16-colours", listFrame(themeIn(t, "light", "TERM=xterm"), podList(t, 1), guarded, 80, 9))
 
 	wide := podList(t, 0)
 	wide.Wide, wide.SortedBy, wide.Descending = true, "Age", true
 	var frames string
 	for range 3 {
-		frames += rendered(Theme{}, listFrame(wide, calm, 80, 6))
+		frames += listFrame(Theme{}, wide, calm, 80, 6)
 		wide.Scroll(2)
 	}
 	golden(t, "list-wide", frames)
-	golden(t, "list-ascii", rendered(Theme{ascii: true}, listFrame(wide, calm, 80, 9)))
+	golden(t, "list-ascii", listFrame(Theme{ascii: true}, wide, calm, 80, 9))
 }
 
 func TestEveryWidgetIsWholeAtEverySize(t *testing.T) {
 	list, pager, live := podList(t, 30), &Pager{}, sampleObject(t)
 	list.Wide = true
 	pager.SetLines(Help(keymap.Map{}.Help(keymap.List)))
-	typeInto(pager.Press, keymap.Text, "/界e")
+	typeInto(pager, keymap.Text, "/界e")
 	picker := NewPicker("pick: ", []Choice{{Value: "界界界", Detail: Text(Muted, "detail"), About: Paragraph(Plain, "More about it.", 80)}})
 	for width := 1; width <= 50; width++ {
 		for height := 1; height <= 11; height++ {
-			body := BodyHeight(height)
-			for _, lines := range [][]Line{
-				listFrame(list, guarded, width, height),
-				Frame{Page: pager.Page(width, body), Message: Notice(Bad, strings.Repeat("A long message. ", 9))}.Lines(width, height),
-				Frame{Page: picker.Page(width, body)}.Lines(width, height),
-				Frame{Page: Page{Body: Owners(live, time.Time{}, width)}}.Lines(width, height),
+			body := BodyHeight(PageHeight(height))
+			noticed := pager.Layout(width, body)
+			noticed.Notice = Notice(Bad, strings.Repeat("A long message. ", 9))
+			for _, view := range []string{
+				listFrame(Theme{}, list, guarded, width, height),
+				framed(Theme{}, Frame{}, noticed, width, height),
+				framed(Theme{}, Frame{}, picker.Layout(width, body), width, height),
+				framed(Theme{}, Frame{}, Page{Body: Owners(live, time.Time{}, width)}, width, height),
 			} {
-				for _, l := range lines {
-					if len(lines) != height || l.Width() > width {
-						t.Fatalf("at %dx%d:\n%s", width, height, rendered(Theme{}, lines))
-					}
+				if w, h := lipgloss.Size(strings.TrimSuffix(view, "\n")); w > width || h != height {
+					t.Fatalf("at %dx%d:\n%s", width, height, view)
 				}
 			}
 		}
 	}
 }
 
-func TestACursorMoveSendsLittle(t *testing.T) {
-	list, painter := podList(t, 100), Painter{Theme: themeIn(t, "auto")}
-	painter.Paint(listFrame(list, calm, 80, 24), 80)
-	for i := range 120 {
-		list.Cursor.Move([]keymap.Action{keymap.Down, keymap.Up}[i/60], len(list.Rows))
-		if n := len(painter.Paint(listFrame(list, calm, 80, 24), 80)); n == 0 || n > 320 {
-			t.Fatalf("the move to row %d sends %d bytes", list.Cursor.At, n)
+func TestTheFooterHasOnlyWholeKeys(t *testing.T) {
+	whole := regexp.MustCompile(`\n( enter view(  e edit(  / search(  : go to)?)?)?)? +\? help\n$`)
+	for width := 8; width <= 60; width++ {
+		if view := listFrame(Theme{}, podList(t, 0), calm, width, 9); !whole.MatchString(view) {
+			t.Errorf("at %d columns:\n%s", width, view)
 		}
+	}
+}
+
+// bubbletea sends each line that differs from the last frame's, whole.
+func TestCursorMovesChangeFewLines(t *testing.T) {
+	const moves, mostOnAverage = 300, 4
+	list, changed := podList(t, 200), 0
+	before := strings.Split(listFrame(Theme{}, list, calm, 120, 40), "\n")
+	for i := range moves {
+		list.Cursor.Move([]int{1, -1}[2*i/moves], len(list.Rows))
+		after := strings.Split(listFrame(Theme{}, list, calm, 120, 40), "\n")
+		for y := range after {
+			if after[y] != before[y] {
+				changed++
+			}
+		}
+		before = after
+	}
+	if changed < 2*moves || changed > mostOnAverage*moves {
+		t.Errorf("%d moves changed %d lines", moves, changed)
 	}
 }
 
 func BenchmarkFrame(b *testing.B) {
 	for _, n := range []int{100, 10_000} {
 		b.Run(fmt.Sprint(n, " rows"), func(b *testing.B) {
-			list, painter, sent := podList(b, n), Painter{Theme: themeIn(b, "auto")}, 0
+			list, theme := podList(b, n), themeIn(b, "auto")
 			for b.Loop() {
 				list.Cursor.At = (list.Cursor.At + 1) % n
-				sent += len(painter.Paint(listFrame(list, calm, 80, 24), 80))
+				listFrame(theme, list, calm, 120, 40)
 			}
-			b.ReportMetric(float64(sent)/float64(b.N), "bytes/move")
 		})
 	}
 }
 
-func typeInto(press func(keymap.Action, tea.KeyMsg) bool, scope keymap.Scope, keys string) {
+// searchable is a Pager or Changes.
+type searchable interface {
+	Scope(keymap.Scope) keymap.Scope
+	Handlers(...keymap.Handler) []keymap.Handler
+	Type(tea.KeyMsg)
+}
+
+func typeInto(widget searchable, scope keymap.Scope, keys string) {
 	for _, r := range keys {
 		key := tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{r}}
 		if r == '\r' {
 			key = tea.KeyMsg{Type: tea.KeyEnter}
 		}
-		action := keymap.Map{}.Lookup(scope, key)
-		press(action, key)
-		switch action {
-		case keymap.Search:
-			scope = keymap.Input
-		case keymap.Accept:
-			scope = keymap.Text
+		if handler, found := (keymap.Map{}).Bind(widget.Scope(scope), widget.Handlers()...).Match(key); found {
+			handler.Run()
+		} else {
+			widget.Type(key)
 		}
 	}
 }
@@ -167,7 +196,7 @@ func TestPickerRanks(t *testing.T) {
 	} {
 		p := NewPicker(":", choices)
 		p.Other = "as typed"
-		typeInto(func(a keymap.Action, k tea.KeyMsg) bool { p.Press(a, k); return true }, keymap.Input, query)
+		p.Type(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(query)})
 		var got []string
 		for _, c := range p.shown {
 			got = append(got, c.Value)
@@ -183,8 +212,8 @@ func TestPagerFindsMatchesInsideLongLines(t *testing.T) {
 	p.SetLines([]Line{Text(Plain, "Needle"), Text(Plain, strings.Repeat("hay ", 500)+"needle"+strings.Repeat(" hay", 500)), Text(Plain, "end")})
 	p.Resize(40, 5)
 	for _, step := range [][3]string{{"/needle\r", "Needle", "1 of 2"}, {"n", "needle", "2 of 2"}, {"n", "Needle", "1 of 2"}, {"/Nee\r", "Needle", "1 of 1"}, {"G", "end", "1 of 1"}} {
-		typeInto(p.Press, keymap.Text, step[0])
-		if page := p.Page(40, 5); !strings.Contains(Join(page.Body...).String(), step[1]) || !strings.Contains(page.Status.String(), step[2]) {
+		typeInto(p, keymap.Text, step[0])
+		if page := p.Layout(40, 5); !strings.Contains(Join(page.Body...).String(), step[1]) || !strings.Contains(page.Status.String(), step[2]) {
 			t.Errorf("after %q:\n%s%s", step[0], rendered(Theme{}, page.Body), page.Status)
 		}
 	}

@@ -20,7 +20,7 @@ type Changes struct {
 	diffs []*Diff
 	// flipped turns the window's own choice of side by side around.
 	flipped, unfolded bool
-	// sought is a finding that the next page brings into sight.
+	// sought is a finding that the next layout brings into sight.
 	sought *finding.Finding
 
 	pager  Pager
@@ -41,23 +41,33 @@ func (c *Changes) Seek(f finding.Finding) { c.sought = &f }
 // Scope returns Input while a search is typed, and otherwise the given scope.
 func (c *Changes) Scope(otherwise keymap.Scope) keymap.Scope { return c.pager.Scope(otherwise) }
 
-// Press reports whether the key was one for moving about the diffs.
-func (c *Changes) Press(action keymap.Action, key tea.KeyMsg) bool {
-	switch {
-	case c.pager.Press(action, key):
-	case action == keymap.Next:
-		c.step(1)
-	case action == keymap.Previous:
-		c.step(-1)
-	case action == keymap.SideBySide:
-		c.flipped = !c.flipped
-	case action == keymap.Unfold:
-		c.unfolded = !c.unfolded
-	default:
-		return false
+// Handlers returns a screen's own handlers followed by those for moving about
+// the diffs, or while a search is typed only the search's.
+func (c *Changes) Handlers(own ...keymap.Handler) []keymap.Handler {
+	previous := keymap.On(keymap.Previous, func() { c.step(-1) }).Unlisted()
+	if c.pager.Searching() {
+		previous = c.pager.Previous()
 	}
-	return true
+	return c.pager.Handlers(append(slices.Clip(own), c.Next(), previous,
+		keymap.On(keymap.SideBySide, func() { c.flipped = !c.flipped }),
+		keymap.On(keymap.Unfold, func() { c.unfolded = !c.unfolded }),
+		c.pager.Search(),
+	)...)
 }
+
+// Next goes to the next match, or without a search to the next change or finding.
+func (c *Changes) Next() keymap.Handler {
+	if c.pager.Searching() {
+		return c.pager.Next()
+	}
+	return keymap.On(keymap.Next, func() { c.step(1) })
+}
+
+// Back ends the search, or if there is none calls leave.
+func (c *Changes) Back(leave func()) keymap.Handler { return c.pager.Back(leave) }
+
+// Type gives the search prompt, if it is open, a key that has no handler.
+func (c *Changes) Type(key tea.KeyMsg) { c.pager.Type(key) }
 
 // cursor returns the picked row, if it is in sight.
 func (c *Changes) cursor() (row int, ok bool) {
@@ -116,7 +126,7 @@ func (c *Changes) Finding() (finding.Finding, bool) {
 	return finding.Finding{}, false
 }
 
-func (c *Changes) lay(o layout) {
+func (c *Changes) makeRows(o layout) {
 	var place diffRow
 	top := c.pager.Top()
 	if top < len(c.rows) {
@@ -158,14 +168,16 @@ func (c *Changes) findWrapped() {
 	}
 }
 
-// Page draws the window, with the count of changed lines as its aside.
-func (c *Changes) Page(width, height int) Page {
+// Layout fits the diffs to a window, and returns it with the count of changed lines as its aside.
+func (c *Changes) Layout(width, height int) Page {
 	const least = 8 // the pager must never wrap rows again, or they would not be its lines
 	width, c.height = max(width, least), height
 	c.pager.Resize(width, height)
 	// A search looks at the folded lines too.
-	if o := (layout{width - 2, (width >= splitFrom) != c.flipped, c.unfolded || c.pager.Searching()}); o != c.laid || c.query != c.pager.query {
-		if c.lay(o); c.pager.Searching() {
+	o := layout{width - 2, (width >= splitFrom) != c.flipped, c.unfolded || c.pager.Searching()}
+	if o != c.laid || c.query != c.pager.query {
+		c.makeRows(o)
+		if c.pager.Searching() {
 			c.findWrapped()
 			first, _ := slices.BinarySearch(c.pager.matches, c.pager.top)
 			c.pager.jump(first)
@@ -177,7 +189,7 @@ func (c *Changes) Page(width, height int) Page {
 			return r.finding != nil && r.finding.Message == f.Message && r.finding.Path.String() == f.Path.String()
 		}))
 	}
-	p := c.pager.Page(width, height)
+	p := c.pager.Layout(width, height)
 	if row, ok := c.cursor(); ok && row-c.pager.Top() < len(p.Body) {
 		_, rest := p.Body[row-c.pager.Top()].Cut(1)
 		p.Body[row-c.pager.Top()] = Join(Text(Accent|Bold, "›"), rest)

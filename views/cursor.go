@@ -9,15 +9,18 @@ type Cursor struct {
 	top, height int
 }
 
-// Move carries out a movement among n rows, and reports whether action is one.
-func (c *Cursor) Move(action keymap.Action, n int) bool {
-	by, ok := distance(action, c.height, n)
-	if action == keymap.PageDown || action == keymap.PageUp {
-		c.top += by
-	}
-	c.At = max(min(c.At+by, n-1), 0)
-	return ok
+// Handlers move the cursor among n rows.
+func (c *Cursor) Handlers(n int) []keymap.Handler {
+	return movements(c.height, n, func(by int, paging bool) {
+		if paging {
+			c.top += by
+		}
+		c.Move(by, n)
+	})
 }
+
+// Move goes down some of n rows, or up if by is negative.
+func (c *Cursor) Move(by, n int) { c.At = max(min(c.At+by, n-1), 0) }
 
 // Follow moves to the index that the chosen row now has, and keeps that row
 // where it is on the screen unless the first row is in sight.
@@ -28,10 +31,14 @@ func (c *Cursor) Follow(index int) {
 	c.At = index
 }
 
-// Window returns the range of n rows to draw on height lines.
+// Window returns the range of n rows to draw on height lines. A step past its
+// edge scrolls by half a window, since every scroll sends the whole screen.
 func (c *Cursor) Window(n, height int) (from, to int) {
 	c.height = max(height, 1)
 	c.At = max(min(c.At, n-1), 0)
+	if c.At == c.top-1 || c.At == c.top+c.height {
+		c.top = c.At - c.height/2
+	}
 	c.top = max(min(c.top, c.At, n-c.height), c.At-c.height+1, 0)
 	return c.top, min(c.top+c.height, n)
 }
@@ -44,20 +51,15 @@ func Row(l Line, chosen bool, width int) Line {
 	return Join(Indent(2), l).Clip(width)
 }
 
-func distance(action keymap.Action, page, all int) (rows int, ok bool) {
-	switch action {
-	case keymap.Down:
-		return 1, true
-	case keymap.Up:
-		return -1, true
-	case keymap.PageDown:
-		return max(page, 1), true
-	case keymap.PageUp:
-		return -max(page, 1), true
-	case keymap.Bottom:
-		return all, true
-	case keymap.Top:
-		return -all, true
+// movements handles the keys that go up and down all rows, a page of which is in sight.
+func movements(page, all int, move func(by int, paging bool)) []keymap.Handler {
+	on := func(action keymap.Action, by int, paging bool) keymap.Handler {
+		return keymap.On(action, func() { move(by, paging) }).Unlisted()
 	}
-	return 0, false
+	page = max(page, 1)
+	return []keymap.Handler{
+		on(keymap.Down, 1, false), on(keymap.Up, -1, false),
+		on(keymap.PageDown, page, true), on(keymap.PageUp, -page, true),
+		on(keymap.Bottom, all, false), on(keymap.Top, -all, false),
+	}
 }

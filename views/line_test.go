@@ -8,7 +8,6 @@ import (
 	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
-	"github.com/charmbracelet/x/vt"
 	"pgregory.net/rapid"
 )
 
@@ -71,11 +70,11 @@ func TestLinesKeepTheirWidthAndTheirText(t *testing.T) {
 
 func TestThemesFitTheTerminal(t *testing.T) {
 	for _, c := range []struct{ name, environment, want string }{
-		{"", "", "\x1b[38;5;166m▲\x1b[m"},
-		{"dark", "", "\x1b[38;5;221m▲\x1b[m"},
-		{"auto", "COLORFGBG=0;default;15", "\x1b[38;5;130m▲\x1b[m"},
-		{"dark", "TERM=linux", "\x1b[33m▲\x1b[m"},
-		{"auto", "TERM=screen", "\x1b[35m▲\x1b[m"},
+		{"", "", "\x1b[38;5;166m▲\x1b[0m"},
+		{"dark", "", "\x1b[38;5;221m▲\x1b[0m"},
+		{"auto", "COLORFGBG=0;default;15", "\x1b[38;5;130m▲\x1b[0m"},
+		{"dark", "TERM=linux", "\x1b[33m▲\x1b[0m"},
+		{"auto", "TERM=screen", "\x1b[35m▲\x1b[0m"},
 		{"dark", "NO_COLOR=1", "▲"},
 		{"mono", "LC_ALL=en_US.ISO-8859-1", "!"},
 	} {
@@ -84,36 +83,4 @@ func TestThemesFitTheTerminal(t *testing.T) {
 			t.Errorf("%s with %s: got %q, want %q", c.name, c.environment, got, c.want)
 		}
 	}
-}
-
-// Whatever was shown before, the bytes for a frame leave the terminal as a
-// painting from scratch does.
-func TestPainterAgreesWithATerminal(t *testing.T) {
-	const width, height = 24, 10
-	theme := themeIn(t, "dark")
-	screenOf := func(output string) string {
-		terminal := vt.NewEmulator(width, height)
-		_, _ = terminal.WriteString(ansi.ResetModeAutoWrap + output)
-		return terminal.Render()
-	}
-	seeded(t, func(t *rapid.T) {
-		text := rapid.SliceOfN(anyLine, 3*height, 3*height).Draw(t, "text")
-		painter, output, top := Painter{Theme: theme}, "", height
-		for range 6 {
-			top += rapid.IntRange(-1, 1).Draw(t, "scroll")
-			frame := slices.Concat(text[:2], text[top:top+height-3], text[2:3])
-			changed := rapid.IntRange(0, height-1).Draw(t, "changed")
-			frame[changed] = Join(frame[changed], anyLine.Draw(t, "more"))
-			for i := range frame {
-				frame[i] = frame[i].Clip(width)
-			}
-			output += painter.Paint(frame, width)
-			if got, want := screenOf(output), screenOf((&Painter{Theme: theme}).Paint(frame, width)); got != want {
-				t.Fatalf("got\n%s\nwant\n%s", got, want)
-			}
-			if again := painter.Paint(frame, width); again != "" {
-				t.Fatalf("the same frame again sends %q", again)
-			}
-		}
-	})
 }

@@ -30,6 +30,9 @@ var healthStyles = map[listing.Health]Style{
 	listing.Healthy: Good, listing.Finished: Muted, listing.Waiting: Warn, listing.Failing: Bad | Bold,
 }
 
+// CanScroll reports whether there are columns out of sight to the left and to the right.
+func (l *List) CanScroll() (left, right bool) { return l.skipped > 0, l.clipped }
+
 // Scroll moves the columns after the name to the left or right.
 func (l *List) Scroll(by int) {
 	if by < 0 || l.clipped {
@@ -37,9 +40,9 @@ func (l *List) Scroll(by int) {
 	}
 }
 
-// Lines draws the headings and rows. It also returns when an age among them
-// will next change, or the zero time.
-func (l *List) Lines(width, height int, now time.Time) (lines []Line, changes time.Time) {
+// Layout fits the headings and rows to a window. It also returns when an age
+// among them will next change, or the zero time.
+func (l *List) Layout(width, height int, now time.Time) (lines []Line, changes time.Time) {
 	columns := l.fit(width - gap)
 	if height > 1 {
 		lines = append(lines, l.headings(columns, width))

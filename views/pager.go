@@ -37,7 +37,7 @@ func (p *Pager) SetLines(lines []Line) {
 	p.layout(line)
 }
 
-// Resize sets the window. Page does so too.
+// Resize sets the window. Layout does so too.
 func (p *Pager) Resize(width, height int) {
 	p.height = height
 	if width != p.width {
@@ -80,39 +80,65 @@ func (p *Pager) Scope(otherwise keymap.Scope) keymap.Scope {
 	return otherwise
 }
 
-// Press scrolls or searches, and reports whether the key was the pager's.
-func (p *Pager) Press(action keymap.Action, key tea.KeyMsg) bool {
-	by, moves := distance(action, p.height-1, len(p.rows))
-	switch {
-	case moves:
-		p.top = p.clamp(p.clamp(p.top) + by)
-	case p.prompt != nil && action == keymap.Accept:
-		p.prompt = nil
-	case p.prompt != nil && action == keymap.Back:
-		p.prompt = nil
-		p.search("")
-	case p.prompt != nil:
-		if p.prompt.Type(key) {
-			p.search(p.prompt.Value())
+// Handlers returns a screen's own handlers followed by the pager's, or while a
+// search is typed only the pager's.
+func (p *Pager) Handlers(own ...keymap.Handler) []keymap.Handler {
+	if p.prompt != nil {
+		own = []keymap.Handler{
+			keymap.On(keymap.Accept, func() { p.prompt = nil }),
+			keymap.On(keymap.Back, func() {
+				p.prompt = nil
+				p.search("")
+			}),
 		}
-	case action == keymap.Search:
-		p.prompt, p.origin = NewPrompt("/", ""), p.top
-		p.search("")
-	case p.Searching() && action == keymap.Back:
-		p.origin = p.top
-		p.search("")
-	case p.Searching() && action == keymap.Next:
-		p.jump(p.match + 1)
-	case p.Searching() && action == keymap.Previous:
-		p.jump(p.match - 1)
-	default:
-		return false
 	}
-	return true
+	scroll := func(by int, _ bool) { p.top = p.clamp(p.clamp(p.top) + by) }
+	return slices.Concat(own, []keymap.Handler{p.Next(), p.Previous(), p.Search().Unlisted()}, movements(p.height-1, len(p.rows), scroll))
 }
 
-// Page draws the window, with the position as its aside and the search as its status.
-func (p *Pager) Page(width, height int) Page {
+// Search opens the search prompt.
+func (p *Pager) Search() keymap.Handler {
+	return keymap.On(keymap.Search, func() {
+		p.prompt, p.origin = NewPrompt("/", ""), p.top
+		p.search("")
+	})
+}
+
+// Next goes to the next match.
+func (p *Pager) Next() keymap.Handler { return p.toMatch(keymap.Next, 1) }
+
+// Previous goes to the previous match.
+func (p *Pager) Previous() keymap.Handler { return p.toMatch(keymap.Previous, -1) }
+
+func (p *Pager) toMatch(action keymap.Action, by int) keymap.Handler {
+	return keymap.On(action, func() { p.jump(p.match + by) }).DisabledIf(!p.Searching(), "There is no search.")
+}
+
+// Back ends the search, or if there is none calls leave.
+func (p *Pager) Back(leave func()) keymap.Handler {
+	if !p.Searching() {
+		return keymap.On(keymap.Back, leave)
+	}
+	return keymap.On(keymap.Back, func() {
+		p.origin = p.top
+		p.search("")
+	})
+}
+
+// Type gives the search prompt, if it is open, a key that has no handler.
+func (p *Pager) Type(key tea.KeyMsg) {
+	if p.prompt == nil {
+		return
+	}
+	p.prompt.Type(key)
+	if p.prompt.Value() != p.query {
+		p.search(p.prompt.Value())
+	}
+}
+
+// Layout fits the pager to a window, and returns it with the position as its
+// aside and the search as its status.
+func (p *Pager) Layout(width, height int) Page {
 	p.Resize(width, height)
 	p.top = p.clamp(p.top)
 	end := min(p.top+height, len(p.rows))

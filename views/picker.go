@@ -21,8 +21,6 @@ type Choice struct {
 	Detail Line
 	// About is shown in full under the rows while this one is chosen.
 	About []Line
-	// Typed is set on the row that the picker makes of the typed text.
-	Typed bool
 }
 
 // Picker chooses one row by typing part of it.
@@ -71,15 +69,25 @@ func (p *Picker) Chosen() (Choice, bool) {
 	return p.shown[p.cursor.At], true
 }
 
-// Press moves the cursor or edits the text. Accept and Back are the caller's.
-func (p *Picker) Press(action keymap.Action, key tea.KeyMsg) {
-	switch chosen, ok := p.Chosen(); {
-	case p.cursor.Move(action, len(p.shown)):
-		p.moved = true
-	case action == keymap.Complete && ok:
+// Handlers move the cursor and complete the text. Accept and Back are the caller's.
+func (p *Picker) Handlers() []keymap.Handler {
+	chosen, ok := p.Chosen()
+	complete := keymap.On(keymap.Complete, func() {
 		p.prompt = NewPrompt(p.prompt.label, chosen.Value)
 		p.match()
-	case action == keymap.None && p.prompt.Type(key):
+	})
+	move := func(by int, _ bool) {
+		p.cursor.Move(by, len(p.shown))
+		p.moved = true
+	}
+	return append(movements(p.cursor.height, len(p.shown), move), complete.DisabledIf(!ok, "Nothing matches."))
+}
+
+// Type edits the text with a key that has no handler.
+func (p *Picker) Type(key tea.KeyMsg) {
+	before := p.prompt.Value()
+	p.prompt.Type(key)
+	if p.prompt.Value() != before {
 		p.moved = false
 		p.match()
 	}
@@ -88,7 +96,7 @@ func (p *Picker) Press(action keymap.Action, key tea.KeyMsg) {
 // match ranks whole names over their starts, those over other parts, and those
 // over scattered letters. Ties keep the given order, so recent rows stay first.
 func (p *Picker) match() {
-	const whole, start, part, scattered, none = 0, 1, 2, 3, 4
+	const whole, start, inside, scattered, none = 0, 1, 2, 3, 4
 	type ranked struct {
 		Choice
 		rank, score int
@@ -98,13 +106,14 @@ func (p *Picker) match() {
 	for _, c := range p.all {
 		r := ranked{Choice: c, rank: none}
 		for _, name := range append([]string{c.Value}, c.Aliases...) {
-			switch name = strings.ToLower(name); {
+			name = strings.ToLower(name)
+			switch {
 			case name == query || query == "":
 				r.rank = whole
 			case strings.HasPrefix(name, query):
 				r.rank = min(r.rank, start)
 			case strings.Contains(name, query):
-				r.rank = min(r.rank, part)
+				r.rank = min(r.rank, inside)
 			}
 		}
 		if r.rank == none {
@@ -122,12 +131,12 @@ func (p *Picker) match() {
 		p.shown = append(p.shown, r.Choice)
 	}
 	if p.Other != "" && query != "" && (len(found) == 0 || found[0].rank != whole) {
-		p.shown = append(p.shown, Choice{Value: p.Query(), Detail: Text(Muted, p.Other), Typed: true})
+		p.shown = append(p.shown, Choice{Value: p.Query(), Detail: Text(Muted, p.Other)})
 	}
 }
 
-// Page draws the rows, with the prompt as the status line.
-func (p *Picker) Page(width, height int) Page {
+// Layout fits the rows to a window, and returns it with the prompt as its status.
+func (p *Picker) Layout(width, height int) Page {
 	var about []Line
 	if chosen, ok := p.Chosen(); ok && len(chosen.About) > 0 {
 		about = []Line{nil}

@@ -26,12 +26,8 @@ func NewPrompt(label, value string) *Prompt {
 // Value returns the text.
 func (p *Prompt) Value() string { return p.input.Value() }
 
-// Type edits the text with a key, and reports whether it changed.
-func (p *Prompt) Type(key tea.KeyMsg) bool {
-	before := p.Value()
-	p.input, _ = p.input.Update(key)
-	return p.Value() != before
-}
+// Type edits the text with a key.
+func (p *Prompt) Type(key tea.KeyMsg) { p.input, _ = p.input.Update(key) }
 
 // Line draws the prompt with its cursor in sight.
 func (p *Prompt) Line(width int) Line {

@@ -5,7 +5,6 @@ import (
 	"testing"
 	"time"
 
-	tea "github.com/charmbracelet/bubbletea"
 	"pgregory.net/rapid"
 	"sigs.k8s.io/yaml"
 
@@ -63,32 +62,31 @@ func hotfix(t *testing.T) (*Diff, []finding.Finding) {
 	return newDiff(edited(t, reviewed), edited(t, reviewed, "web:1.4", "web:1.5", "60", "30"), findings, marks), findings
 }
 
-func reviewFrame(c *Changes, findings []finding.Finding, width, height int) []Line {
-	p := c.Page(width, BodyHeight(height))
+func reviewFrame(theme Theme, c *Changes, findings []finding.Finding, width, height int) string {
+	p := c.Layout(width, BodyHeight(PageHeight(height)))
 	p.Title = Text(Muted, "Review ").Add(Bold, "deployment/web")
 	p.Status = StatusBar{
 		Outcome: Outcome([]*push.Trial{{Outcome: verdict.OK, Checked: true}}), Auto: true, Findings: findings,
 		Options: strategy.Options{Strategy: strategy.Patch, Manager: "kamend"},
 	}.Line(width - 2)
-	return Frame{Header: Header{Context: "prod", Namespace: "shop", User: "ada"}, Page: p}.Lines(width, height)
+	return framed(theme, Frame{Header: Header{Context: "prod", Namespace: "shop", User: "ada"}}, p, width, height)
 }
 
 func TestReviewScreens(t *testing.T) {
 	d, findings := hotfix(t)
 	var c Changes
 	c.SetDiffs(d)
-	golden(t, "review", rendered(Theme{}, reviewFrame(&c, findings, 80, 24)))
-	golden(t, "review-colours", rendered(themeIn(t, "dark", "TERM=xterm-256color", "LANG=C.UTF-8"), reviewFrame(&c, findings, 80, 24)))
-	golden(t, "review-ascii", rendered(Theme{ascii: true}, reviewFrame(&c, findings, 80, 24)))
-	golden(t, "review-wide", rendered(Theme{}, reviewFrame(&c, findings, 140, 20)))
-	golden(t, "review-narrow", rendered(Theme{}, reviewFrame(&c, findings, 36, 30)))
+	golden(t, "review", reviewFrame(Theme{}, &c, findings, 80, 24))
+	golden(t, "review-colours", reviewFrame(themeIn(t, "dark", "TERM=xterm-256color", "LANG=C.UTF-8"), &c, findings, 80, 24))
+	golden(t, "review-ascii", reviewFrame(Theme{ascii: true}, &c, findings, 80, 24))
+	golden(t, "review-wide", reviewFrame(Theme{}, &c, findings, 140, 20))
+	golden(t, "review-narrow", reviewFrame(Theme{}, &c, findings, 36, 30))
 	golden(t, "review-text", d.text(Theme{}))
 	for width := range 50 {
-		for _, height := range []int{0, 1, 3, 8} {
-			c.Press(keymap.Next, tea.KeyMsg{})
-			c.Press(keymap.SideBySide, tea.KeyMsg{})
-			if lines := reviewFrame(&c, findings, width, height); len(lines) != height {
-				t.Fatalf("%d lines at %dx%d", len(lines), width, height)
+		for _, height := range []int{1, 3, 8} {
+			typeInto(&c, keymap.Review, "nv")
+			if lines := strings.Count(reviewFrame(Theme{}, &c, findings, width, height), "\n"); lines != height {
+				t.Fatalf("%d lines at %dx%d", lines, width, height)
 			}
 		}
 	}
@@ -147,10 +145,10 @@ func TestMovingAboutAReview(t *testing.T) {
 	d, findings := hotfix(t)
 	var c Changes
 	c.SetDiffs(d)
-	screen := func() string { return rendered(Theme{}, c.Page(80, 8).Body) }
+	screen := func() string { return rendered(Theme{}, c.Layout(80, 8).Body) }
 	screen()
 	for _, want := range []string{"rolls out", "shop/web:1.4", "helm's", "Seconds: 60", "rolls out"} {
-		c.Press(keymap.Next, tea.KeyMsg{})
+		typeInto(&c, keymap.Review, "n")
 		_, picked, _ := strings.Cut(screen(), "›")
 		if picked, _, _ = strings.Cut(picked, "\n"); !strings.Contains(picked, want) {
 			t.Fatalf("want the cursor on %q:\n%s", want, screen())
@@ -159,8 +157,7 @@ func TestMovingAboutAReview(t *testing.T) {
 			t.Errorf("the finding at the cursor is %q", got.Message)
 		}
 	}
-	c.Press(keymap.Search, tea.KeyMsg{})
-	c.Press(keymap.None, tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("matchLabels")})
+	typeInto(&c, keymap.Review, "/matchLabels")
 	if !strings.Contains(screen(), "matchLabels") {
 		t.Errorf("the search missed a folded line:\n%s", screen())
 	}
@@ -170,10 +167,9 @@ func TestSearchFindsAWordThatIsWrapped(t *testing.T) {
 	for pad := range 40 {
 		var c Changes
 		c.SetDiffs(newDiff(nil, object.Object{"k": strings.Repeat("x", pad) + "Needle"}, nil, nil))
-		c.Page(40, 8)
-		c.Press(keymap.Search, tea.KeyMsg{})
-		c.Press(keymap.None, tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("needle")})
-		if status := c.Page(40, 8).Status.String(); !strings.Contains(status, "1 of 1") {
+		c.Layout(40, 8)
+		typeInto(&c, keymap.Review, "/needle")
+		if status := c.Layout(40, 8).Status.String(); !strings.Contains(status, "1 of 1") {
 			t.Errorf("after %d letters: %q", pad, status)
 		}
 	}
@@ -199,7 +195,7 @@ func TestOverlapAndRecordScreens(t *testing.T) {
 	golden(t, "history-text", HistoryText([]store.Record{lost, record}, now))
 	var c Changes
 	c.SetDiffs(RecordDiffs(record)...)
-	golden(t, "history-record", rendered(Theme{}, c.Page(80, 20).Body))
+	golden(t, "history-record", rendered(Theme{}, c.Layout(80, 20).Body))
 
 	drafts := []store.Listed{
 		{Draft: store.Draft{ID: "a7c2mm", Time: now.Add(-time.Minute), Origin: origin, Objects: []object.Ref{web}}, Edited: true},

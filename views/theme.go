@@ -6,7 +6,9 @@ import (
 	"io"
 	"runtime"
 	"strings"
+	"time"
 
+	"github.com/charmbracelet/bubbles/spinner"
 	"github.com/charmbracelet/lipgloss"
 	"github.com/charmbracelet/x/ansi"
 	"github.com/muesli/termenv"
@@ -14,8 +16,9 @@ import (
 
 // Theme turns lines into what a terminal is sent. The zero Theme gives plain text.
 type Theme struct {
-	open  [styles]string
-	ascii bool
+	// styles has an entry for each Style, or none.
+	styles []lipgloss.Style
+	ascii  bool
 }
 
 // Themes names the themes. The first is the default.
@@ -50,10 +53,11 @@ func NewTheme(name string, getenv func(string) string) (Theme, error) {
 	case strings.Contains(term, "256") || getenv("COLORTERM") != "":
 		depth = 0
 	}
+	// A renderer of our own, with a fixed profile, has no terminal to query.
 	renderer := lipgloss.NewRenderer(io.Discard)
 	renderer.SetColorProfile(termenv.ANSI256)
-	t := Theme{ascii: !isUTF8(getenv)}
-	for i := range t.open {
+	t := Theme{styles: make([]lipgloss.Style, styles), ascii: !isUTF8(getenv)}
+	for i := range t.styles {
 		s := Style(i)
 		style := renderer.NewStyle().Bold(s&Bold != 0).Underline(s&Underline != 0).Reverse(s&Inverse != 0)
 		if colour := colours[s&tones][depth]; colour != "" {
@@ -61,7 +65,7 @@ func NewTheme(name string, getenv func(string) string) (Theme, error) {
 		} else if s&tones == Muted {
 			style = style.Faint(true)
 		}
-		t.open[i], _, _ = strings.Cut(style.Render("x"), "x")
+		t.styles[i] = style
 	}
 	return t, nil
 }
@@ -83,30 +87,55 @@ func isUTF8(getenv func(string) string) bool {
 }
 
 // Render returns l with its escape sequences, less any blanks at its end.
-func (t *Theme) Render(l Line) string {
+func (t Theme) Render(l Line) string {
 	var b strings.Builder
-	current := ""
-	for _, s := range l {
-		open := t.open[s.style]
-		if s.text == "" {
-			continue
+	for len(l) > 0 {
+		// Neighbours in one style share their escape sequences.
+		style, n := l[0].style, 1
+		for n < len(l) && l[n].style == style {
+			n++
 		}
-		if open != current {
-			if current != "" {
-				b.WriteString(ansi.ResetStyle)
-			}
-			b.WriteString(open)
-			current = open
+		s := t.fitLocale(l[:n].String())
+		if style != Plain && s != "" {
+			s = t.style(style).Render(s)
 		}
-		if t.ascii && !isASCII(s.text) {
-			s.text = toASCII(s.text)
-		}
-		b.WriteString(s.text)
-	}
-	if current != "" {
-		b.WriteString(ansi.ResetStyle)
+		b.WriteString(s)
+		l = l[n:]
 	}
 	return strings.TrimRight(b.String(), " ")
+}
+
+// RenderAll returns lines as one block of text.
+func (t Theme) RenderAll(lines []Line) string {
+	rows := make([]string, len(lines))
+	for i, l := range lines {
+		rows[i] = t.Render(l)
+	}
+	return strings.Join(rows, "\n")
+}
+
+// Spinner returns the frames of a spinner that the terminal can show.
+func (t Theme) Spinner() spinner.Spinner {
+	s := spinner.MiniDot
+	if t.ascii {
+		s = spinner.Line
+	}
+	s.FPS = time.Second / 6 // each frame sends a line over what may be a slow link
+	return s
+}
+
+func (t Theme) style(s Style) lipgloss.Style {
+	if t.styles == nil {
+		return lipgloss.NewStyle()
+	}
+	return t.styles[s]
+}
+
+func (t Theme) fitLocale(s string) string {
+	if t.ascii && !isASCII(s) {
+		return toASCII(s)
+	}
+	return s
 }
 
 var asciiMarks = map[string]string{

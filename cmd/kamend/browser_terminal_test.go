@@ -59,7 +59,8 @@ func TestBrowserRestoresTheTerminalAfterAPanic(t *testing.T) {
 		} else {
 			client.REST().Client.Transport = panickingTransport{}
 		}
-		first, _, _ := strings.Cut(fmt.Sprint(tui.Run(t.Context(), options, tui.Browse("pods", cluster.Query{}))), "\n")
+		_, err = tui.Run(t.Context(), options, tui.Browse("pods", cluster.Query{}))
+		first, _, _ := strings.Cut(fmt.Sprint(err), "\n")
 		fmt.Println(first)
 		return
 	}

@@ -214,6 +214,6 @@ func TestBrowserFollowsTheConfig(t *testing.T) {
 	b.Send("Q")
 	b.endsRestored(0)
 
-	u.file(".config/kamend/config.yaml", "keys:\n  edit: j\n")
-	u.run("cm").exits(2, `config.yaml:2: keys.edit: "j" is also the key of down`)
+	u.file(".config/kamend/config.yaml", "keys:\n  edit: j\n  wide: j\n")
+	u.run("cm").exits(2, `config.yaml:2: keys.edit: "j" is also the key of wide`)
 }

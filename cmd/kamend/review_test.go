@@ -197,7 +197,7 @@ func TestReviewWaitsForTheDryRun(t *testing.T) {
 			_, release := u.holding(true, warnings...)
 			u.sed(newImage)
 			term := u.onScreen("edit", "deploy/web")
-			term.WaitFor("+         image: shop/web:1.5", "… checking")
+			term.WaitFor("+         image: shop/web:1.5", "checking · ")
 			term.Send("pp")
 			term.WaitFor("waits for the dry run")
 			release()
@@ -296,8 +296,7 @@ func TestReviewFinishesAPushAfterASignal(t *testing.T) {
 	term.Signal(syscall.SIGTERM)
 	term.WaitGone("Review")
 	release()
-	term.Wait()
-	term.WaitFor("deployment/web: pushed by patch")
+	ends(term, 0, "deployment/web: pushed by patch")
 	u.has(web, webImage, `"shop/web:1.5"`)
 	u.run("history").exits(0, "deployment/web")
 }

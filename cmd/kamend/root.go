@@ -121,7 +121,8 @@ func (c *cli) browse(ctx context.Context, args []string) error {
 	if !isTerminal(os.Stdout) {
 		return errors.New("the browser needs a terminal; kamend get prints objects")
 	}
-	return tui.Run(ctx, c.screenOptions(), tui.Browse(append(args, "deployments.apps")[0], c.query()))
+	_, err := tui.Run(ctx, c.screenOptions(), tui.Browse(append(args, "deployments.apps")[0], c.query()))
+	return err
 }
 
 // connect reads the config, the flags and the kubeconfig. It sends no request.

@@ -71,9 +71,9 @@ func (c *cli) carryOut(ctx context.Context, s *edit.Session, editFirst bool) err
 }
 
 func (c *cli) review(ctx context.Context, start tui.Start) error {
-	options := c.screenOptions()
-	options.Done = func(results []push.Result) { c.status = exitStatus(results, false) }
-	return tui.Run(ctx, options, start)
+	results, err := tui.Run(ctx, c.screenOptions(), start)
+	c.status = exitStatus(results, false)
+	return err
 }
 
 func (c *cli) runEditor(ctx context.Context, s *edit.Session) error {

@@ -69,7 +69,7 @@ func TestFaultsNameTheirPlace(t *testing.T) {
 		"theme: solarized":                   `config.yaml:1: there is no theme "solarized"; choose from auto, dark, light, mono`,
 		"strategy: serverside":               `did you mean "server-side"?`,
 		"keys:\n  wide: W\n  edti: i":        `config.yaml:3: there is no action "edti"; did you mean "edit"?`,
-		"keys:\n  wide: W\n  edit: p":        `config.yaml:3: keys.edit: "p" is also the key of push (Review)`,
+		"keys:\n  push: p\n  edit: p":        `config.yaml:3: keys.edit: "p" is also the key of push (Review)`,
 		"keys:\n  edit:":                     "config.yaml:2: keys.edit takes a value or a list",
 		"keys: [a]":                          `config.yaml:1: expected lines of the form "action: value"`,
 		"theme: dark\ntheme: light":          "config.yaml:2: theme is set twice",

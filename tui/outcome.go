@@ -1,0 +1,53 @@
+package tui
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/tui/screen"
+)
+
+// Outcome is what the program leaves behind.
+type Outcome struct {
+	// Results are those of the last review, pushed or not, and none for a cancelled edit.
+	Results []push.Result
+	// Lines are to be printed once the terminal is restored.
+	Lines []string
+	Err   error
+
+	// completedLate is set if a push went through after the program was told to stop.
+	completedLate bool
+}
+
+// record carries out a request about the outcome.
+func (o *Outcome) record(request screen.Request, stopping bool) {
+	switch r := request.(type) {
+	case screen.PrintOnExit:
+		o.Lines = append(o.Lines, r.Lines...)
+	case screen.ForgetDraft:
+		o.Lines = slices.DeleteFunc(o.Lines, func(line string) bool { return r.ID != "" && strings.Contains(line, " resume "+r.ID) })
+	case screen.ExitWith:
+		o.Err = cmp.Or(o.Err, r.Err)
+	case screen.Report:
+		o.Results, o.completedLate = r.Results, o.completedLate || r.Completed && stopping
+	}
+}
+
+// Shutdown closes the screens that are still open once the program has ended.
+// It waits for a push that is under way.
+func (m *Model) Shutdown() Outcome {
+	cutShort := len(m.stack.screens) > 0
+	m.stop(nil)
+	if cutShort {
+		m.guard(func() { m.close(m.stack.screens[0], nil) })
+	}
+	cause := context.Cause(m.env.Ctx)
+	if !errors.Is(cause, context.Canceled) || cutShort && !m.outcome.completedLate {
+		m.outcome.Err = cause
+	}
+	return m.outcome
+}

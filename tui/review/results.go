@@ -1,0 +1,83 @@
+package review
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kamend/kamend/kubeops/cluster"
+	"github.com/kamend/kamend/kubeops/finding"
+	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/report"
+	"github.com/kamend/kamend/kubeops/secret"
+	"github.com/kamend/kamend/kubeops/text"
+)
+
+func wrote(r push.Result) bool { return r.Status.Wrote() }
+
+func withStatus(results []push.Result, status report.Status) []push.Result {
+	return slices.DeleteFunc(slices.Clone(results), func(r push.Result) bool { return r.Status != status })
+}
+
+// gravest returns the status that sums results up.
+func gravest(results []push.Result) report.Status {
+	for _, status := range []report.Status{report.Unknown, report.Failed, report.Refused, report.Previewed, report.Pushed} {
+		if slices.ContainsFunc(results, func(r push.Result) bool { return r.Status == status }) {
+			return status
+		}
+	}
+	return report.Unchanged
+}
+
+// summary says in a sentence what a push did: "Of 3 objects, 2 pushed, 1 unchanged."
+func summary(results []push.Result) string {
+	all := text.Count(len(results), "object")
+	switch {
+	case len(results) == 1:
+		return results[0].Summary() + "."
+	case len(withStatus(results, report.Pushed)) == len(results):
+		return "Pushed " + all + "."
+	}
+	var counts []string
+	for _, status := range []report.Status{report.Pushed, report.Unchanged, report.Previewed, report.Refused, report.Failed, report.Unknown} {
+		if n := len(withStatus(results, status)); n > 0 {
+			counts = append(counts, fmt.Sprintf("%d %s", n, status))
+		}
+	}
+	return "Of " + all + ", " + strings.Join(counts, ", ") + "."
+}
+
+// news returns what a push found that its review did not.
+func news(results []push.Result) (messages []string) {
+	for _, r := range results {
+		for _, f := range r.News {
+			messages = append(messages, f.Message)
+		}
+	}
+	return messages
+}
+
+// statement says what a push did and how to undo it, for the terminal's scrollback.
+func statement(results []push.Result, info cluster.Info) (lines []string) {
+	for _, r := range results {
+		lines = append(lines, text.Safe(r.Summary()))
+		warnings := slices.DeleteFunc(slices.Clone(r.Trial.Findings), func(f finding.Finding) bool { return f.Severity == finding.Note })
+		for _, f := range slices.Concat(r.News, warnings) {
+			lines = append(lines, text.Safe(fmt.Sprintf("  %s: %s", f.Severity, f.Message)))
+		}
+	}
+	pushed := withStatus(results, report.Pushed)
+	if len(pushed) == 0 {
+		return lines
+	}
+	ref := pushed[0].Trial.Plan.Ref
+	// The history has no Secret's values to go back to.
+	canUndo := ref.Name != "" && (!secret.IsRef(ref) || pushed[0].Before == nil)
+	switch {
+	case len(pushed) > 1:
+		lines = append(lines, text.Safe("To undo one: "+text.Program+" undo TYPE/NAME"+info.FlagsFor(ref.Namespace)))
+	case canUndo:
+		lines = append(lines, text.Safe("To undo: "+text.Program+" undo "+text.Shell(ref.String())+info.FlagsFor(ref.Namespace)))
+	}
+	return lines
+}

@@ -1,0 +1,118 @@
+package review
+
+import (
+	"context"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/kamend/kamend/kubeops/cluster"
+	"github.com/kamend/kamend/kubeops/edit"
+	"github.com/kamend/kamend/kubeops/intent"
+	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/store"
+	"github.com/kamend/kamend/kubeops/tidy"
+	"github.com/kamend/kamend/tui/drafts"
+	"github.com/kamend/kamend/tui/picker"
+	"github.com/kamend/kamend/tui/screen"
+	"github.com/kamend/kamend/views"
+)
+
+// Source is where a change comes from.
+type Source struct {
+	open      func(context.Context, edit.Workspace) (*edit.Session, error)
+	editFirst bool
+	// draftsOf are the objects whose drafts are offered before open is called.
+	draftsOf []object.Ref
+	// needsAuto is set if the user's usual strategy does not apply.
+	needsAuto bool
+}
+
+// Edit opens the targets in the editor, unless the user would rather resume a draft of one.
+func Edit(targets []cluster.Target, view tidy.View) Source {
+	s := Source{editFirst: true, open: func(ctx context.Context, w edit.Workspace) (*edit.Session, error) {
+		return w.Open(ctx, targets, view)
+	}}
+	for _, t := range targets {
+		s.draftsOf = append(s.draftsOf, t.Ref())
+	}
+	return s
+}
+
+// Copy opens a copy of the target in the editor.
+func Copy(target cluster.Target, name string) Source {
+	return Source{editFirst: true, open: func(ctx context.Context, w edit.Workspace) (*edit.Session, error) {
+		return w.OpenCopy(ctx, target, name)
+	}}
+}
+
+// Resume opens a draft in the editor.
+func Resume(draftID string) Source {
+	return Source{editFirst: true, open: func(ctx context.Context, w edit.Workspace) (*edit.Session, error) {
+		return w.Resume(ctx, draftID)
+	}}
+}
+
+// Undo reviews the inverse of a push.
+func Undo(recordID string) Source {
+	return Source{open: func(ctx context.Context, w edit.Workspace) (*edit.Session, error) { return w.Undo(ctx, recordID) }}
+}
+
+// Repair reviews taking server state out of the target's last-applied annotation.
+func Repair(target cluster.Target) Source {
+	return Source{needsAuto: true, open: func(_ context.Context, w edit.Workspace) (*edit.Session, error) {
+		return w.Run(intent.Repair{Ref: target.Ref()}), nil
+	}}
+}
+
+// Session takes over a session that is already open, and closes it.
+func Session(s *edit.Session, editFirst bool) Source {
+	return Source{editFirst: editFirst, open: func(context.Context, edit.Workspace) (*edit.Session, error) { return s, nil }}
+}
+
+// opened is the result of opening a source: a session, an error, or the drafts to offer first.
+type opened struct {
+	session *edit.Session
+	err     error
+	waiting []store.Listed
+}
+
+func (s Source) job(env screen.Env) *job {
+	return newJob(env.Ctx, "Opening", func(ctx context.Context) tea.Msg {
+		var result opened
+		workspace := edit.NewWorkspace(env.Client)
+		if s.draftsOf != nil {
+			result.waiting = workspace.Waiting(s.draftsOf...)
+		}
+		if len(result.waiting) == 0 {
+			result.session, result.err = s.open(ctx, workspace)
+		}
+		return result
+	})
+}
+
+// draftChoiceMsg says what to open, and which draft to discard first, if any.
+type draftChoiceMsg struct {
+	source  Source
+	discard string
+}
+
+func draftPicker(env screen.Env, waiting []store.Listed, afresh Source) *picker.Model {
+	afresh.draftsOf = nil
+	var rows []views.Choice
+	replies := map[string]draftChoiceMsg{}
+	add := func(value, detail, about string, reply draftChoiceMsg) {
+		replies[value] = reply
+		rows = append(rows, views.Choice{Value: value, Detail: views.Text(views.Muted, detail), About: []views.Line{views.Text(views.Plain, about)}})
+	}
+	for _, d := range waiting {
+		add("resume "+d.ID, drafts.Describe(d), "Opens your text as you left it. The change is laid on the object as it is now.", draftChoiceMsg{source: Resume(d.ID)})
+	}
+	add("start afresh", "the draft is kept", "Opens the object as it is now.", draftChoiceMsg{source: afresh})
+	for _, d := range waiting {
+		add("discard "+d.ID, drafts.Describe(d), "Deletes the draft for good, and starts afresh.", draftChoiceMsg{source: afresh, discard: d.ID})
+	}
+	return picker.New(env, picker.Options{
+		Title: "An edit that was never pushed is waiting", Label: "choose: ", Rows: rows,
+		Reply: func(value string) tea.Msg { return replies[value] },
+	})
+}

@@ -1,0 +1,128 @@
+package screen
+
+import (
+	"os/exec"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/kamend/kamend/keymap"
+	"github.com/kamend/kamend/kubeops/cluster"
+	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/tidy"
+	"github.com/kamend/kamend/views"
+)
+
+// Request is a message from a screen to the root: one of the types below.
+type Request interface{ isRequest() }
+
+// Requests about the stack.
+type (
+	// Open puts a dialog over the screen that asks.
+	Open struct{ Model Model }
+	// Close removes the screen that asks, and those over it. The screen under
+	// it is sent Reply, or if that is nil a ResumedMsg.
+	Close struct{ Reply tea.Msg }
+	// Quit ends the program, unless a push is under way. Interrupt stops such a push.
+	Quit struct{ Interrupt bool }
+	// GoTo closes all screens but the list, and points that elsewhere. What is left zero stays as it is.
+	GoTo struct {
+		Client        *cluster.Client
+		Type          string
+		Namespace     string
+		AllNamespaces bool
+	}
+)
+
+// Requests for a screen of another package.
+type (
+	// ShowHelp opens the keys, with those of one screen first.
+	ShowHelp struct{ Scope keymap.Scope }
+	// ShowGoTo opens the go-to prompt.
+	ShowGoTo struct{}
+	// ShowObject opens an object, as YAML or with its fields' managers.
+	ShowObject struct {
+		Target cluster.Target
+		Owners bool
+	}
+	// ShowHistory lists the pushes to one object, or with no target to any.
+	ShowHistory struct{ Target *cluster.Target }
+	// ShowDrafts lists the edits that were never pushed.
+	ShowDrafts struct{}
+)
+
+// Requests that start a change, each of which opens a review.
+type (
+	// Edit opens the targets in one buffer.
+	Edit struct {
+		Targets []cluster.Target
+		View    tidy.View
+	}
+	// Copy opens a copy of the target under another name.
+	Copy struct {
+		Target cluster.Target
+		Name   string
+	}
+	// Repair takes server state out of the target's last-applied annotation.
+	Repair struct{ Target cluster.Target }
+	// Undo takes back a push.
+	Undo struct{ RecordID string }
+	// Resume opens a draft.
+	Resume struct{ DraftID string }
+)
+
+// Requests about the terminal.
+type (
+	// Notify shows a line until the next key.
+	Notify struct{ Line views.Line }
+	// DropKeys forgets the keys that wait, as they were typed for something that did not happen.
+	DropKeys struct{}
+	// RunEditor gives the terminal to an editor, and is answered by an EditorDoneMsg.
+	RunEditor struct{ Cmd *exec.Cmd }
+	// SetClipboard sends text to the terminal's clipboard.
+	SetClipboard struct{ Text string }
+	// Suspend stops the job, as ctrl+z does in a shell.
+	Suspend struct{}
+	// Redraw clears the terminal and draws it again.
+	Redraw struct{}
+)
+
+// Requests about what the program leaves behind.
+type (
+	// PrintOnExit adds lines to those that are printed once the terminal is restored.
+	PrintOnExit struct{ Lines []string }
+	// ForgetDraft takes back any line for the exit that offers to resume a draft.
+	ForgetDraft struct{ ID string }
+	// ExitWith sets the error that the program ends with. The first one counts.
+	ExitWith struct{ Err error }
+	// Report gives the results that the exit status is made from. The last report counts.
+	Report struct {
+		Results []push.Result
+		// Completed is set if they are of a push that went through.
+		Completed bool
+	}
+)
+
+func (Open) isRequest()         {}
+func (Close) isRequest()        {}
+func (Quit) isRequest()         {}
+func (ExitWith) isRequest()     {}
+func (GoTo) isRequest()         {}
+func (ShowHelp) isRequest()     {}
+func (ShowGoTo) isRequest()     {}
+func (ShowObject) isRequest()   {}
+func (ShowHistory) isRequest()  {}
+func (ShowDrafts) isRequest()   {}
+func (Edit) isRequest()         {}
+func (Copy) isRequest()         {}
+func (Repair) isRequest()       {}
+func (Undo) isRequest()         {}
+func (Resume) isRequest()       {}
+func (Notify) isRequest()       {}
+func (DropKeys) isRequest()     {}
+func (RunEditor) isRequest()    {}
+func (SetClipboard) isRequest() {}
+func (Suspend) isRequest()      {}
+func (Redraw) isRequest()       {}
+func (PrintOnExit) isRequest()  {}
+func (ForgetDraft) isRequest()  {}
+func (Report) isRequest()       {}
