@@ -3,6 +3,7 @@ package push
 import (
 	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/finding"
+	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/report"
 	"github.com/kamend/kamend/kubeops/verdict"
@@ -54,7 +55,10 @@ func compare(reviewed, now *Trial, stored object.Object, exact bool) Result {
 	}
 	r := reviewed.ended(status, v.Findings...)
 	r.Before, r.After = now.before(), v.Actual
-	shown := now.change(change.Between(now.sent(), v.Shown, p.Schema).Apply(now.request.Desired, p.Schema, change.KeepMine))
+	shown := now.change(v.Shown)
+	if now.Action == intent.Recreating {
+		shown.Result = now.besideOld(now.sent(), v.Shown)
+	}
 	shown.Marks = append(v.Marks, reviewed.verdict.Marks...)
 	r.stored = &shown
 	return r

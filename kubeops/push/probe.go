@@ -113,9 +113,15 @@ func (t *Trial) takeProbe(reply cluster.Reply) {
 	probed.Desired = t.probeBody()
 	v := verdict.DryRun(probed, reply.Object, false)
 	t.serverEffect = change.Between(probed.Desired, v.Shown, t.Plan.Schema)
-	v.Shown = t.serverEffect.Apply(t.request.Desired, t.Plan.Schema, change.KeepMine)
+	v.Shown = t.besideOld(probed.Desired, v.Shown)
 	v.Actual = v.Shown
 	t.verdict = v
 	t.add(verdict.Warnings(t.attempt, reply.Warnings)...)
 	t.add(v.Findings...)
+}
+
+// besideOld returns what the server made of a recreate's new object, with the
+// hidden values of the old one, so that a diff of the two shows only what matters.
+func (t *Trial) besideOld(sent, made object.Object) object.Object {
+	return change.ApplyEdit(t.request.Desired, sent, made, t.Plan.Schema)
 }

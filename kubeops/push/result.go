@@ -37,7 +37,7 @@ func (t *Trial) unpushed() Result {
 	r := Result{Trial: t, Status: report.Previewed, CannotCheck: t.CannotCheck}
 	switch {
 	case t.stored != nil:
-		r.Status, r.Before, r.After = report.Pushed, t.Plan.Live, t.stored
+		r.Status, r.Before, r.After = report.Failed, t.Plan.Live, t.stored
 	case t.Outcome != verdict.OK:
 		r.Status = report.Refused
 	case t.Unchanged:

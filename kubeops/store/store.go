@@ -49,6 +49,10 @@ func Open() *Store {
 	return s
 }
 
+// At returns a store that keeps everything under one folder, and has no
+// memory-backed one.
+func At(dir string) *Store { return &Store{state: filepath.Join(dir, "kamend"), temp: dir} }
+
 // Origin is the cluster that a draft or a push belongs to, and who acted there.
 type Origin struct {
 	Context string `json:"context"`
