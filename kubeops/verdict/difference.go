@@ -49,12 +49,14 @@ type comparison struct {
 	// before is the live object, or nil if the result is a new one.
 	before   object.Object
 	filledIn func(object.Path) bool
-	content  func() object.Object
+	// content is the result without bookkeeping, and bare without all that was filled in.
+	content, bare func() object.Object
 }
 
 func newComparison(a Attempt, result object.Object) comparison {
 	c := comparison{Attempt: a, edits: newEdits(a), result: result, before: a.Live, filledIn: tidy.FilledIn(result, a.Schema)}
 	c.content = sync.OnceValue(func() object.Object { return tidy.Show(result, tidy.Defaults, nil) })
+	c.bare = sync.OnceValue(func() object.Object { return tidy.Bare(result, a.Schema) })
 	if a.Action == intent.Recreating {
 		c.before = nil
 	}

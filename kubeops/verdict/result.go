@@ -116,10 +116,26 @@ func (c comparison) sum(isTheirs func(difference) bool, remark func(difference) 
 			v.Marks = append(v.Marks, Mark{c.shownPath(d.Path), "default"})
 		case mutated:
 			v.Marks = append(v.Marks, Mark{c.shownPath(d.Path), "by the server"})
+			hidden = append(hidden, c.defaultsWithin(d.Op)...)
 		}
 	}
 	v.Actual, v.Shown = change.Revert(c.result, theirs), change.Revert(c.result, hidden)
 	return v, theirs
+}
+
+// defaultsWithin returns the operation by which the server fills in a value that
+// a webhook added, such as a sidecar's token mount, which differs on each write.
+func (c comparison) defaultsWithin(added change.Op) []change.Op {
+	if _, isMap := added.To.(object.Object); !isMap || !added.Added {
+		return nil
+	}
+	bare := c.bare()
+	at := change.Translate(added.Path, c.result, bare, c.Schema)
+	written, found := at.Get(bare)
+	if !found || len(at) < len(added.Path) {
+		return nil
+	}
+	return []change.Op{{Path: added.Path, From: written, To: added.To}}
 }
 
 // describe puts op in words, with the verbs in the tense that the caller needs.
