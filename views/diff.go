@@ -29,11 +29,15 @@ const unplaced = -1
 type side struct {
 	content object.Object
 	lines   []manifest.Line
+	finder  *object.Finder
+	// index holds the lines of the diff that are from this side.
+	index *lineIndex
 }
 
 func newSide(o object.Object) (s side, texts []string) {
+	s = side{finder: &object.Finder{}, index: &lineIndex{}}
 	if len(o) > 0 {
-		s = side{o, manifest.Lines(o)}
+		s.content, s.lines = o, manifest.Lines(o)
 	}
 	for _, l := range s.lines {
 		texts = append(texts, l.Text)
@@ -52,7 +56,7 @@ func (s side) find(path object.Path) object.Path {
 		}
 		parent, _ := at.Get(s.content)
 		list, _ := parent.([]any)
-		i := step.Find(list)
+		i := s.finder.Find(step, list)
 		if i < 0 {
 			return nil
 		}
@@ -73,6 +77,13 @@ func newDiff(before, after object.Object, findings []finding.Finding, marks []ve
 	d.before, was = newSide(before)
 	d.after, now = newSide(after)
 	d.lines = textdiff.Compare(was, now)
+	if len(findings)+len(marks) == 0 {
+		return d
+	}
+	for i := range d.lines {
+		s, printed := d.source(i)
+		s.index.add(printed.Path, i)
+	}
 	for _, f := range findings {
 		at := d.anchor(f.Path)
 		d.findings[at] = append(d.findings[at], f)
@@ -93,17 +104,9 @@ func (d *Diff) source(i int) (side, manifest.Line) {
 }
 
 // under lists the lines at or below path.
-func (d *Diff) under(path object.Path) (lines []int) {
-	was, now := d.before.find(path), d.after.find(path)
-	for i, l := range d.lines {
-		at := now
-		if l.Op == textdiff.Removed {
-			at = was
-		}
-		if _, printed := d.source(i); at != nil && printed.Path.Under(at) {
-			lines = append(lines, i)
-		}
-	}
+func (d *Diff) under(path object.Path) []int {
+	lines := slices.Concat(d.before.index.under(d.before.find(path)), d.after.index.under(d.after.find(path)))
+	slices.Sort(lines)
 	return lines
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/shlex"
 
+	"github.com/kamend/kamend/kubeops/sandbox/sandboxtest"
 	"github.com/kamend/kamend/kubeops/text"
 )
 
@@ -23,6 +24,7 @@ func shellIn(path string) (script string) {
 }
 
 func TestTheRecipesWorkOnTheSampleShop(t *testing.T) {
+	sandboxtest.NeedsServer(t)
 	t.Parallel()
 	bin := t.TempDir()
 	wrapper := "#!/bin/sh\n" + beKamend + "=1 exec " + text.Shell(must(os.Executable())) + ` "$@"` + "\n"

@@ -1,8 +1,6 @@
 package change
 
 import (
-	"slices"
-
 	"github.com/kamend/kamend/kubeops/object"
 )
 
@@ -55,13 +53,4 @@ func eachLeaf(fields string, v any, visit func(leaf)) {
 	default:
 		visit(leaf{fields, v})
 	}
-}
-
-// Subset reports whether each item of part equals some item of whole.
-func Subset(part, whole []any) bool {
-	if len(part) == 0 {
-		return true
-	}
-	s := newSearch(whole)
-	return !slices.ContainsFunc(part, func(item any) bool { return s.first(item, 0, len(whole), object.Equal) < 0 })
 }

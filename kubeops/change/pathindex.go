@@ -27,6 +27,15 @@ func NewIndex(ops []Op) *Index {
 	return root
 }
 
+// IndexOf indexes bare paths, as operations with no values.
+func IndexOf(paths []object.Path) *Index {
+	root := &Index{}
+	for _, p := range paths {
+		root.Add(Op{Path: p})
+	}
+	return root
+}
+
 // Add puts one more operation in the index, which may be the zero value.
 func (x *Index) Add(op Op) {
 	for _, step := range op.Path {

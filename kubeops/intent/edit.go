@@ -118,7 +118,7 @@ func (e edit) Goal(now State) Goal {
 		return g
 	}
 	what := "the object's status or bookkeeping"
-	merged := slices.DeleteFunc(now.changedSince(e.Base), func(p object.Path) bool { return slices.ContainsFunc(settled, p.Overlaps) })
+	merged := slices.DeleteFunc(now.changedSince(e.Base), change.IndexOf(settled).Touches)
 	if len(merged) > 0 {
 		what = text.ListOf(merged)
 	} else if settled != nil {

@@ -141,16 +141,21 @@ func isOlder(export, live object.Object) bool {
 // withHiddenValues returns view, which is a view of whole, with the values that
 // ops name in whole and that the view hides.
 func withHiddenValues(view, whole object.Object, ops []change.Op, s *schema.Schema) object.Object {
+	var (
+		finder object.Finder
+		hidden []change.Op
+	)
+	toView := change.NewTranslator(whole, view, s)
 	for _, op := range ops {
-		if object.Has(view, op.Path) {
+		if finder.Has(view, op.Path) {
 			continue
 		}
-		at := change.Translate(op.Path, whole, view, s)
-		if v, ok := op.Path.Get(whole); ok && len(at) == len(op.Path) && !object.Has(view, at) {
-			view = object.Put(view, at, v)
+		at := toView.Translate(op.Path)
+		if v, ok := finder.Get(op.Path, whole); ok && len(at) == len(op.Path) && !finder.Has(view, at) {
+			hidden = append(hidden, change.Op{Path: at, From: v, Removed: true})
 		}
 	}
-	return view
+	return change.Revert(view, hidden)
 }
 
 // Replacing returns the live object once the manifest has taken the place of an

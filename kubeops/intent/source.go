@@ -82,12 +82,12 @@ func (g Goal) Locate(findings []finding.Finding, desired object.Object, ops []ch
 			removed[op.Path.String()] = true
 		}
 	}
-	seen := map[string]bool{}
+	seen, toSource := map[string]bool{}, change.NewTranslator(desired, g.Typed(), g.Schema)
 	var located []finding.Finding
 	for _, f := range findings {
 		if f.Path != nil && f.Line == 0 {
 			f.Path = secret.ShownPath(g.Ref, f.Path, g.Typed(), desired, g.Live)
-			f.Path, f.Line = g.findInSource(f.Path, desired, removed[f.Path.String()])
+			f.Path, f.Line = g.findInSource(f.Path, toSource, removed[f.Path.String()])
 		}
 		if id := fmt.Sprint(f.Kind, f.Path, f.Message); !seen[id] {
 			seen[id], located = true, append(located, f)
@@ -96,7 +96,7 @@ func (g Goal) Locate(findings []finding.Finding, desired object.Object, ops []ch
 	return located
 }
 
-func (g Goal) findInSource(path object.Path, desired object.Object, removed bool) (object.Path, int) {
+func (g Goal) findInSource(path object.Path, toSource *change.Translator, removed bool) (object.Path, int) {
 	if g.Source == nil {
 		return path, 0
 	}
@@ -104,7 +104,7 @@ func (g Goal) findInSource(path object.Path, desired object.Object, removed bool
 	if removed {
 		present = path[:len(path)-1]
 	}
-	at := change.Translate(present, desired, g.Source.Typed, g.Schema)
+	at := toSource.Translate(present)
 	return append(slices.Clip(at), path[len(at):]...), g.Source.doc.Line(at)
 }
 
@@ -138,13 +138,14 @@ func secretSlips(live, desired object.Object, doc *manifest.Document) (findings 
 // StaleDefaults notes each hidden value that stays, although the change has
 // given its field another default.
 func StaleDefaults(live, shown, desired object.Object, s *schema.Schema) (findings []finding.Finding) {
+	var finder object.Finder
 	for _, op := range change.Diff(tidy.Bare(live, s), tidy.Bare(desired, s), s) {
 		if !op.Added || op.Path[len(op.Path)-1].Item {
 			continue
 		}
-		was, wasLive := op.Path.Get(live)
+		was, wasLive := finder.Get(op.Path, live)
 		_, isMap := was.(object.Object)
-		if wasLive && !isMap && object.Equal(was, op.To) && !object.Has(shown, op.Path) {
+		if wasLive && !isMap && object.Equal(was, op.To) && !finder.Has(shown, op.Path) {
 			findings = append(findings, finding.NewNote(finding.StaleDefault, finding.Rule, op.Path, fmt.Sprintf(
 				"%s stays %v: it was filled in from the old value, and does not follow the new one. To change it too, add it in the editor.",
 				op.Path[len(op.Path)-1].Field, was)))

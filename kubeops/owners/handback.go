@@ -71,17 +71,14 @@ type region struct {
 }
 
 func newRegion(paths []object.Path, objects ...object.Object) region {
-	units := make([]change.Op, len(paths))
-	for i, p := range paths {
-		units[i].Path = p
-	}
+	units := slices.Clone(paths)
 	for _, o := range objects {
 		x := NewIndex(o)
-		for i, unit := range units {
-			units[i].Path = stored(o, x.Unit(unit.Path))
+		for i, p := range units {
+			units[i] = stored(o, x.Unit(p))
 		}
 	}
-	return region{objects[0], change.NewIndex(units)}
+	return region{objects[0], change.IndexOf(units)}
 }
 
 func (r region) holds(c claim) bool { return r.paths.Holds(stored(r.object, c.path)) }

@@ -97,8 +97,8 @@ func (w Unanswered) updateArrival(current object.Object) Fate {
 // unseenArrival judges a write whose values cannot be compared: it changes only
 // who manages them, or they are masked.
 func (w Unanswered) unseenArrival(current object.Object) Fate {
-	outstanding := owners.Reassigned(w.Expected, current)
-	done := func(p object.Path) bool { return !slices.ContainsFunc(outstanding, p.Overlaps) }
+	outstanding := change.IndexOf(owners.Reassigned(w.Expected, current))
+	done := func(p object.Path) bool { return !outstanding.Touches(p) }
 	switch {
 	case slices.ContainsFunc(owners.Reassigned(w.Live, w.Expected), done):
 		return Arrived

@@ -51,10 +51,11 @@ type comparison struct {
 	filledIn func(object.Path) bool
 	// content is the result without bookkeeping, and bare without all that was filled in.
 	content, bare func() object.Object
+	finder        *object.Finder
 }
 
 func newComparison(a Attempt, result object.Object) comparison {
-	c := comparison{Attempt: a, edits: newEdits(a), result: result, before: a.Live, filledIn: tidy.FilledIn(result, a.Schema)}
+	c := comparison{Attempt: a, edits: newEdits(a), result: result, before: a.Live, filledIn: tidy.FilledIn(result, a.Schema), finder: &object.Finder{}}
 	c.content = sync.OnceValue(func() object.Object { return tidy.Show(result, tidy.Defaults, nil) })
 	c.bare = sync.OnceValue(func() object.Object { return tidy.Bare(result, a.Schema) })
 	if a.Action == intent.Recreating {
@@ -77,10 +78,10 @@ func (c comparison) explain(d difference) meaning {
 	if !d.touched && c.isBookkeeping(d.Path) {
 		return bookkeeping
 	}
-	if !d.touched && c.Action == intent.Recreating && holds(c.Live, d.Op) {
+	if !d.touched && c.Action == intent.Recreating && c.liveHolds(d.Op) {
 		return unwritten // the old object had it too
 	}
-	was, wasLive := d.Path.Get(c.before)
+	was, wasLive := c.finder.Get(d.Path, c.before)
 	if d.Added && isUnkeyedItem(d.Path) {
 		was, wasLive = d.To, c.edits.bringsBack(d.Op)
 	}
@@ -108,7 +109,7 @@ func (c comparison) explain(d difference) meaning {
 		return mutated
 	case !isManifest && (d.Removed || c.filledIn(d.Path)):
 		return dropped
-	case isManifest && !object.Has(c.Manifest, d.Path):
+	case isManifest && !c.finder.Has(c.Manifest, d.Path):
 		return expected // Dropped reports it, with all else that the manifest no longer lists
 	}
 	return mutated
@@ -139,9 +140,9 @@ func (c comparison) ruledIgnored(path object.Path) bool {
 	return ruled
 }
 
-// holds reports whether o is already as op leaves it.
-func holds(o object.Object, op change.Op) bool {
-	value, present := op.Path.Get(o)
+// liveHolds reports whether the live object is already as op leaves it.
+func (c comparison) liveHolds(op change.Op) bool {
+	value, present := c.finder.Get(op.Path, c.Live)
 	return present != op.Removed && object.Equal(value, op.To)
 }
 

@@ -14,21 +14,25 @@ type edits struct {
 	// renamed are the old items behind those that the user gave another key.
 	renamed *change.Index
 	// removed holds the items that go, by the path of their list.
-	removed map[string][]any
+	removed map[string]*change.Items
 }
 
 func newEdits(a Attempt) edits {
-	e := edits{index: change.NewIndex(a.Ops), removed: map[string][]any{}}
+	e := edits{index: change.NewIndex(a.Ops), removed: map[string]*change.Items{}}
 	var renamed []change.Op
+	removed := map[string][]any{}
 	for _, op := range a.Ops {
 		last := len(op.Path) - 1
 		if op.Removed && isUnkeyedItem(op.Path) {
 			list := op.Path[:last].String()
-			e.removed[list] = append(e.removed[list], op.From)
+			removed[list] = append(removed[list], op.From)
 		}
 		if old, ok := renamedItem(op); ok {
 			renamed = append(renamed, change.Op{Path: old, Removed: true})
 		}
+	}
+	for list, items := range removed {
+		e.removed[list] = change.NewItems(items)
 	}
 	e.renamed = change.NewIndex(renamed)
 	return e
@@ -70,7 +74,7 @@ func (e edits) touch(d change.Op) bool {
 
 // bringsBack reports whether d adds an item without keys that the user removed.
 func (e edits) bringsBack(d change.Op) bool {
-	return d.Added && slices.ContainsFunc(e.removed[d.Path[:len(d.Path)-1].String()], func(item any) bool { return object.Equal(item, d.To) })
+	return d.Added && e.removed[d.Path[:len(d.Path)-1].String()].Has(d.To)
 }
 
 // under lists the edited paths at or below path.

@@ -68,9 +68,9 @@ func Dropped(a Attempt, v Verdict, ops []change.Op) (findings []finding.Finding)
 	for _, f := range finding.Only(v.Findings, finding.Mutated) {
 		byServer = append(byServer, change.Op{Path: f.Path})
 	}
-	mutations := change.NewIndex(byServer)
+	mutations, toManifest := change.NewIndex(byServer), change.NewTranslator(v.Shown, a.Manifest, a.Schema)
 	for _, op := range ops {
-		if op.Added || isUnkeyedItem(op.Path) || a.lists(op, v.Shown) || filledIn(op.Path) || mutations.Touches(op.Path) {
+		if op.Added || isUnkeyedItem(op.Path) || a.lists(op, toManifest) || filledIn(op.Path) || mutations.Touches(op.Path) {
 			continue
 		}
 		message := fmt.Sprintf("The file does not list %s, so it is removed.", a.shownPath(op.Path))
@@ -83,11 +83,11 @@ func Dropped(a Attempt, v Verdict, ops []change.Op) (findings []finding.Finding)
 	return findings
 }
 
-// lists reports whether the manifest has the value that op sets in result.
-func (a Attempt) lists(op change.Op, result object.Object) bool {
+// lists reports whether the manifest has the value that op sets.
+func (a Attempt) lists(op change.Op, toManifest *change.Translator) bool {
 	if op.Removed {
 		return false
 	}
-	at := change.Translate(op.Path, result, a.Manifest, a.Schema)
+	at := toManifest.Translate(op.Path)
 	return len(at) == len(op.Path) && object.Has(a.Manifest, at)
 }
