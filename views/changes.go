@@ -119,7 +119,8 @@ func (c *Changes) Finding() (finding.Finding, bool) {
 		}
 	}
 	for _, found := range [][]finding.Finding{in(top, top+c.height), in(0, len(c.rows))} {
-		if finding.Sort(found); found != nil {
+		if found != nil {
+			finding.Sort(found)
 			return found[0], true
 		}
 	}

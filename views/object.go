@@ -110,7 +110,8 @@ func Owners(live object.Object, now time.Time, width int) []Line {
 			if l.Body || slices.Contains(names, m.Name) {
 				continue
 			}
-			if names = append(names, m.Name); len(names) > 1 {
+			names = append(names, m.Name)
+			if len(names) > 1 {
 				beside[i] = beside[i].Add(Muted, ", ")
 			}
 			beside[i] = Join(beside[i], label(m))

@@ -150,7 +150,8 @@ func TestMovingAboutAReview(t *testing.T) {
 	for _, want := range []string{"rolls out", "shop/web:1.4", "helm's", "Seconds: 60", "rolls out"} {
 		typeInto(&c, keymap.Review, "n")
 		_, picked, _ := strings.Cut(screen(), "›")
-		if picked, _, _ = strings.Cut(picked, "\n"); !strings.Contains(picked, want) {
+		picked, _, _ = strings.Cut(picked, "\n")
+		if !strings.Contains(picked, want) {
 			t.Fatalf("want the cursor on %q:\n%s", want, screen())
 		}
 		if got, _ := c.Finding(); want == "helm's" && got.Message != findings[0].Message {

@@ -95,7 +95,7 @@ func TestBrowserKeepsImpersonatingInAnotherContext(t *testing.T) {
 	b.WaitFor("ctx second", "user second as guest", `User "guest"`)
 }
 
-func TestBrowserLendsTheTerminalToALoginPlugin(t *testing.T) {
+func TestBrowserGivesTheTerminalToALoginPlugin(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	p := u.browserLink()

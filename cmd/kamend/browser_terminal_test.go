@@ -128,6 +128,17 @@ func TestBrowserFitsAnyWindow(t *testing.T) {
 	b.WaitFor("c00", "› c29", "s sort")
 }
 
+func TestBrowserDrawsOnALineThatHasNoSize(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.configMaps("a", "b")
+	b := u.browserInShell(`stty rows 0 cols 0; "$@"`, "cm")
+	b.WaitFor("› a", "? help")
+	b.Send("\r")
+	b.WaitFor("ConfigMap a")
+	b.WaitGone("AGE")
+}
+
 func TestBrowserNeedsNeitherColourNorUnicode(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)

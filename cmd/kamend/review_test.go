@@ -301,6 +301,24 @@ func TestReviewFinishesAPushAfterASignal(t *testing.T) {
 	u.run("history").exits(0, "deployment/web")
 }
 
+func TestReviewFinishesAPushAfterAHangUp(t *testing.T) {
+	u := newUser(t)
+	web := u.Create(t, u.ns, webDeployment)
+	reached, release := u.holding(false)
+	u.sed(newImage)
+	term := u.onScreen("edit", "deploy/web")
+	term.WaitFor(reviewIsOK)
+	term.Send("p")
+	<-reached
+	term.Hangup()
+	release()
+	if code := term.Wait(); code != 0 {
+		t.Errorf("exit status %d", code)
+	}
+	u.has(web, webImage, `"shop/web:1.5"`)
+	u.run("drafts").lacks("web")
+}
+
 func TestReviewKeepsTheDraftOfAHangUp(t *testing.T) {
 	u := newUser(t)
 	web := u.Create(t, u.ns, webDeployment)

@@ -156,6 +156,9 @@ func (m *Model) View() string {
 func (m *Model) obey(line string) tea.Cmd {
 	word, argument, _ := strings.Cut(line, " ")
 	argument = strings.TrimSpace(argument)
+	if argument == "all" && m.stage == pickingType && command(word) != contextCommand {
+		argument = allNamespaces
+	}
 	switch {
 	case command(word) == quitCommand:
 		m.Close()
@@ -178,7 +181,7 @@ func (m *Model) obey(line string) tea.Cmd {
 // inNamespace returns the destination for a namespace as it was typed, which may be empty.
 func inNamespace(name string) (screen.GoTo, error) {
 	switch {
-	case name == "all" || name == allNamespaces:
+	case name == allNamespaces:
 		return screen.GoTo{AllNamespaces: true}, nil
 	case name != "" && len(validation.IsDNS1123Label(name)) > 0:
 		return screen.GoTo{}, fmt.Errorf("%q cannot be a namespace: a name has only a-z, 0-9 and dashes", name)

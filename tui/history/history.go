@@ -80,11 +80,12 @@ func (m *Model) Waits(action keymap.Action) bool {
 
 // Bindings implements screen.Model.
 func (m *Model) Bindings() keymap.Bindings {
-	const none = "No push is chosen."
+	const none, notOpen = "No push is chosen.", "Open a push to step through its changes."
 	at, ok := m.table.Chosen()
 	return m.Bind(m.table.Filter.Scope(keymap.History), m.table.Handlers(m.Close,
 		keymap.On(keymap.Open, func() { m.Request(screen.Open{Model: newRecord(m.Env, m.records[at])}) }).DisabledIf(!ok, none),
 		keymap.On(keymap.Undo, func() { m.Request(screen.Undo{RecordID: m.records[at].ID}) }).DisabledIf(!ok, none),
+		keymap.On(keymap.Next, nil).DisabledIf(true, notOpen), keymap.On(keymap.Previous, nil).DisabledIf(true, notOpen),
 	)...)
 }
 

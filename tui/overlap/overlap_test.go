@@ -12,7 +12,7 @@ import (
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/tui/overlap"
 	"github.com/kamend/kamend/tui/screen"
-	"github.com/kamend/kamend/tui/tuitest"
+	"github.com/kamend/kamend/tui/screen/screentest"
 	"github.com/kamend/kamend/views"
 )
 
@@ -34,11 +34,11 @@ func TestEachOverlapMustBeDrawnBeforeItIsAnswered(t *testing.T) {
 	mode, size := overlapAt("mode", "calm", "quiet", "loud"), overlapAt("size", "s", "m", "l")
 	m := open("ConfigMap", mode, size)
 	for _, step := range []struct{ shows, keys string }{{"Overlap 1 of 2", "tm"}, {"Overlap 2 of 2", "m"}} {
-		if got := tuitest.Press(m, "t"); got != nil || !strings.Contains(m.View(), step.shows) {
+		if got := screentest.Press(m, "t"); got != nil || !strings.Contains(m.View(), step.shows) {
 			t.Fatalf("a key before the drawing asked for %#v, and left\n%s", got, m.View())
 		}
 		m.Update(screen.DrawnMsg{Revision: m.State().Revision})
-		for _, key := range tuitest.Keys(step.keys) {
+		for _, key := range screentest.Keys(step.keys) {
 			m.Update(key)
 		}
 	}
@@ -48,17 +48,21 @@ func TestEachOverlapMustBeDrawnBeforeItIsAnswered(t *testing.T) {
 	}
 }
 
+func TestEveryKeyIsHandled(t *testing.T) {
+	screentest.HandlesItsKeys(t, open("ConfigMap", overlapAt("mode", "a", "b", "c")))
+}
+
 func TestASecretIsMaskedUntilAsked(t *testing.T) {
 	m := open("Secret", overlapAt("word", "b25l", "dHdv", "dGhyZWU="))
 	if view := m.View(); strings.Contains(view, "three") || strings.Contains(view, "dGhyZWU") {
 		t.Errorf("shown unasked:\n%s", view)
 	}
-	tuitest.Press(m, "x")
+	screentest.Press(m, "x")
 	if !strings.Contains(m.View(), "+ word: three") {
 		t.Errorf("not revealed:\n%s", m.View())
 	}
 	want := screen.Notify{Line: views.Notice(views.Plain, "This change has no buffer to edit.")}
-	if got := tuitest.Press(m, "e"); !reflect.DeepEqual(got, []screen.Request{want}) {
+	if got := screentest.Press(m, "e"); !reflect.DeepEqual(got, []screen.Request{want}) {
 		t.Errorf("the edit key asks for %#v", got)
 	}
 }

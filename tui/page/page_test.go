@@ -8,7 +8,7 @@ import (
 	"github.com/kamend/kamend/keymap"
 	"github.com/kamend/kamend/tui/page"
 	"github.com/kamend/kamend/tui/screen"
-	"github.com/kamend/kamend/tui/tuitest"
+	"github.com/kamend/kamend/tui/screen/screentest"
 )
 
 func help(t *testing.T) *page.Model {
@@ -22,19 +22,21 @@ func help(t *testing.T) *page.Model {
 }
 
 func TestHelpShowsTheKeysAsTheyAreOnTheScreenItCameFrom(t *testing.T) {
-	tuitest.Golden(t, "help", help(t).View())
+	screentest.Golden(t, "help", help(t).View())
 }
+
+func TestEveryKeyIsHandled(t *testing.T) { screentest.HandlesItsKeys(t, help(t)) }
 
 func TestBackEndsASearchBeforeItCloses(t *testing.T) {
 	m := help(t)
-	if got := tuitest.Press(m, "/quit?\x7f\r"); got != nil || !strings.Contains(m.View(), "1 of 2") {
+	if got := screentest.Press(m, "/quit?\x7f\r"); got != nil || !strings.Contains(m.View(), "1 of 2") {
 		t.Fatalf("the search asked for %#v and shows\n%s", got, m.View())
 	}
-	if got := tuitest.Press(m, "\x1b"); got != nil || strings.Contains(m.View(), "1 of 2") {
+	if got := screentest.Press(m, "\x1b"); got != nil || strings.Contains(m.View(), "1 of 2") {
 		t.Fatalf("esc asked for %#v and shows\n%s", got, m.View())
 	}
 	for _, key := range []string{"\x1b", "?"} {
-		if got := tuitest.Press(m, key); !reflect.DeepEqual(got, []screen.Request{screen.Close{}}) {
+		if got := screentest.Press(m, key); !reflect.DeepEqual(got, []screen.Request{screen.Close{}}) {
 			t.Errorf("%q asks for %#v", key, got)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/kamend/kamend/keymap"
 	"github.com/kamend/kamend/tui/picker"
 	"github.com/kamend/kamend/tui/screen"
-	"github.com/kamend/kamend/tui/tuitest"
+	"github.com/kamend/kamend/tui/screen/screentest"
 	"github.com/kamend/kamend/views"
 )
 
@@ -27,7 +27,7 @@ func fruit(keys keymap.Map, loading bool) *picker.Model {
 	return m
 }
 
-func TestView(t *testing.T) { tuitest.Golden(t, "picker", fruit(keymap.Map{}, false).View()) }
+func TestView(t *testing.T) { screentest.Golden(t, "picker", fruit(keymap.Map{}, false).View()) }
 
 func TestKeys(t *testing.T) {
 	for keys, want := range map[string]screen.Request{
@@ -40,7 +40,7 @@ func TestKeys(t *testing.T) {
 		":":      screen.ShowGoTo{},
 		"a:\x03": screen.Quit{Interrupt: true},
 	} {
-		if got := tuitest.Press(fruit(keymap.Map{}, false), keys); !reflect.DeepEqual(got, []screen.Request{want}) {
+		if got := screentest.Press(fruit(keymap.Map{}, false), keys); !reflect.DeepEqual(got, []screen.Request{want}) {
 			t.Errorf("%q asks for %#v, want %#v", keys, got, want)
 		}
 	}
@@ -51,7 +51,7 @@ func TestAConfiguredGoToKeyIsText(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := tuitest.Press(fruit(keys, false), ":\x7fap\r"); !reflect.DeepEqual(got, []screen.Request{screen.Close{Reply: "apple"}}) {
+	if got := screentest.Press(fruit(keys, false), ":\x7fap\r"); !reflect.DeepEqual(got, []screen.Request{screen.Close{Reply: "apple"}}) {
 		t.Errorf("got %#v", got)
 	}
 }
@@ -61,9 +61,9 @@ func TestAcceptWaitsForTheRows(t *testing.T) {
 	if !m.Waits(keymap.Accept) || m.Waits(keymap.Back) || m.Waits(keymap.None) {
 		t.Error("while it loads, only the accept key should wait")
 	}
-	tuitest.Press(m, "ki")
+	screentest.Press(m, "ki")
 	m.SetRows([]views.Choice{{Value: "pear"}, {Value: "kiwi"}})
-	if got := tuitest.Press(m, "\r"); m.Waits(keymap.Accept) || !reflect.DeepEqual(got, []screen.Request{screen.Close{Reply: "kiwi"}}) {
+	if got := screentest.Press(m, "\r"); m.Waits(keymap.Accept) || !reflect.DeepEqual(got, []screen.Request{screen.Close{Reply: "kiwi"}}) {
 		t.Errorf("got %#v", got)
 	}
 }

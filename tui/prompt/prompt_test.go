@@ -7,7 +7,7 @@ import (
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/tui/prompt"
 	"github.com/kamend/kamend/tui/screen"
-	"github.com/kamend/kamend/tui/tuitest"
+	"github.com/kamend/kamend/tui/screen/screentest"
 	"github.com/kamend/kamend/views"
 )
 
@@ -19,7 +19,7 @@ func TestCopyName(t *testing.T) {
 		"\x15web\r":   screen.Notify{Line: views.Notice(views.Bad, "The copy needs a name of its own")},
 		"x\x1b":       screen.Close{},
 	} {
-		got := tuitest.Press(prompt.CopyName(screen.Env{Client: &cluster.Client{}}, web), keys)
+		got := screentest.Press(prompt.CopyName(screen.Env{Client: &cluster.Client{}}, web), keys)
 		if !reflect.DeepEqual(got, []screen.Request{want}) {
 			t.Errorf("%q asks for %#v, want %#v", keys, got, want)
 		}

@@ -18,6 +18,7 @@ import (
 	"github.com/kamend/kamend/kubeops/strategy"
 	"github.com/kamend/kamend/kubeops/tidy"
 	"github.com/kamend/kamend/tui"
+	"github.com/kamend/kamend/tui/screen/screentest"
 	"github.com/kamend/kamend/tui/tuitest"
 )
 
@@ -106,7 +107,7 @@ func ends(t *testing.T, p *tuitest.Program, status report.Status, texts ...strin
 func (r *rig) golden(name string, p *tuitest.Program) {
 	r.t.Helper()
 	_, view, _ := strings.Cut(p.Screen(), "\n")
-	tuitest.Golden(r.t, name, strings.ReplaceAll(view, r.ns, "shop"))
+	screentest.Golden(r.t, name, strings.ReplaceAll(view, r.ns, "shop"))
 }
 
 func TestOnlyADrawnReviewIsPushed(t *testing.T) {

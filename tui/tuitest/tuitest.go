@@ -18,6 +18,7 @@ import (
 
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/tui"
+	"github.com/kamend/kamend/tui/screen/screentest"
 )
 
 // Connect returns a client, and gives the test folders of its own for drafts, history and caches.
@@ -98,9 +99,9 @@ func (p *Program) edit(path string) error {
 	return os.WriteFile(path, []byte(p.Editor(string(buffer))), 0o600)
 }
 
-// Type presses keys, spelled as for Keys.
+// Type presses keys, spelled as for screentest.Keys.
 func (p *Program) Type(keys string) {
-	for _, key := range Keys(keys) {
+	for _, key := range screentest.Keys(keys) {
 		p.Send(key)
 	}
 }

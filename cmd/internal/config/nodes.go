@@ -71,7 +71,8 @@ func words(node *yaml.Node, name string) ([]string, error) {
 	}
 	var out []string
 	for _, item := range items {
-		if item = resolve(item); item.Kind != yaml.ScalarNode || item.Value == "" {
+		item = resolve(item)
+		if item.Kind != yaml.ScalarNode || item.Value == "" {
 			return nil, errorAt(item, "%s takes a value or a list of values; put punctuation in quotes", name)
 		}
 		out = append(out, item.Value)
