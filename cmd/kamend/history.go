@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kamend/kamend/kubeops/edit"
+	"github.com/kamend/kamend/kubeops/history"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/store"
 	"github.com/kamend/kamend/views"
@@ -90,7 +91,8 @@ func (c *cli) undoCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "undo [ID | TYPE/NAME]",
 		Short: "Review and push the inverse of a past push",
-		Long: `Review and push the inverse of a past push: by default the latest in this cluster.
+		Long: `Review and push the inverse of a past push: by default the latest in this cluster
+that is not undone yet. TYPE/NAME takes that object's latest push, even an undo.
 
 Later changes to other fields are kept, and the fields go back to the managers
 that had them.`,
@@ -100,10 +102,12 @@ that had them.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return c.takeUp(cmd.Context(), args, "push", edit.Workspace.Undo, func(workspace edit.Workspace, of *object.Ref) string {
 				workspace.History().Settle(cmd.Context())
-				if records, _ := workspace.History().Records(of); len(records) > 0 {
+				records, _ := workspace.History().Records(of)
+				if of != nil && len(records) > 0 {
 					return records[0].ID
 				}
-				return ""
+				latest, _ := history.LatestStanding(records)
+				return latest.ID
 			})
 		},
 	}
@@ -159,7 +163,7 @@ func (c *cli) takeUp(ctx context.Context, args []string, what string,
 	} else if id = latest(workspace, ref); id == "" && ref != nil {
 		return fmt.Errorf("there is no %s of %s in this cluster", what, ref)
 	} else if id == "" {
-		return fmt.Errorf("there is no %s in this cluster", what)
+		return fmt.Errorf("there is no %s left in this cluster", what)
 	}
 	s, err := open(workspace, ctx, id)
 	if err != nil {

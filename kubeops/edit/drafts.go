@@ -38,28 +38,28 @@ func (w Workspace) Waiting(of ...object.Ref) []store.Listed {
 
 // Resume takes a draft up again. Its change is replayed on today's objects.
 func (w Workspace) Resume(ctx context.Context, id string) (*Session, error) {
-	held, err := w.Store.LockDraft(id)
+	locked, err := w.Store.LockDraft(id)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, fmt.Errorf("there is no draft %q; %s drafts lists them", id, text.Program)
 	} else if err != nil {
 		return nil, err
 	}
 	s := w.Run()
-	s.held, s.resumed = held, true
+	s.buffer, s.resumed = &buffer{LockedDraft: locked}, true
 	if err := s.checkResumed(ctx); err != nil {
-		return nil, errors.Join(err, held.Release())
+		return nil, errors.Join(err, locked.Release())
 	}
 	return s, nil
 }
 
 // checkResumed refuses a draft that cannot be pushed here, and starts its look-ups.
 func (s *Session) checkResumed(ctx context.Context) error {
-	draft := s.held.Draft
+	draft := s.buffer.Draft
 	if !s.workspace.Here(draft.Origin) {
 		return elsewhere("draft "+draft.ID, draft.Origin)
 	}
 	if !draft.FromFile && (len(draft.Bases) != len(draft.Objects) || len(draft.Shown) != len(draft.Objects)) {
-		return fmt.Errorf("draft %s is damaged; its text is in %s", draft.ID, s.held.Path())
+		return fmt.Errorf("draft %s is damaged; its text is in %s", draft.ID, s.buffer.Path())
 	}
 	for i, base := range draft.Bases {
 		target, err := s.workspace.target(ctx, draft.Objects[i], draft.Subresource)

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -26,13 +27,16 @@ func editorName() string {
 	return cmp.Or(get("KUBE_EDITOR"), get("EDITOR"), get("VISUAL"), fallback)
 }
 
-// editorCommand returns the user's editor on a file. The editor's name is the
-// user's own shell code, as for git; the file is passed as an argument.
-func editorCommand(file string, fromTop bool) *exec.Cmd {
+// takeLine are the editors that open at a line when given +LINE.
+var takeLine = []string{"vi", "vim", "nvim", "gvim", "nano", "pico", "micro", "hx", "kak", "joe", "mg", "emacs", "emacsclient"}
+
+// editorCommand returns the user's editor on a file, at a line if that is not 0.
+// The editor's name is the user's own shell code, as for git; the file is passed
+// as an argument.
+func editorCommand(file string, line int) *exec.Cmd {
 	name, args := editorName(), []string{file}
-	// These return to where the cursor last was, which would hide the header.
-	if program := filepath.Base(strings.Fields(name)[0]); fromTop && slices.Contains([]string{"vi", "vim", "nvim", "nano"}, program) {
-		args = []string{"+1", file}
+	if line > 0 && slices.Contains(takeLine, editorProgram()) {
+		args = []string{"+" + strconv.Itoa(line), file}
 	}
 	if _, err := exec.LookPath(name); err == nil {
 		return exec.Command(name, args...)
@@ -62,12 +66,7 @@ func RunEditor(ctx context.Context, cmd *exec.Cmd) error {
 	return cmd.Wait()
 }
 
-// leftRecovery reports whether an editor left a file of its own beside the buffer.
-func leftRecovery(buffer string) bool {
-	entries, _ := os.ReadDir(filepath.Dir(buffer))
-	name := filepath.Base(buffer)
-	return slices.ContainsFunc(entries, func(e os.DirEntry) bool { return e.Name() != name && strings.Contains(e.Name(), name) })
-}
+func editorProgram() string { return filepath.Base(strings.Fields(editorName())[0]) }
 
 func editorFailure(err error) error {
 	const shellNotFound = 127

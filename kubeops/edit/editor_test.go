@@ -20,19 +20,19 @@ func TestEditorCommand(t *testing.T) {
 	const file = "a $(b).yaml"
 	for _, c := range []struct {
 		kube, editor, visual string
-		fromTop              bool
+		line                 int
 		want                 string
 	}{
 		{want: "[vi]"},
-		{fromTop: true, want: "[vi][+1]"},
-		{visual: "other", fromTop: true, want: "[other]"},
+		{line: 17, want: "[vi][+17]"},
+		{visual: "other", line: 17, want: "[other]"},
 		{editor: "other -w 'two words'", visual: "vi", want: "[other][-w][two words]"},
 		{kube: filepath.Join(dir, "other"), editor: "vi", want: "[other]"},
 	} {
 		t.Setenv("KUBE_EDITOR", c.kube)
 		t.Setenv("EDITOR", c.editor)
 		t.Setenv("VISUAL", c.visual)
-		if got, err := editorCommand(file, c.fromTop).Output(); err != nil || string(got) != c.want+"["+file+"]" {
+		if got, err := editorCommand(file, c.line).Output(); err != nil || string(got) != c.want+"["+file+"]" {
 			t.Errorf("%+v: got %s, %v", c, got, err)
 		}
 	}

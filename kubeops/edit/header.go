@@ -22,49 +22,74 @@ const mark = "#:"
 
 const (
 	headerWidth = 76
-	maxReasons  = 8
+	// maxErrors keeps the header short. The review has them all.
+	maxErrors = 2
 )
 
-// header says what the buffer is, and why it is open again. The reasons' lines
-// were counted under a header of oldHeight lines.
-func header(d store.Draft, info cluster.Info, reasons []finding.Finding, oldHeight int) []byte {
-	build := func(shift int) (lines []string) {
-		say := func(indent, s string) {
-			for line := range strings.SplitSeq(ansi.Wrap(text.Safe(s), headerWidth-len(indent), ""), "\n") {
-				lines = append(lines, mark+" "+indent+line+"\n")
-			}
+// header says what the buffer is, or why it is open again.
+type header struct {
+	draft store.Draft
+	info  cluster.Info
+	errs  []finding.Finding
+	// holdsChange is set if the text is a change as it stands, so that leaving it is no cancel.
+	holdsChange bool
+}
+
+// print also returns the line that the editor should open at, or 0. The errors'
+// lines were counted under a header of oldHeight lines.
+func (h header) print(oldHeight int) (printed []byte, line int) {
+	errs := h.errs
+	// The lines that it names depend on its own height.
+	shift := len(h.lines(0)) - oldHeight
+	if len(errs) > 0 {
+		line = 1
+	}
+	if len(errs) > 0 && errs[0].Line > 0 {
+		line = errs[0].Line + shift
+	}
+	return []byte(strings.Join(h.lines(shift), "")), line
+}
+
+func (h header) lines(shift int) (lines []string) {
+	d, info, errs := h.draft, h.info, h.errs
+	say := func(indent, s string) {
+		for line := range strings.SplitSeq(ansi.Wrap(text.Safe(s), headerWidth-len(indent), ""), "\n") {
+			lines = append(lines, mark+" "+indent+line+"\n")
 		}
-		for _, f := range reasons[:min(len(reasons), maxReasons)] {
-			place := "ERROR"
-			if f.Line > 0 {
-				place += fmt.Sprintf(" on line %d", f.Line+shift)
-			}
-			if f.Path != nil {
-				place += ", " + f.Path.String()
-			}
-			lines = append(lines, mark+" "+text.Safe(place)+"\n")
-			say("  ", f.Message)
+	}
+	for _, f := range errs[:min(len(errs), maxErrors)] {
+		place := "ERROR"
+		if f.Line > 0 {
+			place += fmt.Sprintf(" on line %d", f.Line+shift)
 		}
-		if len(reasons) > 0 {
-			lines = append(lines, mark+"\n")
+		if f.Path != nil {
+			place += ", " + f.Path.String()
 		}
-		say("", fmt.Sprintf("%s, context %s.", Title(d), info.Context))
-		if len(reasons) > 0 {
-			say("", "Nothing was written. Leave this as it is to keep it as a draft.")
-		} else {
-			say("", "Save and quit to review. Leave it as it is, or empty it, to cancel.")
-		}
-		for i, base := range d.Bases {
-			if object.At(base, "metadata", "deletionTimestamp") != nil {
-				say("", fmt.Sprintf("%s is being deleted. It goes once it has no finalizers.", d.Objects[i]))
-			}
-			if tidy.Poisoned(base) {
-				say("", intent.RepairNotice(d.Objects[i], info.FlagsFor(d.Objects[i].Namespace)))
-			}
-		}
+		lines = append(lines, mark+" "+text.Safe(place)+"\n")
+		say("  ", f.Message)
+	}
+	if len(errs) > maxErrors {
+		say("", fmt.Sprintf("The review shows %d more.", len(errs)-maxErrors))
+	}
+	if len(errs) > 0 {
+		say("", "Nothing was written. Quit without saving to keep this as a draft.")
 		return lines
 	}
-	return []byte(strings.Join(build(len(build(0))-oldHeight), ""))
+	say("", fmt.Sprintf("%s, context %s.", Title(d), info.Context))
+	if h.holdsChange {
+		say("", "Quit to review it, with any more changes. Empty it to cancel.")
+	} else {
+		say("", "Save and quit to review. Leave it as it is, or empty it, to cancel.")
+	}
+	for i, base := range d.Bases {
+		if object.Terminating(base) {
+			say("", fmt.Sprintf("%s is being deleted. It goes once it has no finalizers.", d.Objects[i]))
+		}
+		if tidy.Poisoned(base) {
+			say("", intent.RepairNotice(d.Objects[i], info.FlagsFor(d.Objects[i].Namespace)))
+		}
+	}
+	return lines
 }
 
 // Title names a draft's objects: "deployment/web in shop".

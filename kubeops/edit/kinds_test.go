@@ -34,8 +34,8 @@ func TestEveryKindUnderEveryStrategy(t *testing.T) {
 			defer env.Purge(t, r.After)
 
 			s := typeInto(t, workspace, r.After, "", "")
-			shown := object.With(s.held.Shown[0], "added", "metadata", "annotations", "note")
-			if err := s.held.Write(manifest.Print(shown)); err != nil {
+			shown := object.With(s.buffer.Shown[0], "added", "metadata", "annotations", "note")
+			if err := s.buffer.Write(manifest.Print(shown)); err != nil {
 				t.Fatal(err)
 			}
 			defer s.Close()

@@ -13,7 +13,7 @@ import (
 // name, or else the most alike of its kind, which it renames. A base whose document
 // was deleted is left alone.
 func (s *Session) pair(docs []*manifest.Document) ([]int, error) {
-	pairs, used := slices.Repeat([]int{-1}, len(docs)), make([]bool, len(s.held.Bases))
+	pairs, used := slices.Repeat([]int{-1}, len(docs)), make([]bool, len(s.buffer.Bases))
 	for _, group := range []func(object.Ref) [3]string{
 		identity,
 		func(r object.Ref) [3]string { return [3]string{r.Type(), r.Name} },
@@ -21,7 +21,7 @@ func (s *Session) pair(docs []*manifest.Document) ([]int, error) {
 		func(object.Ref) [3]string { return [3]string{} },
 	} {
 		free, unpaired := map[[3]string][]int{}, map[[3]string][]int{}
-		for i, base := range s.held.Bases {
+		for i, base := range s.buffer.Bases {
 			if key := group(object.RefOf(base)); !used[i] {
 				free[key] = append(free[key], i)
 			}
@@ -66,7 +66,7 @@ func (s *Session) mostAlike(bases []int) func(*manifest.Document) int {
 	}
 	shown := make([]object.Object, len(bases))
 	for n, i := range bases {
-		shown[n] = s.held.Shown[i]
+		shown[n] = s.buffer.Shown[i]
 	}
 	pool := change.NewPool(shown)
 	return func(doc *manifest.Document) int {

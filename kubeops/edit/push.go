@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/history"
 	"github.com/kamend/kamend/kubeops/manifest"
 	"github.com/kamend/kamend/kubeops/object"
@@ -18,6 +19,9 @@ import (
 // Push is push.Review.Push, with the history as its journal. It keeps the draft
 // unless all of it is in the cluster.
 func (s *Session) Push(ctx context.Context, review push.Review, consent push.Consent, progress func(string)) []push.Result {
+	if s.SavedAgain() {
+		return review.Refuse(finding.ConcurrentChange, "The buffer was saved again since this review. Review it again.")
+	}
 	j := s.newJournal()
 	results := review.Push(ctx, consent, j, progress)
 	s.closeJournal(j, results)
@@ -36,8 +40,9 @@ func (s *Session) AskServer(ctx context.Context, plans push.Plans) push.Review {
 // Conclude takes note of how a review ended. Close then deletes the draft if all
 // of it is in the cluster.
 func (s *Session) Conclude(results []push.Result) {
-	s.spent = !slices.ContainsFunc(results, func(r push.Result) bool { return !r.Status.Done() })
-	s.ended = s.spent
+	if s.buffer != nil {
+		s.buffer.dealtWith = !slices.ContainsFunc(results, func(r push.Result) bool { return !r.Status.Done() })
+	}
 }
 
 // journal is a push.Journal that keeps deleted objects as drafts.
@@ -83,7 +88,7 @@ func (s *Session) closeJournal(j *journal, results []push.Result) {
 	}
 	for _, r := range results {
 		ref := r.Trial.Plan.Ref
-		if r.Restored != "" && s.held != nil {
+		if r.Restored != "" && s.buffer != nil {
 			s.rebase(ref, r.Restored)
 		}
 		switch backup := j.backups[ref]; {
@@ -98,11 +103,11 @@ func (s *Session) closeJournal(j *journal, results []push.Result) {
 
 // rebase keeps the draft fit to resume on an object that was put back under a new uid.
 func (s *Session) rebase(ref object.Ref, uid string) {
-	draft := s.held.Draft
+	draft := s.buffer.Draft
 	i := slices.Index(draft.Objects, ref)
-	if buffer, err := s.held.Read(); err == nil && i >= 0 && !draft.FromFile {
+	if i >= 0 && !draft.FromFile {
 		draft.Bases = slices.Clone(draft.Bases)
 		draft.Bases[i] = object.With(draft.Bases[i], uid, "metadata", "uid")
-		s.update(draft, buffer)
+		s.describe(draft)
 	}
 }

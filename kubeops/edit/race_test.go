@@ -44,7 +44,7 @@ func newWorkspace(t testing.TB, kubeconfig string) Workspace {
 // typeInto opens an object and replaces text in its buffer, as an editor would.
 func typeInto(t testing.TB, d Workspace, o object.Object, old, replacement string) *Session {
 	s := must(d.Open(t.Context(), []cluster.Target{must(d.target(t.Context(), object.RefOf(o), ""))}, tidy.Clean))
-	if err := os.WriteFile(s.held.Path(), bytes.Replace(must(s.held.Read()), []byte(old), []byte(replacement), 1), 0o600); err != nil {
+	if err := os.WriteFile(s.buffer.Path(), bytes.Replace(must(s.buffer.Read()), []byte(old), []byte(replacement), 1), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	return s

@@ -105,15 +105,18 @@ func (w Workspace) open(ctx context.Context, targets []cluster.Target, view tidy
 		}
 		documents = append(documents, manifest.PrintCommented(shown, immutableMarks(bases[i], shown, schemas[i], w.Client.KnownMinor())))
 	}
-	return s, s.begin(draft, documents)
+	return s, s.begin(draft, documents, rename != "")
 }
 
 // begin saves the first text of the buffer as a draft.
-func (s *Session) begin(draft store.Draft, documents [][]byte) (err error) {
-	s.untouched = manifest.Join(documents)
-	if s.held, err = s.workspace.Store.NewDraft(draft, append(header(draft, s.workspace.Client.Info, nil, 0), s.untouched...)); err != nil {
+func (s *Session) begin(draft store.Draft, documents [][]byte, startsChanged bool) error {
+	first := manifest.Join(documents)
+	top, _ := header{draft: draft, info: s.workspace.Client.Info, holdsChange: startsChanged}.print(0)
+	locked, err := s.workspace.Store.NewDraft(draft, append(top, first...))
+	if err != nil {
 		return fmt.Errorf("cannot save the buffer: %w", err)
 	}
+	s.buffer = &buffer{LockedDraft: locked, first: first, startsChanged: startsChanged}
 	return nil
 }
 
@@ -182,12 +185,19 @@ func Documents(sources []manifest.Source) ([]*manifest.Document, error) {
 	return all, nil
 }
 
-var looksSecret = regexp.MustCompile(`(?im)^[-{ ]{0,2}"?kind\W+secret|\bstringData\b`)
+var (
+	secretKind = regexp.MustCompile(`(?i)\bkind\W+secrets?\b|\btype\W+(Opaque|kubernetes\.io/)`)
+	stringData = regexp.MustCompile(`(?m)(^|[{,])\s*"?stringData"?\s*:`)
+)
 
-// holdsSecret also finds a Secret in text that does not parse, or misspells its kind.
+// holdsSecret also finds a Secret in text that does not parse, is misindented, or
+// misspells its kind. In doubt it says yes, which only keeps a draft in memory.
 func holdsSecret(text []byte) bool {
 	docs, err := manifest.Parse("", text)
-	return err != nil && looksSecret.Match(text) || slices.ContainsFunc(docs, func(doc *manifest.Document) bool {
+	if err != nil {
+		return secretKind.Match(text) || bytes.Contains(text, []byte("stringData"))
+	}
+	return stringData.Match(text) || slices.ContainsFunc(docs, func(doc *manifest.Document) bool {
 		return strings.TrimSuffix(strings.ToLower(doc.Ref().Kind), "s") == "secret"
 	})
 }
@@ -215,7 +225,7 @@ func (s *Session) draftFiles() error {
 		}
 		texts = append(texts, text)
 	}
-	return s.begin(draft, texts)
+	return s.begin(draft, texts, s.intents != nil)
 }
 
 func asYAML(docs []*manifest.Document, original []byte) []byte {

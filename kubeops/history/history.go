@@ -28,10 +28,33 @@ func Origin(info cluster.Info) store.Origin {
 // request; Settle brings unsettled records up to date.
 func (h History) Records(of *object.Ref) ([]store.Record, []error) {
 	records, damaged := h.all()
+	markUndone(records)
 	return slices.DeleteFunc(records, func(r store.Record) bool {
 		// A write that was seen not to arrive is kept a while, in case it does.
 		return r.Result == string(report.Refused) || of != nil && !of.Same(r.Object)
 	}), damaged
+}
+
+// markUndone goes from the newest record back, so that an undo that was itself
+// undone no longer counts.
+func markUndone(records []store.Record) {
+	undoneBy := map[string]string{}
+	for i, r := range records {
+		records[i].UndoneBy = undoneBy[r.ID]
+		if r.Undoes != "" && r.Result == string(report.Pushed) && records[i].UndoneBy == "" {
+			undoneBy[r.Undoes] = r.ID
+		}
+	}
+}
+
+// LatestStanding returns the newest record that is neither undone nor an undo,
+// so that undoing again and again goes further back.
+func LatestStanding(records []store.Record) (store.Record, bool) {
+	i := slices.IndexFunc(records, func(r store.Record) bool { return r.UndoneBy == "" && r.Undoes == "" })
+	if i < 0 {
+		return store.Record{}, false
+	}
+	return records[i], true
 }
 
 func (h History) all() ([]store.Record, []error) {

@@ -49,7 +49,7 @@ func newRecord(r push.Result) store.Record {
 	record := store.Record{
 		Origin: Origin(plan.Item.Cluster.Info), Object: masked.Object, Subresource: plan.Subresource, UID: object.UID(r.After),
 		Action: string(masked.Action), Strategy: string(masked.Strategy), FieldManager: masked.FieldManager, Result: string(masked.Result),
-		Changes: masked.Changes, Before: secret.Mask(r.Before), After: secret.Mask(r.After),
+		Changes: masked.Changes, Before: secret.Mask(r.Before, r.After), After: secret.Mask(r.After, r.Before),
 		Redacted: secret.IsRef(masked.Object), Unsettled: r.Unsure,
 	}
 	if undo, ok := plan.Item.Intent.(intent.Undo); ok {

@@ -48,13 +48,9 @@ func describe(r store.Record, records []store.Record) string {
 	if r.Result == string(report.Unknown) {
 		said += " It is not known whether that push arrived."
 	}
-	undone := map[string]bool{}
-	for _, other := range records {
-		undone[other.Undoes] = true
-	}
 	var others []object.Ref
 	for _, other := range records {
-		if r.Batch != "" && other.Batch == r.Batch && other.ID != r.ID && !undone[other.ID] {
+		if r.Batch != "" && other.Batch == r.Batch && other.ID != r.ID && other.UndoneBy == "" {
 			others = append(others, other.Object)
 		}
 	}

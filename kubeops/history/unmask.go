@@ -26,7 +26,7 @@ func (h History) unmask(ctx context.Context, changes []change.Op, u *intent.Undo
 	var added []string
 	for _, op := range changes {
 		switch {
-		case !secret.Holds(op.Path) && u.Action != intent.Repairing:
+		case !secret.Holds(op.Path) && u.Action != intent.Repairing && op.From != secret.Masked:
 		case !op.Added:
 			return valueLost(fmt.Sprintf("the old value of %s cannot be restored: the history never keeps a Secret's values", op.Path))
 		default:
@@ -68,15 +68,17 @@ func writtenSince(recorded, live object.Object, keys []string) (key string, foun
 	return "", false
 }
 
-// withValuesOf returns a masked Secret with the values of live, and without its
-// masked annotations.
+// withValuesOf returns a masked Secret with the values and annotations of live in
+// place of the masks.
 func withValuesOf(masked, live object.Object) object.Object {
 	o := object.Without(masked, secret.Data)
 	if values := live[secret.Data]; values != nil && o != nil {
 		o = object.With(o, values, secret.Data)
 	}
 	for key, v := range object.Map(o, "metadata", "annotations") {
-		if v == secret.Masked {
+		if now := object.At(live, "metadata", "annotations", key); v == secret.Masked && now != nil {
+			o = object.With(o, now, "metadata", "annotations", key)
+		} else if v == secret.Masked {
 			o = object.Without(o, "metadata", "annotations", key)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/kamend/kamend/kubeops/impact"
 	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/secret"
 	"github.com/kamend/kamend/kubeops/strategy"
 	"github.com/kamend/kamend/kubeops/text"
 	"github.com/kamend/kamend/kubeops/tidy"
@@ -25,6 +26,8 @@ func consequences(ctx context.Context, t *Trial) []finding.Finding {
 		return nil
 	case t.Action == intent.Deleting && impact.LosesData(p.Live):
 		return impact.Recreate(p.Live, p.Live, string(t.Cascade))
+	case t.Action == intent.Deleting:
+		return onUndo(t, change.Diff(p.Live, nil, nil))
 	case t.request.Desired == nil:
 		return nil
 	case p.Live == nil:
@@ -35,7 +38,7 @@ func consequences(ctx context.Context, t *Trial) []finding.Finding {
 		findings = impact.Recreate(p.Live, strategy.Successor(p.Goal, t.request.Desired), string(t.Cascade))
 	}
 	ops := strategy.ContentDiff(p.Goal, t.verdict.Shown)
-	return slices.Concat(findings, onOthers(ctx, t, ops), ofManifest(t, ops), onLastApplied(t), verdict.UncheckedPorts(t.attempt))
+	return slices.Concat(findings, onOthers(ctx, t, ops), ofManifest(t, ops), onLastApplied(t), onUndo(t, ops), verdict.UncheckedPorts(t.attempt))
 }
 
 // onOthers says who will revert the change or trip over it, and what it restarts.
@@ -88,4 +91,14 @@ func onLastApplied(t *Trial) []finding.Finding {
 		return []finding.Finding{finding.NewNote(finding.LastApplied, finding.Rule, nil, "This also takes server state out of last-applied.")}
 	}
 	return nil
+}
+
+// onUndo says beforehand that a Secret's old values cannot be brought back.
+func onUndo(t *Trial, ops []change.Op) []finding.Finding {
+	i := slices.IndexFunc(ops, func(op change.Op) bool { return secret.Holds(op.Path) && !op.Added })
+	if i < 0 || !secret.IsRef(t.Plan.Ref) {
+		return nil
+	}
+	return []finding.Finding{finding.NewNote(finding.Undo, finding.Rule, ops[i].Path,
+		"Undo cannot bring the old value back, since the history never keeps a Secret's values. Copy it first if you may need it.")}
 }

@@ -101,3 +101,8 @@ func (r Review) Results() []Result {
 	}
 	return results
 }
+
+// Refuse returns what comes of a review that may not be pushed, for a reason of the caller's.
+func (r Review) Refuse(kind finding.Kind, message string) []Result {
+	return each(r.Trials, func(t *Trial) Result { return t.refused(kind, message) })
+}

@@ -69,7 +69,7 @@ func masked(before, after object.Object, reveal bool) (object.Object, object.Obj
 	if reveal {
 		return before, after
 	}
-	return secret.Mask(before), secret.MaskChanged(before, after)
+	return secret.Mask(before, after), secret.MaskChanged(before, after)
 }
 
 func (c Change) sides() (before, after object.Object) {
@@ -115,14 +115,14 @@ func fieldsByManager(fields map[owners.Role][]object.Path) object.Object {
 // Overlap returns an overlap in the object ref as the user should see it: a
 // Secret's values decoded, or masked unless reveal is set.
 func Overlap(ref object.Ref, o change.Overlap, reveal bool) change.Overlap {
-	if !secret.IsRef(ref) || !secret.Holds(o.Path) {
+	if !secret.IsRef(ref) || !secret.MayHold(o.Path) {
 		return o
 	}
 	for _, v := range []*change.Value{&o.Base, &o.Theirs, &o.Mine} {
 		decoded := secret.Decode(object.Object{"apiVersion": "v1", "kind": "Secret", secret.Data: object.Object{"": v.Content}})
 		if plain := object.At(decoded, secret.StringData, ""); !reveal {
 			v.Content = secret.Masked
-		} else if plain != nil {
+		} else if plain != nil && secret.Holds(o.Path) {
 			v.Content = plain
 		}
 	}

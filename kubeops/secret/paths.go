@@ -3,6 +3,7 @@ package secret
 import (
 	"encoding/base64"
 	"fmt"
+	"slices"
 
 	"github.com/kamend/kamend/kubeops/object"
 )
@@ -44,6 +45,15 @@ func StoredPath(ref object.Ref, path object.Path) object.Path {
 	return path
 }
 
+// MayHold reports whether p, in a Secret, leads to a value or to where a copy of
+// one may be.
+func MayHold(p object.Path) bool {
+	if len(p) > 1 && p[0].Field == "metadata" {
+		return p[1].Field == "annotations" || !slices.Contains(publicMetadata, p[1].Field)
+	}
+	return len(p) == 0 || p[0].Field == "metadata" || !slices.Contains(publicFields, p[0].Field)
+}
+
 // Unmentioned stands in a sentence for a value that is not spelled out.
 const Unmentioned = "another value"
 
@@ -51,7 +61,7 @@ const Unmentioned = "another value"
 // for a Secret's, and for one that is too long for a sentence.
 func Mention(ref object.Ref, path object.Path, value any) string {
 	const longest = 60
-	if Holds(path) && IsRef(ref) {
+	if IsRef(ref) && MayHold(path) {
 		return Unmentioned
 	}
 	switch v := value.(type) {

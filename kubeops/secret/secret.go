@@ -2,24 +2,14 @@
 package secret
 
 import (
-	"cmp"
 	"encoding/base64"
-	"encoding/json"
 	"maps"
-	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/kamend/kamend/kubeops/object"
 )
-
-// Masked stands for a value that is not shown.
-const Masked = "(hidden)"
-
-// maskedNew stands for a value that differs from the one before it.
-const maskedNew = "(hidden, changed)"
 
 // The two fields that hold values.
 const (
@@ -79,74 +69,4 @@ func isText(b []byte) bool {
 	return utf8.Valid(b) && !strings.ContainsFunc(string(b), func(r rune) bool {
 		return unicode.IsControl(r) && r != '\n' && r != '\t' && r != '\r'
 	})
-}
-
-// Mask hides a Secret's values, and the copy of them in last-applied.
-func Mask(o object.Object) object.Object { return MaskChanged(o, o) }
-
-// MaskChanged is Mask, but a value that differs from before's still looks different.
-func MaskChanged(before, o object.Object) object.Object {
-	if !Is(o) {
-		return o
-	}
-	mask := func(p object.Path, v any) string {
-		if old, ok := p.Get(before); ok && !object.Equal(old, v) {
-			return maskedNew
-		}
-		return Masked
-	}
-	out := maps.Clone(o)
-	for _, field := range []string{Data, StringData} {
-		values, ok := o[field].(object.Object)
-		if !ok && o[field] != nil {
-			out[field] = mask(object.Fields(field), o[field])
-		} else if ok {
-			masked := make(object.Object, len(values))
-			for key, v := range values {
-				masked[key] = mask(object.Fields(field, key), v)
-			}
-			out[field] = masked
-		}
-	}
-	// A value under a misspelled field is still a value.
-	for field, v := range o {
-		if !slices.Contains([]string{"apiVersion", "kind", "metadata", "type", "immutable", Data, StringData}, field) {
-			out[field] = mask(object.Fields(field), v)
-		}
-	}
-	// Other tools than kubectl also keep a copy of the manifest in an annotation.
-	for key, v := range object.Map(o, "metadata", "annotations") {
-		if s, _ := v.(string); key == object.LastApplied || strings.Contains(s, `"data":`) || strings.Contains(s, `"stringData":`) {
-			out = object.With(out, mask(object.Fields("metadata", "annotations", key), v), "metadata", "annotations", key)
-		}
-	}
-	return out
-}
-
-// Scrub hides, in a message, the values of the given Secrets as they are
-// spelled in plain text, in base64 and inside quotes.
-func Scrub(message string, secrets ...object.Object) string {
-	// Hiding every "1" or "on" would garble the message and hide nothing.
-	const shortest = 4
-	var spellings []string
-	for _, o := range secrets {
-		if !Is(o) {
-			continue
-		}
-		for _, values := range []object.Object{object.Map(Encode(o), Data), object.Map(Decode(o), StringData)} {
-			for _, v := range values {
-				if s, _ := v.(string); len(strings.TrimSpace(s)) >= shortest {
-					inJSON, _ := json.Marshal(s)
-					quoted := strconv.Quote(s)
-					spellings = append(spellings, strings.TrimSpace(s), quoted[1:len(quoted)-1], string(inJSON[1:len(inJSON)-1]))
-				}
-			}
-		}
-	}
-	slices.SortFunc(spellings, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	var pairs []string
-	for _, s := range spellings {
-		pairs = append(pairs, s, Masked)
-	}
-	return strings.NewReplacer(pairs...).Replace(message)
 }

@@ -46,3 +46,38 @@ func TestScrub(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestMaskFindsValuesOutOfPlace(t *testing.T) {
+	stored := sample(object.Object{"password": "aHVudGVyMg==", "user": "cG9zdGdyZXM="})
+	stored = object.With(stored, object.Object{"name": "postgres"}, "metadata")
+	for name, keys := range map[string][]string{
+		"under metadata":                {"metadata", "stringData", "k"},
+		"a key under metadata":          {"metadata", "k"},
+		"under labels":                  {"metadata", "labels", "stringData", "k"},
+		"under type":                    {"type", "k"},
+		"an annotation that repeats it": {"metadata", "annotations", "dsn"},
+	} {
+		if got := fmt.Sprint(Mask(object.With(stored, "db://me:hunter2@host", keys...))); strings.Contains(got, "hunter2") {
+			t.Errorf("%s: %s", name, got)
+		}
+	}
+	noted := object.With(stored, object.Object{"old": "was hunter2", "release": "postgres"}, "metadata", "annotations")
+	rotated := object.With(noted, "bmV3LXdvcmQ=", Data, "password")
+	if got := fmt.Sprint(object.At(MaskChanged(noted, rotated), "metadata", "annotations")); got != "map[old:(hidden) release:postgres]" {
+		t.Errorf("annotations: %s", got)
+	}
+}
+
+func TestScrubFindsAPartOfAValue(t *testing.T) {
+	o := object.With(sample(nil), "first-line-of-it\npin=4711\nswordfish-and-more\n", StringData, "k")
+	for message, want := range map[string]string{
+		`line 3 is weak: "swordfish-and-more"`: `line 3 is weak: "(hidden)"`,
+		"starts with first-lin...":             "starts with (hidden)...",
+		"4711 is too short":                    "(hidden) is too short",
+		"nothing of it is here":                "nothing of it is here",
+	} {
+		if got := Scrub(message, o); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}

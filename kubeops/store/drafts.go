@@ -32,12 +32,18 @@ type Draft struct {
 	Secret bool `json:"secret,omitempty"`
 	// Backup marks the old object that a recreate saved.
 	Backup bool `json:"backup,omitempty"`
+	// Parked is when the edit ended while an editor might still have had its buffer
+	// open. Such a draft is listed only once the editor has left something in it.
+	Parked time.Time `json:"parked,omitzero"`
 }
 
 func (d Draft) holdsSecret() bool {
 	return d.Secret || slices.ContainsFunc(d.Objects, isSecret) ||
 		slices.ContainsFunc(d.Bases, func(o object.Object) bool { return isSecret(object.RefOf(o)) })
 }
+
+// parkedFor is how long a parked draft waits for a save.
+const parkedFor = 24 * time.Hour
 
 // Listed is a draft and its state at the time of listing.
 type Listed struct {
@@ -64,7 +70,8 @@ func (s *Store) NewDraft(d Draft, buffer []byte) (*LockedDraft, error) {
 	return h, nil
 }
 
-// Drafts returns the drafts, newest first, and an error for each that cannot be read.
+// Drafts returns the drafts, newest first, and an error for each that cannot be
+// read. It removes the parked ones that no editor came back to.
 func (s *Store) Drafts() ([]Listed, []error) {
 	var ids []string
 	var errs []error
@@ -90,7 +97,12 @@ func (s *Store) Drafts() ([]Listed, []error) {
 			busy, done := f.peek()
 			done()
 			buffer, err := f.readBuffer(r)
-			drafts = append(drafts, Listed{Draft: r.Draft, InUse: busy, Edited: err == nil && sum(buffer) != r.FirstSum})
+			listed := Listed{Draft: r.Draft, InUse: busy, Edited: err == nil && sum(buffer) != r.FirstSum}
+			if r.Parked.IsZero() || listed.Edited || len(f.leftovers(r)) > 0 {
+				drafts = append(drafts, listed)
+			} else if time.Since(r.Parked) > parkedFor {
+				_ = f.discard() // or else it goes next time
+			}
 		case !errors.Is(err, ErrNotFound):
 			errs = append(errs, err)
 		}

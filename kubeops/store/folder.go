@@ -106,6 +106,20 @@ func (f folder) isOrphan() bool {
 	return !busy && has(bufferFile.MatchString) && !has(func(name string) bool { return name == recordFile })
 }
 
+// notWork matches kamend's own files, and an editor's locks, backups and undo
+// files, none of which holds anything newer than the buffer.
+var notWork = regexp.MustCompile(`^(draft\.json|lock|\.tmp-.*|\.staged-.*|\.#.*|.*(~|\.bak|\.orig))$`)
+
+func (f folder) leftovers(r draftRecord) (paths []string) {
+	entries, _ := os.ReadDir(f.path(""))
+	for _, e := range entries {
+		if e.Name() != r.File && !notWork.MatchString(e.Name()) {
+			paths = append(paths, f.path(e.Name()))
+		}
+	}
+	return paths
+}
+
 func (f folder) lock() (*flock.Flock, error) {
 	// Listing takes the lock for an instant, which must not look like use.
 	const patience, pause = 300 * time.Millisecond, 5 * time.Millisecond

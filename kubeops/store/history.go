@@ -46,6 +46,9 @@ type Record struct {
 	Batch string `json:"batch,omitempty"`
 	// Undoes is the ID of the record that this one reverses.
 	Undoes string `json:"undoes,omitempty"`
+	// UndoneBy is the ID of the record that reverses this one, if that still
+	// stands. It is not stored: package history works it out.
+	UndoneBy string `json:"undoneBy,omitempty"`
 }
 
 // History returns the records, newest first and without their objects, and an

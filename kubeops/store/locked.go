@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"time"
 
 	"github.com/gofrs/flock"
 )
@@ -79,6 +80,25 @@ func (ld *LockedDraft) Release() error {
 	ld.lock = nil
 	return lock.Unlock()
 }
+
+// Park releases a draft whose text is no longer needed, but which an editor may
+// still save to. It is listed again if that happens. Buffer is that text.
+func (ld *LockedDraft) Park(buffer []byte) error {
+	if ld.lock == nil || ld.Volatile {
+		return ld.Release()
+	}
+	r := ld.record
+	r.Parked, r.FirstSum = time.Now(), sum(buffer)
+	data, err := encode(r)
+	if err == nil {
+		err = writeFile(ld.folder.path(recordFile), data)
+	}
+	return cmp.Or(err, ld.Release())
+}
+
+// Leftovers returns the files that an editor has left beside the buffer and that
+// may hold unsaved work, such as a swap file.
+func (ld *LockedDraft) Leftovers() []string { return ld.folder.leftovers(ld.record) }
 
 // Discard deletes the draft.
 func (ld *LockedDraft) Discard() error {
