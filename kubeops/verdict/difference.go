@@ -51,6 +51,7 @@ type comparison struct {
 	filledIn func(object.Path) bool
 	// content is the result without bookkeeping, and bare without all that was filled in.
 	content, bare func() object.Object
+	toBare        func() *change.Translator
 	finder        *object.Finder
 }
 
@@ -58,6 +59,7 @@ func newComparison(a Attempt, result object.Object) comparison {
 	c := comparison{Attempt: a, edits: newEdits(a), result: result, before: a.Live, filledIn: tidy.FilledIn(result, a.Schema), finder: &object.Finder{}}
 	c.content = sync.OnceValue(func() object.Object { return tidy.Show(result, tidy.Defaults, nil) })
 	c.bare = sync.OnceValue(func() object.Object { return tidy.Bare(result, a.Schema) })
+	c.toBare = sync.OnceValue(func() *change.Translator { return change.NewTranslator(result, c.bare(), a.Schema) })
 	if a.Action == intent.Recreating {
 		c.before = nil
 	}

@@ -22,17 +22,26 @@ type Creation struct {
 type fieldRefusal struct {
 	Attempt
 	edits edits
-	// validAsNew and causesAsNew are the server's answer to creating the object.
+	// These are the server's answer to creating the object: its causes, as
+	// spelled by cause.id, and the paths that they name.
 	validAsNew  bool
-	causesAsNew []cause
+	causesAsNew map[string]bool
+	pathsAsNew  *change.Index
 }
 
 // invalidFields tells immutable fields from invalid values: a field is immutable
 // if the same object would pass as a new one.
 func invalidFields(a Attempt, causes []cause, asNew Creation) (findings []finding.Finding) {
-	r := fieldRefusal{a, newEdits(a), asNew.Valid, causesOf(asNew.Err)}
-	if a.Action != intent.Updating {
-		r.causesAsNew = causes
+	r := fieldRefusal{a, newEdits(a), asNew.Valid, map[string]bool{}, &change.Index{}}
+	causesAsNew := causes
+	if a.Action == intent.Updating {
+		causesAsNew = causesOf(asNew.Err)
+	}
+	for _, c := range causesAsNew {
+		r.causesAsNew[c.id()] = true
+		if c.path != nil {
+			r.pathsAsNew.Add(change.Op{Path: c.path})
+		}
 	}
 	ruled := finding.Only(a.Advice, finding.Immutable)
 	// The server may blame an alias of the edited field, or status.
@@ -48,13 +57,13 @@ func invalidFields(a Attempt, causes []cause, asNew Creation) (findings []findin
 	return findings
 }
 
+// id is equal for causes that make the same complaint about the same field.
+func (c cause) id() string { return c.path.String() + "\n" + gist(c.message) }
+
 func (r fieldRefusal) explain(c cause, ruled, unblamed []finding.Finding) []finding.Finding {
-	sameAsNew := slices.ContainsFunc(r.causesAsNew, func(n cause) bool {
-		return n.path.String() == c.path.String() && gist(n.message) == gist(c.message)
-	})
 	blamed := slices.DeleteFunc(slices.Clone(ruled), func(f finding.Finding) bool { return !f.Path.Overlaps(c.path) })
 	switch {
-	case sameAsNew:
+	case r.causesAsNew[c.id()]:
 		return r.invalidValue(c)
 	case len(blamed) > 0 && !(r.badAsNew(c.path) && r.Manifest != nil):
 		return blamed
@@ -68,9 +77,7 @@ func (r fieldRefusal) explain(c cause, ruled, unblamed []finding.Finding) []find
 	return r.invalidValue(c)
 }
 
-func (r fieldRefusal) badAsNew(path object.Path) bool {
-	return slices.ContainsFunc(r.causesAsNew, func(c cause) bool { return c.path != nil && path.Under(c.path) })
-}
+func (r fieldRefusal) badAsNew(path object.Path) bool { return r.pathsAsNew.Holds(path) }
 
 // movedTo puts findings on the field that the server blames, where that is the
 // one that the user typed.

@@ -129,9 +129,8 @@ func (c comparison) defaultsWithin(added change.Op) []change.Op {
 	if _, isMap := added.To.(object.Object); !isMap || !added.Added {
 		return nil
 	}
-	bare := c.bare()
-	at := change.Translate(added.Path, c.result, bare, c.Schema)
-	written, found := at.Get(bare)
+	at := c.toBare().Translate(added.Path)
+	written, found := at.Get(c.bare())
 	if !found || len(at) < len(added.Path) {
 		return nil
 	}
