@@ -82,6 +82,14 @@ var otherRules = []rule{
 		kinds: csr, subresource: "status", fields: []string{"status.certificate"}, onceSet: true, condition: "once set",
 		message: "An issued certificate cannot change. Make a new request.",
 	},
+	{
+		kinds: []string{"ClusterTrustBundle.certificates.k8s.io"}, fields: []string{"spec.signerName"},
+		message: "A ClusterTrustBundle's signer is part of its name and cannot change. Rename it to make a copy.",
+	},
+	{
+		kinds: []string{"PodCertificateRequest.certificates.k8s.io"}, fields: []string{"spec"},
+		message: "A PodCertificateRequest's {field} cannot change. The kubelet makes a new one from the Pod.",
+	},
 	{kinds: []string{"ResourceClaim.resource.k8s.io", "ResourceClaimTemplate.resource.k8s.io"}, fields: []string{"spec"}},
 	{kinds: []string{"ResourceSlice.resource.k8s.io"}, fields: []string{"spec.driver", "spec.nodeName", "spec.pool.name"}},
 	{

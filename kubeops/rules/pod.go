@@ -21,7 +21,12 @@ var podRules = []rule{
 	{kinds: pod, fields: []string{"spec"}, except: podExceptions},
 	{
 		kinds: pod, fields: []string{"spec.containers[*].resources", "spec.initContainers[*].resources"},
-		find: resized, marked: true,
+		find: resized, marked: true, when: not(canResize), condition: "up to 1.32",
+		message: "A Pod's resources cannot change on this version. {recreate}.",
+	},
+	{
+		kinds: pod, fields: []string{"spec.containers[*].resources", "spec.initContainers[*].resources"},
+		find: resized, marked: true, when: canResize, condition: "from 1.33, unless through `resize`",
 		message: "A Pod's resources cannot change here. {recreate}, or use kubectl's --subresource resize.",
 	},
 	{
@@ -69,6 +74,8 @@ var podRules = []rule{
 		message: "A Pod cannot gain, lose or change this annotation. {recreate}.",
 	},
 }
+
+func canResize(e *edit) bool { return !e.olderThan(33) }
 
 func gated(e *edit) bool { return object.At(e.before, "spec", "schedulingGates") != nil }
 

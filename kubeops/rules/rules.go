@@ -191,7 +191,7 @@ func (r *rule) fieldName(p object.Path) string {
 func wayOut(live object.Object) string {
 	for _, item := range object.List(live, "metadata", "ownerReferences") {
 		if owner, _ := item.(object.Object); owner["controller"] == true {
-			return "Edit its owner, " + object.RefOf(object.With(owner, owner["name"], "metadata", "name")).String()
+			return "Edit its controller, " + object.RefOf(object.With(owner, owner["name"], "metadata", "name")).String()
 		}
 	}
 	return "Recreate it"

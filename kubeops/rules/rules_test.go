@@ -53,7 +53,7 @@ func TestFindingsNameTheEdit(t *testing.T) {
 	container := func(name string, to any) cases.Step {
 		return cases.Step{Set: cases.Route{"spec", "containers", int64(0), name}, To: to}
 	}
-	const advice = " cannot change. Edit its owner, replicaset/web."
+	const advice = " cannot change. Edit its controller, replicaset/web."
 	for name, c := range map[string]struct {
 		edit cases.Steps
 		want []string
@@ -76,7 +76,7 @@ func TestFindingsNameTheEdit(t *testing.T) {
 		},
 		"a limit, but not the request that it implies": {
 			cases.Steps{container("resources", parse("limits: {cpu: 2}"))},
-			[]string{"spec.containers[name=app].resources.limits.cpu A Pod's resources cannot change here. Edit its owner, replicaset/web, or use kubectl's --subresource resize."},
+			[]string{"spec.containers[name=app].resources.limits.cpu A Pod's resources cannot change here. Edit its controller, replicaset/web, or use kubectl's --subresource resize."},
 		},
 	} {
 		live := parse(ownedPod)

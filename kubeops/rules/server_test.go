@@ -139,6 +139,9 @@ func TestCases(t *testing.T) {
 	}
 	// Only the newest server serves every kind.
 	if complete {
+		for _, c := range versionCases() {
+			cover.add(c.Update, c.verdict)
+		}
 		cover.check(t)
 	}
 }

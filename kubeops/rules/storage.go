@@ -101,7 +101,7 @@ var storageRules = []rule{
 	{kinds: []string{"VolumeAttachment.storage.k8s.io"}, fields: []string{"spec"}},
 	{
 		kinds: []string{"CSINode.storage.k8s.io"}, fields: []string{"spec.drivers[*]"}, find: changedDrivers,
-		condition: "drivers can be added and removed",
+		condition: "drivers can be added and removed; from 1.35 `allocatable` can change",
 		message:   "A CSINode's driver cannot change. Remove it, push, then add it again.",
 	},
 }
@@ -159,6 +159,9 @@ func changedDrivers(e *edit) (paths []object.Path) {
 	for i, item := range object.List(e.after, "spec", "drivers") {
 		now := asMap(item)
 		old := itemWith(object.List(e.before, "spec", "drivers"), "name", now["name"])
+		if old != nil && !e.olderThan(35) {
+			old, now = object.Without(old, "allocatable"), object.Without(now, "allocatable")
+		}
 		if old != nil && !object.Equal(old, now) {
 			p := object.Fields("spec", "drivers").Item(i, object.Key{Name: "name", Value: object.String(now, "name")})
 			paths = append(paths, e.edited(p, old, now)...)

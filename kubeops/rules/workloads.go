@@ -1,11 +1,21 @@
 package rules
 
-import "github.com/kamend/kamend/kubeops/object"
+import (
+	"slices"
+
+	"github.com/kamend/kamend/kubeops/object"
+)
 
 var (
 	statefulSet = []string{"StatefulSet.apps"}
 	job         = []string{"Job.batch"}
 )
+
+// placement is what says where a Job's Pods run.
+var placement = []string{
+	"spec.template.metadata.labels", "spec.template.metadata.annotations", "spec.template.spec.nodeSelector",
+	"spec.template.spec.affinity.nodeAffinity", "spec.template.spec.tolerations", "spec.template.spec.schedulingGates",
+}
 
 var workloadRules = []rule{
 	{
@@ -28,7 +38,7 @@ var workloadRules = []rule{
 	},
 	{
 		kinds: statefulSet, fields: []string{"spec.revisionHistoryLimit"},
-		when: func(e *edit) bool { return e.olderThan(32) }, condition: "up to 1.31",
+		when: func(e *edit) bool { return e.olderThan(33) }, condition: "up to 1.32",
 		message: "A StatefulSet's {field} cannot change on this version. {recreate}.",
 	},
 	{
@@ -51,17 +61,21 @@ var workloadRules = []rule{
 	},
 	{
 		kinds: job, fields: []string{"spec.template"}, when: not(waiting),
-		condition: "unless the Job is suspended and has not started",
+		condition: "unless the Job waits: it is suspended and has not started or, from 1.36, its Pods have stopped",
 		message:   "A Job's template cannot change. {recreate}, or rename it to run a copy.",
 	},
 	{
-		kinds: job, fields: []string{"spec.template"}, when: waiting,
-		except: []string{
-			"spec.template.metadata.labels", "spec.template.metadata.annotations", "spec.template.spec.nodeSelector",
-			"spec.template.spec.affinity.nodeAffinity", "spec.template.spec.tolerations", "spec.template.spec.schedulingGates",
-		},
-		condition: "if the Job is suspended and has not started",
+		kinds: job, fields: []string{"spec.template"}, except: placement,
+		when:      func(e *edit) bool { return waiting(e) && e.olderThan(36) },
+		condition: "if the Job waits, up to 1.35",
 		message:   "A suspended Job can change where it runs, but not its {field}. {recreate}.",
+	},
+	{
+		kinds: job, fields: []string{"spec.template"},
+		except:    slices.Concat(placement, []string{"spec.template.spec.containers[*].resources", "spec.template.spec.initContainers[*].resources"}),
+		when:      func(e *edit) bool { return waiting(e) && !e.olderThan(36) },
+		condition: "if the Job waits, from 1.36",
+		message:   "A suspended Job can change its resources and where it runs, but not its {field}. {recreate}.",
 	},
 	{
 		kinds: job, onceSet: true,
@@ -73,13 +87,20 @@ var workloadRules = []rule{
 		when:      func(e *edit) bool { return waiting(e) && object.At(e.before, "spec", "manualSelector") != true },
 		allow:     func(e *edit, _, _ any) bool { return object.At(e.after, "spec", "manualSelector") == true },
 		marked:    true,
-		condition: "if the Job is suspended and has not started, without `manualSelector`",
+		condition: "if the Job waits, without `manualSelector`",
 		message:   "The server made this label for the Job's selector. Leave it as it is.",
 	},
 }
 
 func indexed(e *edit) bool { return object.At(e.before, "spec", "completionMode") == "Indexed" }
 
+// waiting reports whether a Job is suspended in a way that frees part of its template.
 func waiting(e *edit) bool {
-	return object.At(e.before, "spec", "suspend") == true && object.At(e.before, "status", "startTime") == nil
+	status := object.Map(e.before, "status")
+	idle := status["startTime"] == nil
+	if !e.olderThan(36) {
+		stopped := itemWith(asList(status["conditions"]), "type", "Suspended")["status"] == "True"
+		idle = (idle || stopped) && object.IsEmpty(status["active"])
+	}
+	return object.At(e.before, "spec", "suspend") == true && idle
 }

@@ -19,6 +19,7 @@ func markPod(n *node) {
 	spec.at("priorityClassName").markChosen()
 	spec.at("imagePullSecrets").markChosen()
 	spec.at("nodeSelector").markChosen()
+	markTopologyLabels(n)
 
 	for _, c := range containersOf(spec) {
 		if spec.get("hostNetwork") == true {
@@ -33,6 +34,16 @@ func markPod(n *node) {
 	markTolerations(spec.shellAt("tolerations").each())
 	for _, term := range labelledTerms(spec) {
 		markMergedLabelKeys(term)
+	}
+}
+
+// markTopologyLabels marks the labels that admission copies from a Pod's node.
+func markTopologyLabels(n *node) {
+	for _, key := range []string{"topology.kubernetes.io/zone", "topology.kubernetes.io/region"} {
+		label := n.at("metadata", "labels", key)
+		if n.text("spec", "nodeName") != "" && label != nil && !label.owned() {
+			label.mark(allocated)
+		}
 	}
 }
 

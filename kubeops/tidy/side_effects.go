@@ -27,7 +27,7 @@ func WithSideEffects(live, shown, desired object.Object) object.Object {
 var sideEffects = map[string]func(edit){
 	"Pod":                   adjustPod,
 	"PodTemplate":           adjustTemplate,
-	"ReplicationController": adjustReplicationController,
+	"ReplicationController": func(e edit) { adjustTemplate(e.at("spec")) },
 	"ReplicaSet.apps":       func(e edit) { adjustTemplate(e.at("spec")) },
 	"DaemonSet.apps":        func(e edit) { adjustTemplate(e.at("spec")) },
 	"Deployment.apps":       adjustStrategy("strategy", "Recreate"),
@@ -54,18 +54,6 @@ func adjustStrategy(field, notRolling string) func(edit) {
 		adjustTemplate(e.at("spec"))
 		if strategy := e.at("spec", field); strategy.desired["type"] == notRolling {
 			strategy.shed("rollingUpdate")
-		}
-	}
-}
-
-func adjustReplicationController(e edit) {
-	spec := e.at("spec")
-	adjustTemplate(spec)
-	labels := spec.at("template", "metadata", "labels").desired
-	for key, value := range spec.at("selector").desired {
-		if !object.Equal(labels[key], value) {
-			spec.shed("selector")
-			return
 		}
 	}
 }

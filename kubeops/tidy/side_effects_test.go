@@ -74,7 +74,7 @@ func TestSideEffectsMakesAChangeAcceptable(t *testing.T) {
 		},
 		{sample: "statefulset/minimal", change: "spec.updateStrategy.type = OnDelete", follows: "spec.updateStrategy.rollingUpdate = null"},
 		{sample: "statefulset/rich", change: "spec.updateStrategy.type = OnDelete", refused: true},
-		{sample: "replicationcontroller/minimal", change: "spec.template.metadata.labels.app = api", follows: "spec.selector = null"},
+		{sample: "replicationcontroller/minimal", change: "spec.template.metadata.labels.app = api", refused: true},
 		{sample: "replicationcontroller/minimal", change: "spec.template.metadata.labels.tier = one"},
 		{
 			sample:  "job/minimal",

@@ -66,5 +66,6 @@ func markCSIDriver(n *node) {
 	n.at("spec").defaults(values{
 		"attachRequired": true, "podInfoOnMount": false, "storageCapacity": false, "requiresRepublish": false,
 		"seLinuxMount": false, "fsGroupPolicy": "ReadWriteOnceWithFSType", "volumeLifecycleModes": []any{"Persistent"},
+		"preventPodSchedulingIfMissing": false,
 	})
 }
