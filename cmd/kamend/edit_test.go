@@ -263,7 +263,7 @@ func TestScalingKnowsTheParentsManagers(t *testing.T) {
 	u := newUser(t)
 	web := u.Apply(t, u.ns, "helm", webDeployment)
 	u.sed("/^  replicas: 3/d")
-	u.run("edit", "deploy/web", "--subresource", "scale", "--yes").exits(0, "helm's next run", "replicas: 0", "every Pod stops")
+	u.run("edit", "deploy/web", "--subresource", "scale", "--yes").exits(0, "next helm upgrade", "replicas: 0", "every Pod stops")
 	u.run("undo", "deploy/web", "--yes").exits(0)
 	u.has(web, "spec.replicas", "3")
 	u.ownedBy(web, "spec.replicas", "helm")

@@ -32,22 +32,22 @@ func (r review) controlled(op change.Op) []verdict {
 		}
 	case r.ref.Type() == "Pod":
 		if under("spec") {
-			return warn("This lasts only until %s replaces the Pod. To keep it: %s", name, edit)
+			return warn("This lasts only until %s replaces the Pod. To keep it, change it there: %s", name, edit)
 		}
 		if under("metadata", "labels") && wrote && !op.Added {
-			return warn("If %s selects by this label, it lets this Pod go and starts another.", name)
+			return warn("If %s selects by this label, it stops controlling this Pod and starts another.", name)
 		}
 	case pair == "Deployment.apps>ReplicaSet.apps":
 		if under("spec", "template") {
-			return warn("%s will replace this ReplicaSet with one that has its own template. Instead: %s", name, edit)
+			return warn("%s will replace this ReplicaSet with one that has its own template. Change it there: %s", name, edit)
 		}
 		if under("spec", "replicas") || under("spec", "minReadySeconds") {
-			return warn("%s will reset this. Instead: %s", name, edit)
+			return warn("%s will reset this. Change it there: %s", name, edit)
 		}
 	case pair == "CronJob.batch>Job.batch", pair == "StatefulSet.apps>PersistentVolumeClaim", pair == "Pod>PersistentVolumeClaim":
 		// These controllers make the object and then leave it alone.
 	case wrote:
-		return warn("%s controls this field and will likely revert it. Instead: %s", name, edit)
+		return warn("%s controls this field and will likely revert it. Change it there: %s", name, edit)
 	case !under("metadata") && op.Added && !slices.ContainsFunc(r.controllers, func(m owners.Manager) bool { return m.Applies }):
 		return note("%s controls this %s and may remove what you add. See: %s", name, r.ref.Kind, edit)
 	}

@@ -53,7 +53,8 @@ func expect(t *testing.T, got []finding.Finding, want ...string) {
 	var lines []string
 	for _, f := range got {
 		lines = append(lines, fmt.Sprintf("%s %s %s: %s", f.Severity, f.Kind, f.Path, f.Message))
-		if f.Severity == finding.Error || utf8.RuneCountInString(f.Message) > 2*76 {
+		words, _, _ := strings.Cut(f.Message, ": kamend ") // a command to paste may follow
+		if f.Severity == finding.Error || utf8.RuneCountInString(words) > 2*76 {
 			t.Errorf("an error, or longer than two lines: %s", f.Message)
 		}
 	}
@@ -158,7 +159,7 @@ func TestRecreate(t *testing.T) {
 			nothing, "background", "data in volume pv1|while a Pod uses it", true,
 		},
 		{[]string{kind("v1", "PersistentVolume"), `spec: {persistentVolumeReclaimPolicy: Delete}`}, nothing, "background", "with its data", true},
-		{[]string{kind("example.com/v1", "Namespace"), `metadata: {finalizers: ["x\e[2J"]}`}, nothing, "background", `that it owns|hold up…x\x1b[2J`, false},
+		{[]string{kind("example.com/v1", "Namespace"), `metadata: {finalizers: ["x\e[2J"]}`}, nothing, "background", `that it controls|hold up…x\x1b[2J`, false},
 	} {
 		t.Run(c.want, func(t *testing.T) {
 			live := merged(t, nil, c.live...)

@@ -99,7 +99,7 @@ func (r review) judge(op change.Op) []verdict {
 		deployers = r.toolVerdict(op)
 	}
 	if deployers == nil && r.keepsManifest && r.inManifest(op) {
-		deployers = note("The last kubectl apply set this, and the next one puts it back unless you change its manifest too.")
+		deployers = note("The last kubectl apply set this, and the next one puts it back. To keep your change, put it in the manifest too.")
 	}
 	return slices.Concat(r.autoscaled(op), r.controlled(op), deployers)
 }
@@ -107,7 +107,7 @@ func (r review) judge(op change.Op) []verdict {
 func (r review) statusWriters(op change.Op) []verdict {
 	for _, m := range r.index.Touching(op.Path) {
 		if m.Name != r.Manager && m.Name != self && !strings.HasPrefix(m.Name, "kubectl") {
-			return warn("%s wrote this status, and will likely write it again.", m.Name)
+			return warn("Manager %s wrote this status, and will likely write it again.", m.Name)
 		}
 	}
 	return nil
@@ -127,8 +127,14 @@ func (r review) autoscaled(op change.Op) []verdict {
 		if edit.Kind == autoscalerKind {
 			edit.Kind = "hpa"
 		}
-		out = append(out, warn("%s %s will reset these replicas (%d to %d). Change its range: %s",
-			a.Ref.Kind, a.Ref.Name, a.Min, a.Max, r.command("edit", edit))...)
+		name, n := a.Ref.Kind+" "+a.Ref.Name, replicas(r.Desired)
+		if n < a.Min || n > a.Max {
+			out = append(out, warn("%s will move this back into its range, %d to %d replicas. Change the range instead: %s",
+				name, a.Min, a.Max, r.command("edit", edit))...)
+			continue
+		}
+		out = append(out, warn("%s may move this, as it scales between %d and %d replicas by load. To hold %d, set its range: %s",
+			name, a.Min, a.Max, n, r.command("edit", edit))...)
 	}
 	return out
 }
@@ -139,9 +145,9 @@ func (r review) appliers(op change.Op) []verdict {
 	var out []verdict
 	if r.Applying && r.Manager != self && r.toolOf(r.Manager).reverts == "" && owners.Applies(r.Live, r.Manager, "") {
 		if r.Manager == helm {
-			out = warn("helm keeps working, but its next run overwrites this unless you change the chart or its values too.")
+			out = warn("helm keeps working, but the next helm upgrade overwrites this. To keep it, change the chart or its values too.")
 		} else {
-			out = note("The next run of %s overwrites this unless you change its manifest too.", r.Manager)
+			out = note("%s overwrites this. To keep it, change its manifest too.", owners.NextRun(r.Manager))
 		}
 	}
 	conflicting, silent := r.index.Appliers(op.Path)
@@ -149,16 +155,24 @@ func (r review) appliers(op change.Op) []verdict {
 		switch {
 		case m.Name == self, m.Name == r.Manager && r.Applying, r.isController(m), r.toolOf(m.Name).name != "" && m.Forces():
 		case r.takesNothing(op):
-			out = append(out, warn("The next run of %s puts this back, in silence.", m.Name)...)
+			out = append(out, warn("%s puts this back, with no warning.", owners.NextRun(m.Name))...)
 		case i >= len(conflicting):
-			out = append(out, warn("%s gives this as stringData, so its next run reverts it, in silence.", m.Name)...)
+			out = append(out, warn("%s puts the old value back, with no warning, because it sets this through stringData.", owners.NextRun(m.Name))...)
 		case m.Name == r.Manager:
-			out = append(out, warn("Pushed this way, even as %s, this stops its next run on a conflict. Use the server-side strategy.", m.Name)...)
+			out = append(out, warn("%s will fail with a conflict, although you push as %s. To avoid that, use the server-side strategy.", owners.NextRun(m.Name), m.Name)...)
 		default:
-			out = append(out, warn("%s's next run stops on a conflict until you undo this, or: %s", m.Name, r.release(op))...)
+			out = append(out, warn("%s will fail with a conflict. %sTo fix it later: %s", owners.NextRun(m.Name), pushAs(m, conflicting), r.release(op))...)
 		}
 	}
 	return out
+}
+
+// pushAs advises pushing as m, unless another manager would conflict all the same.
+func pushAs(m owners.Manager, conflicting []owners.Manager) string {
+	if slices.ContainsFunc(conflicting, func(other owners.Manager) bool { return other.Name != m.Name && other.Name != self && !other.Forces() }) {
+		return ""
+	}
+	return fmt.Sprintf("To avoid that, push as manager %s: m on screen, or --field-manager %s. ", m.Name, text.Shell(m.Name))
 }
 
 // takesNothing reports whether op leaves its writer owning no more than before,

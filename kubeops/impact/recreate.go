@@ -93,9 +93,9 @@ func losses(live, desired object.Object, orphan bool) []verdict {
 		return note("Existing volumes stay as they are; only new ones get the new settings.")
 	}
 	if orphan {
-		return note("Objects that it owns stay, with no owner.")
+		return note("Objects that it controls stay, with no controller.")
 	}
-	return warn("Any object that it owns is deleted with it; --cascade orphan keeps them.")
+	return warn("Any object that it controls is deleted with it; --cascade orphan keeps them.")
 }
 
 // workloadLosses judges a controller of n Pods, where -1 is an unknown number.
@@ -220,7 +220,7 @@ func holdUps(live object.Object, cascade string) []verdict {
 		out = append(out, warn("Finalizers may hold up the deletion, which cannot be called off: %s.", text.List(others))...)
 	}
 	if cascade == "foreground" {
-		out = append(out, note("The new object is made only once all that the old one owns has gone.")...)
+		out = append(out, note("The new object is made only once all that the old one controls has gone.")...)
 	}
 	return out
 }

@@ -55,11 +55,12 @@ spec: {minReplicas: 2, maxReplicas: 6, scaleTargetRef: {apiVersion: apps/v1, kin
 		ch.Facts, ch.Subresource = facts, subresource
 		return impact.Of(ch)
 	}
-	const reset = "warning managed spec.replicas: HorizontalPodAutoscaler web-cpu will reset…(2 to 6)…kamend edit hpa/web-cpu -n shop"
-	expect(t, of(scale, ""), reset)
-	expect(t, of(scale, "scale"), reset)
+	const movesBack = "warning managed spec.replicas: HorizontalPodAutoscaler web-cpu will move this back…2 to 6…kamend edit hpa/web-cpu -n shop"
+	expect(t, of(scale, ""), movesBack)
+	expect(t, of(scale, "scale"), movesBack)
 	expect(t, of(`spec: {replicas: 0}`, ""), "note…stops scaling")
 	expect(t, of(addLabel, ""))
+	expect(t, of(`spec: {replicas: 6}`, ""), "warning…web-cpu may move this…between 2 and 6…To hold 6")
 
 	if got := impact.NewLookups(connect(t, env.User(t, ns))).Look(t.Context(), live); got.Autoscalers != nil {
 		t.Errorf("a user with no rights learns %+v", got)
@@ -91,7 +92,7 @@ func TestTools(t *testing.T) {
 		helm = `metadata: {annotations: {meta.helm.sh/release-name: shop}}`
 		argo = `metadata: {annotations: {argocd.argoproj.io/tracking-id: "shop:apps/Deployment:shop/web"}}`
 		flux = `metadata: {labels: {kustomize.toolkit.fluxcd.io/name: apps}}`
-		stop = "helm's next run stops on a conflict…kamend release deployment/web --field-manager kamend -n shop"
+		stop = "The next helm upgrade will fail…m on screen, or --field-manager helm…kamend release deployment/web --field-manager kamend -n shop"
 	)
 	env := sandboxtest.Shared(t)
 	for name, c := range map[string]struct {
@@ -100,7 +101,7 @@ func TestTools(t *testing.T) {
 	}{
 		"helm 4": {"apply --server-side", "helm", helm, map[string]string{
 			scale: "warning managed spec.replicas: " + stop, addLabel: "", undriven: "",
-			`metadata: {labels: {team: null}}`:                     "puts this back, in silence",
+			`metadata: {labels: {team: null}}`:                     "puts this back, with no warning",
 			`spec: {template: {spec: {nodeSelector: {a: null}}}}`:  stop,
 			`{metadata: {labels: {team: b}}, spec: {replicas: 1}}`: stop,
 		}},
@@ -134,14 +135,14 @@ func TestChoiceOfManager(t *testing.T) {
 	ns := env.Namespace(t)
 	ch := edit(t, env.Apply(t, ns, "helm", web), scale)
 	ch.Manager = "helm"
-	expect(t, impact.Of(ch), "even as helm…server-side")
+	expect(t, impact.Of(ch), "although you push as helm…server-side")
 	ch.Applying = true
 	expect(t, impact.Of(ch), "helm keeps working…overwrites")
 	ch.Manager = "on call"
 	expect(t, impact.Of(ch), "--field-manager 'on call' --field spec.replicas -n shop")
 
 	secret := env.Apply(t, ns, "helm", `{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {word: a}}`)
-	expect(t, impact.Of(edit(t, secret, `data: {word: Yg==}`)), "as stringData…in silence")
+	expect(t, impact.Of(edit(t, secret, `data: {word: Yg==}`)), "with no warning…through stringData")
 }
 
 func TestOwningController(t *testing.T) {
@@ -156,7 +157,7 @@ func TestOwningController(t *testing.T) {
 		t.Errorf("Controller = %+v", got)
 	}
 	expect(t, impact.Of(edit(t, pod, addLabel)))
-	expect(t, impact.Of(edit(t, pod, `metadata: {labels: {app: other}}`)), "lets this Pod go")
+	expect(t, impact.Of(edit(t, pod, `metadata: {labels: {app: other}}`)), "stops controlling this Pod")
 	expect(t, impact.Of(edit(t, pod, `spec: {activeDeadlineSeconds: 5}`)), "until ReplicaSet web-5d replaces…kamend edit deployment/web -n shop")
 
 	set := owned(ns, strings.Replace(web, "Deployment", "ReplicaSet", 1), "apiVersion: apps/v1, kind: Deployment, name: web")

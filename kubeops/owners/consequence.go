@@ -7,6 +7,14 @@ import (
 	"github.com/kamend/kamend/kubeops/text"
 )
 
+// NextRun starts a sentence about the next time that a manager applies its manifests.
+func NextRun(manager string) string {
+	if manager == "helm" {
+		return "The next helm upgrade"
+	}
+	return "The next apply by " + manager
+}
+
 // Consequence says in one short sentence what pushing a change of the given
 // paths as manager leads to.
 func Consequence(o object.Object, manager string, changed []object.Path) string {
@@ -28,11 +36,11 @@ func Consequence(o object.Object, manager string, changed []object.Path) string 
 	name := text.Safe(manager)
 	switch {
 	case len(stopped) > 0:
-		return "Stops the next run of " + text.List(names(stopped)) + ", until you release or undo this."
+		return NextRun(text.List(names(stopped))) + " will fail with a conflict."
 	case len(reverting) > 0:
-		return "The next run of " + text.List(names(reverting)) + " reverts this in silence."
+		return NextRun(text.List(names(reverting))) + " reverts this, with no warning."
 	case manager != self && Applies(o, manager, ""):
-		return name + " keeps working, and its next run overwrites this."
+		return NextRun(name) + " works, and overwrites this."
 	case manager != self && slices.ContainsFunc(x.managers, chosen):
 		return "Recorded as the work of " + name + ", which may overwrite it."
 	}

@@ -141,7 +141,7 @@ func TestReleaseErrors(t *testing.T) {
 		{"helm", "metadata.annotations", "", `it belongs to edit\x1b[2J`},
 		{"helm", "spec.type", "", "nobody does (the object's managers: helm, "},
 		{"helm", "spec.typo", "", "there is no such field"},
-		{"helm", "spec.selector.app", "", "spec.selector is owned only as a whole"},
+		{"helm", "spec.selector.app", "", "spec.selector is managed only as a whole"},
 		{"helm", "spec.ports[1].port", "", "release spec.ports[1] instead"},
 		{"helm", "", "helm", "to itself"},
 		{"helm", "", strings.Repeat("x", 129), "at most 128 bytes"},
@@ -206,9 +206,9 @@ func TestConsequenceOfEachChoice(t *testing.T) {
 	changed := []object.Path{path(t, "spec.selector.app")}
 	argo := parse(t, strings.Replace(service, "manager: helm", "manager: argocd-controller", 1))
 	for want, got := range map[string]string{
-		"helm keeps working, and its next run overwrites this.":        owners.Consequence(parse(t, service), "helm", changed),
-		"The next run of argocd-controller reverts this in silence.":   owners.Consequence(argo, "kamend", changed),
-		`Recorded as the work of edit\x1b[2J, which may overwrite it.`: owners.Consequence(parse(t, service), editor, []object.Path{path(t, "spec.type")}),
+		"The next helm upgrade works, and overwrites this.":                  owners.Consequence(parse(t, service), "helm", changed),
+		"The next apply by argocd-controller reverts this, with no warning.": owners.Consequence(argo, "kamend", changed),
+		`Recorded as the work of edit\x1b[2J, which may overwrite it.`:       owners.Consequence(parse(t, service), editor, []object.Path{path(t, "spec.type")}),
 	} {
 		if got != want {
 			t.Errorf("got %q, want %q", got, want)

@@ -64,20 +64,20 @@ func (x *Index) checkRelease(from string, field object.Path) error {
 		return fmt.Errorf("%s has no manager %q; it has %s", text.Safe(object.RefOf(x.object).String()), from, listAll(x.managers))
 	}
 	if unit := x.Unit(field); len(unit) < len(field) && slices.ContainsFunc(x.Owning(field), named) {
-		return fmt.Errorf("%s is owned only as a whole; release that instead of %s", spell(unit), spell(field))
+		return fmt.Errorf("%s is managed only as a whole; release that instead of %s", spell(unit), spell(field))
 	}
 	return nil
 }
 
 func (x *Index) notOwner(from string, field object.Path) error {
 	if others := x.Touching(field); len(others) > 0 {
-		return fmt.Errorf("%s does not own %s; it belongs to %s", text.Safe(from), spell(field), listAll(others))
+		return fmt.Errorf("%s does not manage %s; it belongs to %s", text.Safe(from), spell(field), listAll(others))
 	}
 	why := "nobody does"
 	if _, ok := stored(x.object, field).Get(x.object); !ok {
 		why = "there is no such field"
 	}
-	return fmt.Errorf("%s does not own %s: %s (the object's managers: %s)", text.Safe(from), spell(field), why, listAll(x.managers))
+	return fmt.Errorf("%s does not manage %s: %s (the object's managers: %s)", text.Safe(from), spell(field), why, listAll(x.managers))
 }
 
 // listAll names every manager, since the user has to pick one.

@@ -424,15 +424,15 @@ func TestNormalizedEntriesAreKept(t *testing.T) {
 func TestConsequenceIsWhatHappens(t *testing.T) {
 	const secret = `{apiVersion: v1, kind: Secret, metadata: {name: s}, data: {raw: YQ==}, stringData: {word: a}}`
 	for _, c := range []struct{ document, path, patch, want string }{
-		{web, "spec.replicas", `{"spec":{"replicas":1}}`, "Stops the next run of helm"},
-		{web, "spec.template.spec.nodeSelector.zone", `{"spec":{"template":{"spec":{"nodeSelector":{"zone":"a"}}}}}`, "Stops the next run of helm"},
-		{web, "spec.template.spec.hostNetwork", `{"spec":{"template":{"spec":{"hostNetwork":true}}}}`, "Stops the next run of helm"},
+		{web, "spec.replicas", `{"spec":{"replicas":1}}`, "The next helm upgrade will fail"},
+		{web, "spec.template.spec.nodeSelector.zone", `{"spec":{"template":{"spec":{"nodeSelector":{"zone":"a"}}}}}`, "The next helm upgrade will fail"},
+		{web, "spec.template.spec.hostNetwork", `{"spec":{"template":{"spec":{"hostNetwork":true}}}}`, "The next helm upgrade will fail"},
 		{web, "metadata.labels.new", `{"metadata":{"labels":{"new":"a"}}}`, "no other manager"},
 		{web, "spec.template.metadata.annotations", `{"spec":{"template":{"metadata":{"annotations":{"a":"b"}}}}}`, "no other manager"},
 		{web, "spec.template.spec.securityContext.runAsUser", `{"spec":{"template":{"spec":{"securityContext":{"runAsUser":1}}}}}`, "no other manager"},
 		{web, "spec.strategy.rollingUpdate.maxSurge", `{"spec":{"strategy":{"rollingUpdate":{"maxSurge":1}}}}`, "no other manager"},
-		{secret, "stringData.raw", `{"data":{"raw":"Yg=="}}`, "Stops the next run of helm"},
-		{secret, "data.word", `{"data":{"word":"Yg=="}}`, "reverts this in silence"},
+		{secret, "stringData.raw", `{"data":{"raw":"Yg=="}}`, "The next helm upgrade will fail"},
+		{secret, "data.word", `{"data":{"word":"Yg=="}}`, "reverts this, with no warning"},
 	} {
 		t.Run(c.path, func(t *testing.T) {
 			s := newScene(t)
@@ -441,7 +441,7 @@ func TestConsequenceIsWhatHappens(t *testing.T) {
 				t.Errorf("Consequence = %q, want %q", got, c.want)
 			}
 			patched := s.Patch(t, o, "kamend", c.patch)
-			if strings.HasPrefix(c.want, "Stops") {
+			if strings.HasSuffix(c.want, "will fail") {
 				s.conflicts(o, "helm", c.document)
 				return
 			}
