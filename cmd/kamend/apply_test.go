@@ -314,7 +314,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		}
 	}
 	u.pipe(clean+"  text: again\n", "diff", "-f", "-").exits(2, "9")
-	u.apply(clean+"---\n"+clean).exits(1, "given twice")
+	u.apply(clean+"---\n"+clean+"  more: text\n").exits(1, "given twice")
 	u.apply("{apiVersion: v9, kind: Wombat, metadata: {name: w}}").exits(2, "no resource type")
 	u.apply("{apiVersion: v1, kind: ConfigMap, metadata: {name: c, namespace: elsewhere}}").exits(2, "-n says")
 	u.apply("{apiVersion: v1, kind: ConfigMap, metadata: {name: c, namespace: {UNRENDERED}}}").exits(1, "must be a string")

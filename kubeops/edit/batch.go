@@ -51,7 +51,7 @@ func (s *Session) readBuffer(ctx context.Context) ([]intent.Intent, error) {
 	case len(docs) == 0:
 		return nil, ErrEmpty
 	case b.FromFile:
-		return s.fileIntents(docs)
+		return s.fileIntents(manifest.WithoutRepeats(docs))
 	}
 	return s.editIntents(ctx, docs)
 }

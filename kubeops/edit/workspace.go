@@ -182,7 +182,7 @@ func Documents(sources []manifest.Source) ([]*manifest.Document, error) {
 	if len(all) == 0 {
 		return nil, errors.New("the input holds no objects")
 	}
-	return all, nil
+	return manifest.WithoutRepeats(all), nil
 }
 
 var (

@@ -73,7 +73,10 @@ func (f File) fault(now State, readErr error) (_ finding.Finding, found bool) {
 		return fault, true
 	}
 	syntax, unreadable := errors.AsType[*manifest.Error](readErr)
-	switch written := f.Doc.Ref(); {
+	written := f.Doc.Ref()
+	switch {
+	case written.Name == "" && f.Doc.Has(object.Fields("metadata", "generateName")):
+		return invalid("generateName", "The document has generateName and no name, and apply needs a name. Add metadata.name, or use kubectl create -f.")
 	case written.Name == "":
 		return invalid("name", "The document has no metadata.name.")
 	case now.Ref.Namespace != "" && f.OnlyNamespace != "" && written.Namespace != "" && written.Namespace != f.OnlyNamespace:

@@ -3,5 +3,5 @@
 //
 // Printing and then parsing gives the same object. Parsing means what kubectl
 // means, except where that would silently change what was typed: see
-// [Document.Decode]. Everything but [Load] is pure.
+// [Document.Decode]. Everything but [Load] and [Kustomize] is pure.
 package manifest

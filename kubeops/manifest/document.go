@@ -38,6 +38,15 @@ func (d *Document) Line(path object.Path) int {
 	return line
 }
 
+// Has reports whether the document spells the field at path, which names no list item.
+func (d *Document) Has(path object.Path) bool {
+	n := d.root
+	for _, step := range path {
+		n = child(n, step.Field)
+	}
+	return n != nil
+}
+
 // Comment returns the comment that follows a bare scalar at path, or "". The
 // user may have meant it as part of the value.
 func (d *Document) Comment(path object.Path) string {
@@ -65,10 +74,13 @@ func (d *Document) find(path object.Path) (n *yaml.Node, line int) {
 
 // Decode returns the object that kubectl would read, with these differences.
 // A key is always the text that was typed. So is a bare scalar other than null
-// where s wants a string, and in names, labels and annotations even if s is
-// nil; and so is a quantity with more digits than a number keeps. An unknown
-// tag on a scalar is an error.
+// where s wants a string, and in names, labels and annotations of any kind; and
+// so is a quantity with more digits than a number keeps. An unknown tag on a
+// scalar is an error. If s is nil, a built-in kind is read by its Go type.
 func (d *Document) Decode(s *schema.Schema) (object.Object, error) {
+	if s == nil {
+		s = schema.BuiltIn(d.Ref().GVK())
+	}
 	o, err := decodeMap(d.root, s, everyObject)
 	if err != nil {
 		return nil, err.in(d.File)

@@ -68,23 +68,31 @@ func (x *expander) alias(n *yaml.Node, depth int) (extent, *Error) {
 	return size, nil
 }
 
-// settleKeys checks the keys of the map n and carries out its merge keys.
+// settleKeys checks the keys of the map n, drops those that repeat an earlier
+// one with its value, and carries out its merge keys.
 func settleKeys(n *yaml.Node) *Error {
-	seen := make(map[string]int, len(n.Content)/2)
+	// seen holds each key's place in kept, which reuses the memory of n.Content.
+	seen, kept := make(map[string]int, len(n.Content)/2), n.Content[:0]
 	merges := false
-	for i := 0; i < len(n.Content); i += 2 {
-		key := n.Content[i]
-		switch first, twice := seen[key.Value]; {
+	for pair := range slices.Chunk(n.Content, 2) {
+		key, value := pair[0], pair[1]
+		first, twice := seen[key.Value]
+		switch {
 		case key.Kind != yaml.ScalarNode:
 			return fault(key.Line, "a key must be text; if this is a {{ template }}, render it first or put it in quotes")
 		case isMerge(key):
 			merges = true
-		case twice:
-			return fault(key.Line, "duplicate key %.80q: it is already on line %d", key.Value, first)
-		default:
-			seen[key.Value] = key.Line
+		case !twice:
+			seen[key.Value] = len(kept)
+		case !sameValue(kept[first+1], value):
+			return fault(key.Line, "duplicate key %.80q: it is already on line %d, with another value", key.Value, kept[first].Line)
+		case !merges:
+			// After a merge key the repeat counts, as it wins over what was merged.
+			continue
 		}
+		kept = append(kept, key, value)
 	}
+	n.Content = kept
 	if merges {
 		return merge(n)
 	}

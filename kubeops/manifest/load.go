@@ -40,6 +40,9 @@ func Load(paths []string, recursive bool, stdin io.Reader) ([]Source, error) {
 				if err != nil {
 					return nil, err
 				}
+				if isKustomization(source) {
+					return nil, fault(0, "this is kustomize's file, not a manifest; use %s in place of -f", kustomizeFlag(file)).in(file)
+				}
 				sources = append(sources, source)
 			}
 		}

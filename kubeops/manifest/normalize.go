@@ -3,12 +3,16 @@ package manifest
 import (
 	"bytes"
 	"encoding/binary"
+	"regexp"
 	"slices"
 	"unicode/utf16"
 	"unicode/utf8"
 )
 
 const bom = "\ufeff"
+
+// markerWithComment starts a document for kubectl, though YAML wants a space in it.
+var markerWithComment = regexp.MustCompile(`(?m)^---#`)
 
 // Normalize returns data as Parse reads it: UTF-8 with no byte order mark, and
 // every line, the last included, ended by LF. Its errors are of type [*Error].
@@ -35,6 +39,9 @@ func normalize(data []byte) ([]byte, *Error) {
 	}
 	if bytes.Contains(data, []byte(bom)) {
 		data = dropMarks(data)
+	}
+	if bytes.Contains(data, []byte("---#")) {
+		data = markerWithComment.ReplaceAll(data, []byte("--- #"))
 	}
 	if !utf8.Valid(data) {
 		number := 0

@@ -213,7 +213,7 @@ var faults = []struct{ text, says string }{
 	{head + "»<<<<<<< HEAD\na: 1\n=======\n", "merge conflict"},
 	{head + "»a: &a [*a]\n", "part of"},
 	{head + "a:\n»  <<: hunter2\n", "merges"},
-	{head + "a:\n  b: hunter2\n  c: 1\n»  \"b\": hunter2\n", `duplicate key "b": it is already on line 4`},
+	{head + "a:\n  b: hunter2\n  c: 1\n»  \"b\": hunter3\n", `duplicate key "b": it is already on line 4`},
 	{head + "---\n" + head + "»kind: B\n", "already on line 5"},
 	{head + "---\n" + head + "a:\n  b: 1\n» c: 1\n", "line up"},
 	{"  a: 1\n»b: hunter2\n", "outside the document"},
