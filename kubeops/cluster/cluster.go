@@ -20,8 +20,6 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
-
-	"github.com/kamend/kamend/kubeops/text"
 )
 
 // Client is a connection to a cluster. It is safe for concurrent use.
@@ -29,6 +27,7 @@ type Client struct {
 	Info Info
 
 	flags     *genericclioptions.ConfigFlags
+	extra     []string
 	contexts  []string
 	rest      *rest.RESTClient
 	discovery *discovery.DiscoveryClient
@@ -69,8 +68,9 @@ var ErrReadOnly = errors.New("--read-only is set, so nothing is written")
 
 var errNoKubeconfig = errors.New("no cluster is configured: set KUBECONFIG, or pass --kubeconfig or --context")
 
-// Connect reads the kubeconfig as kubectl does. It sends no request.
-func Connect(flags *genericclioptions.ConfigFlags, readOnly bool) (*Client, error) {
+// Connect reads the kubeconfig as kubectl does. It sends no request. Extra are
+// further words that a printed command needs to connect alike.
+func Connect(flags *genericclioptions.ConfigFlags, readOnly bool, extra ...string) (*Client, error) {
 	loader := flags.ToRawKubeConfigLoader()
 	raw, err := loader.RawConfig()
 	if err != nil {
@@ -83,8 +83,11 @@ func Connect(flags *genericclioptions.ConfigFlags, readOnly bool) (*Client, erro
 	case err != nil:
 		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)
 	}
-	c := &Client{flags: flags, contexts: slices.Sorted(maps.Keys(raw.Contexts)), Info: describe(flags, raw, config)}
-	c.Info.ReadOnly = readOnly
+	if flags.WrapConfigFn != nil {
+		config = flags.WrapConfigFn(config)
+	}
+	c := &Client{flags: flags, extra: extra, contexts: slices.Sorted(maps.Keys(raw.Contexts)), Info: describe(flags, raw, config)}
+	c.Info.ReadOnly, c.Info.Flags = readOnly, printedFlags(flags, extra)
 	if c.Info.Namespace, c.Info.NamespaceSet, err = loader.Namespace(); err != nil {
 		return nil, fmt.Errorf("cannot use the kubeconfig: %w", err)
 	}
@@ -157,25 +160,9 @@ func describe(flags *genericclioptions.ConfigFlags, raw clientcmdapi.Config, con
 	if len(ca) > 0 {
 		info.CA = fingerprint(string(ca))
 	}
-	for _, f := range [][2]string{
-		{"--kubeconfig", value(flags.KubeConfig)}, {"--context", value(flags.Context)}, {"--as", value(flags.Impersonate)},
-	} {
-		if f[1] != "" {
-			info.Flags += " " + f[0] + " " + text.Shell(f[1])
-		}
-	}
 	plugin := config.ExecProvider
 	info.MayPrompt = plugin != nil && plugin.InteractiveMode != clientcmdapi.NeverExecInteractiveMode
 	return info
-}
-
-// FlagsFor returns Info.Flags, and the -n that a printed command needs for an
-// object in namespace.
-func (i Info) FlagsFor(namespace string) string {
-	if namespace == "" || namespace == i.Namespace && !i.NamespaceSet {
-		return i.Flags
-	}
-	return i.Flags + " -n " + text.Shell(namespace)
 }
 
 func contextName(flags *genericclioptions.ConfigFlags, raw clientcmdapi.Config) string {
@@ -183,13 +170,6 @@ func contextName(flags *genericclioptions.ConfigFlags, raw clientcmdapi.Config) 
 		return name
 	}
 	return raw.CurrentContext
-}
-
-func value(flag *string) string {
-	if flag == nil {
-		return ""
-	}
-	return *flag
 }
 
 func fingerprint(s string) string {
@@ -200,15 +180,17 @@ func fingerprint(s string) string {
 // Contexts lists the kubeconfig's contexts.
 func (c *Client) Contexts() []string { return c.contexts }
 
-// WithContext connects to another context of the same kubeconfig. Impersonation
-// and read-only carry over; a server, credentials or namespace from flags do not.
+// WithContext connects to another context of the same kubeconfig. Impersonation,
+// read-only and the policy on login plugins carry over; a server, credentials or
+// namespace from flags do not.
 func (c *Client) WithContext(name string) (*Client, error) {
 	flags := genericclioptions.NewConfigFlags(false)
 	flags.Context = &name
 	flags.KubeConfig, flags.Timeout, flags.CacheDir = c.flags.KubeConfig, c.flags.Timeout, c.flags.CacheDir
 	flags.Impersonate, flags.ImpersonateUID = c.flags.Impersonate, c.flags.ImpersonateUID
 	flags.ImpersonateGroup, flags.ImpersonateUserExtra = c.flags.ImpersonateGroup, c.flags.ImpersonateUserExtra
-	return Connect(flags, c.Info.ReadOnly)
+	flags.WrapConfigFn = c.flags.WrapConfigFn
+	return Connect(flags, c.Info.ReadOnly, c.extra...)
 }
 
 // REST returns the client for requests that this package does not make itself.

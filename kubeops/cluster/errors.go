@@ -40,6 +40,9 @@ func (c *Client) Explain(err error) string {
 		return "no answer from " + where + "; check the link to the cluster"
 	case request != nil && strings.HasPrefix(request.Err.Error(), "getting credentials: "):
 		cause, _, _ := strings.Cut(strings.TrimPrefix(request.Err.Error(), "getting credentials: "), "\n")
+		if strings.Contains(cause, "not allowed: policy") || strings.Contains(cause, "credential plugin allowlist") {
+			return fmt.Sprintf("your kuberc's credentialPluginPolicy forbids the login plugin for %s: %s", where, cause)
+		}
 		return fmt.Sprintf("the login plugin for %s failed: %s", where, cause)
 	case errors.As(err, &network):
 		return fmt.Sprintf("cannot reach %s: %v", where, network.Err)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -24,6 +23,7 @@ type Type struct {
 	Singular     string
 	Kind         string
 	ShortNames   []string
+	Categories   []string
 	Namespaced   bool
 	Verbs        []string
 	Subresources []string
@@ -50,15 +50,8 @@ func (t Type) Root() string {
 // Has reports whether t has a subresource.
 func (t Type) Has(subresource string) bool { return slices.Contains(t.Subresources, subresource) }
 
-// UnknownTypeError says that the server has no such type.
-type UnknownTypeError struct{ Name string }
-
-func (e *UnknownTypeError) Error() string {
-	return fmt.Sprintf("the server has no resource type %q", e.Name)
-}
-
 const (
-	typesKey    = "types/1"
+	typesKey    = "types/2"
 	typesMaxAge = 6 * time.Hour
 )
 
@@ -67,62 +60,30 @@ type typeCache struct {
 	// all holds every version of every type, in the server's order of preference.
 	all     []Type
 	fetched time.Time
+	// confirmed holds when the server was last asked about a cached type.
+	confirmed sync.Map
 }
 
 // Types returns the preferred version of each type that can be listed, as the
 // server has them now. A group that fails to answer is left out.
 func (c *Client) Types(ctx context.Context) ([]Type, error) {
 	all, err := c.fetchTypes(ctx, time.Now())
+	return listable(all), err
+}
+
+// listable returns the preferred version of each type that can be listed.
+func listable(types []Type) []Type {
+	return slices.DeleteFunc(firstVersions(types), func(t Type) bool { return !slices.Contains(t.Verbs, "list") })
+}
+
+// firstVersions returns each type once, in the version that comes first.
+func firstVersions(types []Type) []Type {
 	seen := map[string]bool{}
-	return slices.DeleteFunc(slices.Clone(all), func(t Type) bool {
+	return slices.DeleteFunc(slices.Clone(types), func(t Type) bool {
 		again := seen[t.String()]
 		seen[t.String()] = true
-		return again || !slices.Contains(t.Verbs, "list")
-	}), err
-}
-
-// Resolve finds a type by any name that kubectl takes: deploy, Deployment,
-// deployments.apps or deployments.v1.apps.
-func (c *Client) Resolve(ctx context.Context, name string) (Type, error) {
-	word, scope, scoped := strings.Cut(strings.ToLower(name), ".")
-	full := func(t Type) bool { return word == t.Resource || word == t.Singular || strings.EqualFold(word, t.Kind) }
-	short := func(t Type) bool { return slices.Contains(t.ShortNames, word) }
-	inScope := func(t Type) bool {
-		return !scoped || scope == t.Group || scope == t.Version+"."+t.Group || t.Group == "" && scope == t.Version
-	}
-	return c.findType(ctx, name,
-		func(t Type) bool { return full(t) && inScope(t) },
-		func(t Type) bool { return short(t) && inScope(t) },
-		func(t Type) bool { return (full(t) || short(t)) && strings.HasPrefix(t.Group, scope) })
-}
-
-// TypeOf finds the type that serves a kind.
-func (c *Client) TypeOf(ctx context.Context, gvk schema.GroupVersionKind) (Type, error) {
-	return c.findType(ctx, gvk.Kind+" in "+gvk.GroupVersion().String(), func(t Type) bool { return t.GVK() == gvk })
-}
-
-// findType tries each test in turn on the types it knows, then on fresh ones.
-func (c *Client) findType(ctx context.Context, name string, tests ...func(Type) bool) (Type, error) {
-	asked := time.Now()
-	find := func(types []Type) (Type, bool) {
-		for _, test := range tests {
-			if i := slices.IndexFunc(types, test); i >= 0 {
-				return types[i], true
-			}
-		}
-		return Type{}, false
-	}
-	if t, ok := find(c.knownTypes()); ok {
-		return t, nil
-	}
-	types, err := c.fetchTypes(ctx, asked)
-	if t, ok := find(types); ok {
-		return t, nil
-	}
-	if err != nil {
-		return Type{}, err
-	}
-	return Type{}, &UnknownTypeError{name}
+		return again
+	})
 }
 
 // checkServed tells a type that has gone since it was cached from a missing
@@ -132,7 +93,7 @@ func (c *Client) checkServed(t Type, err error) error {
 		return err
 	}
 	c.forgetTypes()
-	return &UnknownTypeError{t.String()}
+	return &UnknownTypeError{Name: t.String()}
 }
 
 func (c *Client) forgetTypes() {
@@ -204,7 +165,7 @@ func typesIn(group, version string, resources []metav1.APIResource) []Type {
 		if !strings.Contains(r.Name, "/") {
 			types = append(types, Type{
 				Group: group, Version: version, Resource: r.Name, Kind: r.Kind,
-				Singular: cmp.Or(r.SingularName, strings.ToLower(r.Kind)), ShortNames: r.ShortNames,
+				Singular: cmp.Or(r.SingularName, strings.ToLower(r.Kind)), ShortNames: r.ShortNames, Categories: r.Categories,
 				Namespaced: r.Namespaced, Verbs: r.Verbs, Subresources: subresources[r.Name],
 			})
 		}
