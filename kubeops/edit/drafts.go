@@ -61,8 +61,11 @@ func (s *Session) checkResumed(ctx context.Context) error {
 	if !draft.FromFile && (len(draft.Bases) != len(draft.Objects) || len(draft.Shown) != len(draft.Objects)) {
 		return fmt.Errorf("draft %s is damaged; its text is in %s", draft.ID, s.buffer.Path())
 	}
-	for i, base := range draft.Bases {
-		target, err := s.workspace.target(ctx, draft.Objects[i], draft.Subresource)
+	if err := s.useServedVersions(ctx); err != nil {
+		return err
+	}
+	for i, base := range s.buffer.Bases {
+		target, err := s.workspace.target(ctx, s.buffer.Objects[i], draft.Subresource)
 		if err != nil {
 			return err
 		}

@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/duration"
 
+	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/report"
@@ -31,6 +32,15 @@ func (h History) Undo(ctx context.Context, r store.Record) (intent.Undo, error) 
 	case r.Result == string(report.Failed) && r.Unsettled:
 		u.After = nil // a recreate that has deleted, and not created
 	}
+	last := r.After
+	if last == nil {
+		last = r.Before
+	}
+	ref, err := h.Client.ServedRef(ctx, r.Object, last)
+	if err != nil {
+		return u, err
+	}
+	u.Of.Ref, u.Before, u.After = ref, cluster.InVersion(u.Before, ref), cluster.InVersion(u.After, ref)
 	if r.Redacted {
 		err := h.unmask(ctx, r.Changes, &u)
 		if lost, ok := errors.AsType[valueLost](err); ok {
