@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -12,7 +13,7 @@ import (
 
 func (c *cli) applyCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "apply -f FILE|DIR|-",
+		Use:   "apply (-f FILE|DIR|- | -k DIR)",
 		Short: "Review manifests and push them",
 		Long: `Review manifests and push them.
 
@@ -20,10 +21,10 @@ Every document is checked before the first is pushed, and if one is refused, non
 is. Namespaces and custom resource definitions go first.`,
 		Example: `  kamend apply -f web.yaml
   kamend apply -R -f manifests/ --yes
-  kustomize build . | kamend apply -f - --server-side --field-manager ci`,
+  kamend apply -k overlays/prod --server-side --field-manager ci`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			s, err := c.openFiles(c.connectToWrite, args)
+			s, err := c.openFiles(cmd.Context(), c.connectToWrite, args)
 			if err != nil {
 				return err
 			}
@@ -37,7 +38,7 @@ is. Namespaces and custom resource definitions go first.`,
 
 func (c *cli) diffCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "diff -f FILE|DIR|-",
+		Use:   "diff (-f FILE|DIR|- | -k DIR)",
 		Short: "Print what applying manifests would change",
 		Long: `Print what applying manifests would change, and the findings. Nothing is written.
 
@@ -48,7 +49,7 @@ which includes a change that would be refused.`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			const different = 1
-			s, err := c.openFiles(c.connect, args)
+			s, err := c.openFiles(cmd.Context(), c.connect, args)
 			if err != nil {
 				return err
 			}
@@ -80,12 +81,12 @@ which includes a change that would be refused.`,
 	return cmd
 }
 
-func (c *cli) openFiles(connect func() (edit.Workspace, error), args []string) (*edit.Session, error) {
+func (c *cli) openFiles(ctx context.Context, connect func() (edit.Workspace, error), args []string) (*edit.Session, error) {
 	workspace, err := connect()
 	if err != nil {
 		return nil, err
 	}
-	sources, err := c.files.load(args)
+	sources, err := c.loadFiles(ctx, args)
 	if err != nil {
 		return nil, err
 	}

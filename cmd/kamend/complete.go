@@ -63,11 +63,16 @@ func (c *cli) completer(from source) cobra.CompletionFunc {
 	}
 }
 
-func (c *cli) types(ctx context.Context, _ edit.Workspace, args []string, typed string) (words []string) {
+func (c *cli) types(ctx context.Context, _ edit.Workspace, args []string, typed string) []string {
 	if len(args) > 0 && !strings.Contains(args[0], "/") {
 		return nil
 	}
 	types, _ := c.client.Types(ctx)
+	return typeWords(types, typed)
+}
+
+// typeWords names types by their plural, with the group where that is needed or being typed.
+func typeWords(types []cluster.Type, typed string) (words []string) {
 	for _, t := range types {
 		if slices.Contains(words, t.Resource) || strings.Contains(typed, ".") {
 			words = append(words, t.String())
@@ -88,19 +93,40 @@ func (c *cli) names(ctx context.Context, typeName, prefix string) (words []strin
 	return words
 }
 
-func (c *cli) objects(ctx context.Context, workspace edit.Workspace, args []string, typed string) []string {
+// objects completes the arguments that targets takes.
+func (c *cli) objects(ctx context.Context, workspace edit.Workspace, args []string, typed string) (words []string) {
 	if typeName, _, ok := strings.Cut(typed, "/"); ok {
 		return c.names(ctx, typeName, typeName+"/")
 	}
-	if len(args) > 0 && !strings.Contains(args[0], "/") {
-		return c.names(ctx, args[0], "")
+	if len(args) == 0 {
+		return c.typeLists(ctx, typed)
 	}
-	return c.types(ctx, workspace, args, typed)
+	if strings.Contains(args[0], "/") {
+		return c.types(ctx, workspace, args, typed)
+	}
+	for typeName := range strings.SplitSeq(args[0], ",") {
+		words = append(words, c.names(ctx, typeName, "")...)
+	}
+	return words
+}
+
+// typeLists completes the last type or category of a list such as "deploy,se".
+func (c *cli) typeLists(ctx context.Context, typed string) []string {
+	start := strings.LastIndex(typed, ",") + 1
+	types, _ := c.client.Types(ctx)
+	words := typeWords(types, typed[start:])
+	for _, t := range types {
+		words = append(words, t.Categories...)
+	}
+	for i := range words {
+		words[i] = typed[:start] + words[i]
+	}
+	return words
 }
 
 func (c *cli) managers(ctx context.Context, _ edit.Workspace, args []string, _ string) []string {
 	words := []string{strategy.DefaultManager}
-	targets, _ := c.named(ctx, args)
+	targets, _ := c.named(ctx, args) // a whole type would take too long to read
 	for _, t := range targets {
 		live, _ := c.client.Get(ctx, t)
 		for _, m := range owners.Of(live) {

@@ -3,18 +3,16 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
-	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/tidy"
 	"github.com/kamend/kamend/tui"
 )
 
 func (c *cli) editCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "edit (TYPE/NAME... | TYPE NAME... | TYPE -l LABELS | -f FILE)",
+		Use:   "edit (TYPE/NAME... | TYPE[,TYPE] [NAME...] | -f FILE | -k DIR)",
 		Short: "Edit objects in your editor, review the change, and push it",
 		Long: `Edit objects in your editor, review the change, and push it.
 
@@ -22,6 +20,7 @@ The editor is KUBE_EDITOR, EDITOR, VISUAL, then vi. An unchanged or emptied buff
 cancels, and an edit that is not pushed stays as a draft.`,
 		Example: `  kamend edit deploy/web
   kamend edit deploy -l tier=front                 several in one buffer
+  kamend edit deploy,svc web                       both of that name
   kamend edit deploy/web --field-manager helm      keep helm working
   kamend edit deploy/web --subresource scale
   EDITOR='sed -i s/:1.4/:1.5/' kamend edit deploy/web --yes -o json`,
@@ -44,11 +43,11 @@ func (c *cli) edit(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	if len(c.files.paths) > 0 {
+	if c.files.given() {
 		if c.selection.subresource != "" {
-			return errors.New("--subresource goes with a named object, not with -f")
+			return errors.New("--subresource goes with a named object, not with -f or -k")
 		}
-		sources, err := c.files.load(args)
+		sources, err := c.loadFiles(ctx, args)
 		if err != nil {
 			return err
 		}
@@ -59,14 +58,7 @@ func (c *cli) edit(ctx context.Context, args []string) error {
 		return c.carryOut(ctx, s, true)
 	}
 
-	var targets []cluster.Target
-	if isType(args) && c.selection.labels+c.selection.fields != "" {
-		if targets, _, err = c.selected(ctx, args[0]); err == nil && len(targets) == 0 {
-			err = fmt.Errorf("no %s match the selector", args[0])
-		}
-	} else {
-		targets, err = c.named(ctx, args)
-	}
+	targets, err := c.someTargets(ctx, args)
 	if err != nil {
 		return err
 	}

@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/kamend/kamend/cmd/internal/config"
 	"github.com/kamend/kamend/kubeops/cluster"
-	"github.com/kamend/kamend/kubeops/manifest"
 	"github.com/kamend/kamend/kubeops/strategy"
 	"github.com/kamend/kamend/kubeops/tidy"
 )
@@ -109,25 +107,4 @@ func (c *cli) query() cluster.Query {
 		q.Namespace = ""
 	}
 	return q
-}
-
-type fileFlags struct {
-	paths     []string
-	recursive bool
-}
-
-func (c *cli) addFileFlags(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVarP(&c.files.paths, "filename", "f", nil, "a `FILE`, a folder, or - for standard input; repeats")
-	cmd.Flags().BoolVarP(&c.files.recursive, "recursive", "R", false, "read folders inside folders too")
-}
-
-// load reads the manifests, which are given by -f and never as arguments.
-func (f fileFlags) load(args []string) ([]manifest.Source, error) {
-	switch {
-	case len(args) > 0:
-		return nil, fmt.Errorf("unexpected argument %q; each file needs its own -f", args[0])
-	case len(f.paths) == 0:
-		return nil, errors.New("name the manifests with -f FILE, -f DIR or -f -")
-	}
-	return manifest.Load(f.paths, f.recursive, os.Stdin)
 }

@@ -2,12 +2,13 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/edit"
 	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/manifest"
@@ -19,14 +20,15 @@ import (
 func (c *cli) getCommand() *cobra.Command {
 	var format string
 	cmd := &cobra.Command{
-		Use:   "get (TYPE | TYPE/NAME... | -f FILE|-)",
+		Use:   "get (TYPE[,TYPE] [NAME...] | TYPE/NAME... | -f FILE|- | -k DIR)",
 		Short: "Print objects as a person would have written them",
-		Long: `Print objects as a person would have written them. With -f it tidies manifests,
-and needs no cluster.
+		Long: `Print objects as a person would have written them. With -f or -k it tidies
+manifests, and needs no cluster.
 
 A Secret that you name is printed decoded. When a whole type is listed, values
 stay in base64 unless you pass --show-secrets.`,
 		Example: `  kamend get deploy/web
+  kamend get all,cm
   kamend get pods -l app=web --view defaults
   kubectl get all -o yaml | kamend get -f -`,
 		ValidArgsFunction: c.completer(c.objects),
@@ -38,13 +40,13 @@ stay in base64 unless you pass --show-secrets.`,
 			if format != "yaml" && format != "json" {
 				return fmt.Errorf("-o is yaml or json, not %q", format)
 			}
-			var objects []object.Object
-			if len(c.files.paths) > 0 {
-				objects, err = c.tidyFiles(args, view)
-			} else {
-				objects, err = c.tidyLive(cmd.Context(), args, view)
+			read := c.tidyLive
+			if c.files.given() {
+				read = c.tidyFiles
 			}
-			if err != nil {
+			// As kubectl does, print what could be read before saying what could not.
+			objects, err := read(cmd.Context(), args, view)
+			if err != nil && len(objects) == 0 {
 				return err
 			}
 			for i, o := range objects {
@@ -52,7 +54,7 @@ stay in base64 unless you pass --show-secrets.`,
 					objects[i] = secret.Decode(o)
 				}
 			}
-			return c.printObjects(objects, format, isType(args))
+			return errors.Join(err, c.printObjects(objects, format, isType(args) || err != nil))
 		},
 	}
 	cmd.Flags().StringVarP(&format, "output", "o", "yaml", "the `FORMAT`: yaml or json")
@@ -63,8 +65,8 @@ stay in base64 unless you pass --show-secrets.`,
 	return cmd
 }
 
-func (c *cli) tidyFiles(args []string, view tidy.View) ([]object.Object, error) {
-	sources, err := c.files.load(args)
+func (c *cli) tidyFiles(ctx context.Context, args []string, view tidy.View) ([]object.Object, error) {
+	sources, err := c.loadFiles(ctx, args)
 	if err != nil {
 		return nil, err
 	}
@@ -75,34 +77,38 @@ func (c *cli) tidyFiles(args []string, view tidy.View) ([]object.Object, error) 
 		if err != nil {
 			return nil, err
 		}
+		for _, guess := range doc.Guesses() {
+			c.tell("kamend: " + guess.Error())
+		}
 		objects[i] = tidy.Show(o, view, nil)
 	}
 	return objects, err
 }
 
+// tidyLive returns the objects that it could read, also beside an error.
 func (c *cli) tidyLive(ctx context.Context, args []string, view tidy.View) (objects []object.Object, err error) {
 	if _, err := c.connect(); err != nil {
 		return nil, err
 	}
-	var targets []cluster.Target
-	if isType(args) {
-		targets, objects, err = c.selected(ctx, args[0])
-	} else {
-		targets, err = c.named(ctx, args)
-		objects = make([]object.Object, len(targets))
-	}
-	if err != nil {
-		return nil, err
-	}
+	targets, listed, failures := c.targets(ctx, args)
 	for i, t := range targets {
-		if objects[i] == nil || t.Subresource == "scale" {
-			if objects[i], err = c.client.Get(ctx, t); err != nil {
-				return nil, err
-			}
+		var live object.Object
+		var err error
+		if listed != nil && t.Subresource != "scale" {
+			live = listed[i]
+		} else {
+			live, err = c.client.Get(ctx, t)
 		}
-		objects[i] = intent.Show(objects[i], view, t.Subresource, c.client.ViewSchema(ctx, t.Type.GVK()))
+		switch {
+		case apierrors.IsNotFound(err), apierrors.IsForbidden(err):
+			failures = errors.Join(failures, err)
+		case err != nil:
+			return nil, err
+		default:
+			objects = append(objects, intent.Show(live, view, t.Subresource, c.client.ViewSchema(ctx, t.Type.GVK())))
+		}
 	}
-	return objects, nil
+	return objects, failures
 }
 
 func (c *cli) printObjects(objects []object.Object, format string, asList bool) error {

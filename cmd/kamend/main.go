@@ -45,6 +45,7 @@ func run(argv []string) int {
 		}
 		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: text.Program}
 	}
+	c.args = args
 	root.SetArgs(args)
 	err := root.ExecuteContext(context.Background())
 	if err == nil {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/strategy"
@@ -43,6 +42,8 @@ func (c *cli) releaseCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "release TYPE/NAME --field-manager NAME [--field PATH] [--to NAME]",
 		Short: "Make a manager give up fields, with no value changed",
+		Long: `Make a field manager give up fields, with no value changed. This has nothing to
+do with a Helm release, but it ends the conflict that makes helm upgrade fail.`,
 		Example: `  kamend release deploy/web --field-manager kamend      let helm work again
   kamend release deploy/web --field-manager ci --field spec.replicas --to hpa`,
 		ValidArgsFunction: c.completer(c.objects),
@@ -74,7 +75,7 @@ func (c *cli) releaseCommand() *cobra.Command {
 
 func (c *cli) repairCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "repair (TYPE | TYPE/NAME...)",
+		Use:   "repair (TYPE[,TYPE] | TYPE/NAME...)",
 		Short: "Take server state out of last-applied annotations",
 		Long: `Take server state out of last-applied annotations, and keep your fields in them.
 
@@ -88,19 +89,13 @@ original manifest fails on metadata.resourceVersion.`,
 			if err != nil {
 				return err
 			}
-			var targets []cluster.Target
-			var objects []object.Object
-			if isType(args) {
-				targets, objects, err = c.selected(cmd.Context(), args[0])
-			} else {
-				targets, err = c.named(cmd.Context(), args)
-			}
+			targets, listed, err := c.targets(cmd.Context(), args)
 			if err != nil {
 				return err
 			}
 			var intents []intent.Intent
 			for i, t := range targets {
-				if objects == nil || tidy.Poisoned(objects[i]) {
+				if listed == nil || tidy.Poisoned(listed[i]) {
 					intents = append(intents, intent.Repair{Ref: t.Ref()})
 				}
 			}

@@ -16,12 +16,17 @@ import (
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/edit"
 	"github.com/kamend/kamend/kubeops/strategy"
+	"github.com/kamend/kamend/kubeops/text"
 	"github.com/kamend/kamend/tui"
 )
 
 // cli is one run of the program: its flags, and what has come of them.
 type cli struct {
+	// args is the command line, less the program.
+	args []string
+
 	connection *genericclioptions.ConfigFlags
+	kuberc     string
 	write      writeFlags
 	selection  selectionFlags
 	files      fileFlags
@@ -60,10 +65,14 @@ Every connection flag of kubectl works, also those that are not listed here.`,
 			if len(args) > 0 && strings.Contains(args[0], "/") {
 				return c.edit(cmd.Context(), args)
 			}
+			if c.meantForKubectl(cmd.Context(), args) {
+				return c.referToKubectl(args[0])
+			}
 			return c.browse(cmd.Context(), args)
 		},
 	}
 	c.connection.AddFlags(root.PersistentFlags())
+	root.PersistentFlags().StringVar(&c.kuberc, "kuberc", "", "")
 	root.PersistentFlags().VisitAll(func(f *pflag.Flag) {
 		usage, listed := map[string]string{
 			"kubeconfig": "the kubeconfig `FILE`", "context": "the kubeconfig's context `NAME`", "namespace": "the namespace `NAME`",
@@ -80,6 +89,9 @@ Every connection flag of kubectl works, also those that are not listed here.`,
 	})
 	addVersionFlag(root)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		if args := cmd.Flags().Args(); cmd == root && isKubectlCommand(args) {
+			return c.referToKubectl(args[0])
+		}
 		return errors.New(err.Error() + "; see " + cmd.CommandPath() + " --help")
 	})
 	root.AddCommand(
@@ -110,6 +122,8 @@ func (c *cli) listCommand() *cobra.Command {
 
 func (c *cli) browse(ctx context.Context, args []string) error {
 	switch {
+	case len(args) > 0 && strings.Contains(args[0], ","):
+		return errors.New("the browser shows one type at a time; " + text.Program + " get and " + text.Program + " edit take " + args[0])
 	case len(args) > 1:
 		return errors.New("the browser takes one type; to edit an object, name it as " + args[0] + "/" + args[1])
 	case c.write.headless():
@@ -133,7 +147,14 @@ func (c *cli) connect() (workspace edit.Workspace, err error) {
 	if c.options, err = c.write.options(c.config); err != nil {
 		return workspace, err
 	}
-	c.client, err = cluster.Connect(c.connection, c.write.readOnly)
+	if err := c.applyPluginPolicy(); err != nil {
+		return workspace, err
+	}
+	var extra []string
+	if c.kuberc != "" {
+		extra = []string{"--kuberc", c.kuberc}
+	}
+	c.client, err = cluster.Connect(c.connection, c.write.readOnly, extra...)
 	return edit.NewWorkspace(c.client), err
 }
 
