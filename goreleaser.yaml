@@ -24,6 +24,8 @@ archives:
       - README.md
       - docs/*
       - {src: bin/completions/*, dst: completions, strip_parent: true}
+      # A script, not a link: it works wherever kubectl-amend is, also under krew.
+      - {src: packaging/kubectl_complete-amend, dst: completions, strip_parent: true, info: {mode: 0755}}
 
 checksum:
   name_template: checksums.txt
@@ -40,6 +42,9 @@ krews:
       Opens an object in your editor with the clutter stripped, and shows what
       each way of pushing it would do. The cluster changes by exactly what the
       diff showed, or you are told why not before anything is written.
+    caveats: |
+      For kubectl to complete "kubectl amend", link the plugin under a second name:
+        ln -s kubectl-amend "${KREW_ROOT:-$HOME/.krew}/bin/kubectl_complete-amend"
 
 release:
   disable: true
