@@ -37,6 +37,9 @@ type Manifest struct {
 	Owners []any
 	// OldExport is set if it was exported before the object last changed.
 	OldExport bool
+
+	// export is the whole document, if Content is only what a person would have written of it.
+	export object.Object
 }
 
 // Subject implements Intent.
@@ -95,7 +98,8 @@ func (g *Goal) readManifest(typed object.Object) *Manifest {
 		g.add(finding.NewError(finding.Invalid, finding.Schema, object.Fields("metadata", "namespace"), "A namespace must be a string."))
 	}
 	if tidy.IsExport(typed) {
-		typed, m.OldExport = g.tidyExport(secret.Encode(typed))
+		m.export = secret.Encode(typed)
+		typed, m.OldExport = g.tidyExport(m.export)
 	} else if entries := object.ManagedFields(typed); len(entries) > 0 {
 		var err error
 		m.Owners, err = owners.Normalize(entries)
@@ -111,7 +115,7 @@ func (g *Goal) readManifest(typed object.Object) *Manifest {
 	if g.Ref.Namespace != "" {
 		typed = object.With(typed, g.Ref.Namespace, "metadata", "namespace")
 	}
-	m.Written, m.Content = typed, secret.Encode(typed)
+	m.Written, m.Content = typed, g.fillEmpty(secret.Encode(typed))
 	return m
 }
 
@@ -169,11 +173,19 @@ func (g Goal) Replacing(earlier object.Object, stays func(object.Path) bool) obj
 	if g.Live == nil {
 		return change.ApplyEdit(nil, nil, content, g.Schema)
 	}
-	covered := change.Covered(g.Live, tidy.Show(g.Live, tidy.Clean, g.Schema), object.WithoutLastApplied(earlier), content, g.Schema)
+	earlier = object.WithoutServerMetadata(object.WithoutLastApplied(earlier))
+	if g.HasStatus || object.IsBlank(earlier["status"]) {
+		earlier = object.Without(earlier, "status")
+	}
+	covered := change.Covered(g.Live, tidy.Show(g.Live, tidy.Clean, g.Schema), earlier, content, g.Schema)
 	desired := change.ApplyFile(g.Live, covered, content, g.Schema)
-	if stays != nil {
-		kept := slices.DeleteFunc(change.Diff(g.Live, desired, g.Schema), func(op change.Op) bool { return !op.Removed || !stays(op.Path) })
-		desired = change.Revert(desired, kept)
+	if export := g.Manifest.export; stays != nil || export != nil {
+		finder := &object.Finder{}
+		desired = change.Revert(desired, slices.DeleteFunc(change.Diff(g.Live, desired, g.Schema), func(op change.Op) bool {
+			// What tidying took out of an export is not left out by its author.
+			exported, inExport := finder.Get(op.Path, export)
+			return !op.Removed || !(inExport && object.Equal(exported, op.From) || stays != nil && stays(op.Path))
+		}))
 	}
 	return tidy.WithSideEffects(g.Live, covered, desired)
 }

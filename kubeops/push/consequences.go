@@ -38,7 +38,7 @@ func consequences(ctx context.Context, t *Trial) []finding.Finding {
 		findings = impact.Recreate(p.Live, strategy.Successor(p.Goal, t.request.Desired), string(t.Cascade))
 	}
 	ops := strategy.ContentDiff(p.Goal, t.verdict.Shown)
-	return slices.Concat(findings, onOthers(ctx, t, ops), ofManifest(t, ops), onLastApplied(t), onUndo(t, ops), verdict.UncheckedPorts(t.attempt))
+	return slices.Concat(findings, onOthers(ctx, t, ops), ofManifest(t, ops), onLastApplied(t, ops), onUndo(t, ops), verdict.UncheckedPorts(t.attempt))
 }
 
 // onOthers says who will revert the change or trip over it, and what it restarts.
@@ -81,7 +81,7 @@ func ofManifest(t *Trial, ops []change.Op) []finding.Finding {
 	return findings
 }
 
-func onLastApplied(t *Trial) []finding.Finding {
+func onLastApplied(t *Trial, ops []change.Op) []finding.Finding {
 	p := t.Plan
 	switch {
 	case tidy.Poisoned(t.request.Desired):
@@ -89,6 +89,8 @@ func onLastApplied(t *Trial) []finding.Finding {
 		return []finding.Finding{finding.NewWarning(finding.LastApplied, finding.Rule, nil, notice)}
 	case tidy.Poisoned(p.Live):
 		return []finding.Finding{finding.NewNote(finding.LastApplied, finding.Rule, nil, "This also takes server state out of last-applied.")}
+	case len(ops) == 0 && object.LastAppliedText(p.Live) != object.LastAppliedText(t.request.Desired):
+		return []finding.Finding{finding.NewNote(finding.LastApplied, finding.Rule, nil, "No value changes. Only last-applied is written, to match this file.")}
 	}
 	return nil
 }

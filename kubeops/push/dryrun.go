@@ -36,14 +36,17 @@ const mayStoreDryRuns = "This type is not known to be served by Kubernetes itsel
 // preview judges the item's strategy by rules and schema alone.
 func (p *Plan) preview(ctx context.Context) *Trial {
 	t := newTrial(ctx, p, strategy.Candidates(p.Goal, p.Item.Options)[0])
+	if t.passes() && t.Action == intent.Updating {
+		t.verdict = verdict.Foreseen(t.attempt)
+		t.Unchanged = len(strategy.ContentDiff(p.Goal, t.verdict.Shown)) == 0 && !t.request.ChangesBookkeeping(p.Live)
+	}
 	if t.passes() {
 		t.add(t.attempt.Advice...)
 	}
 	return t.finish(ctx)
 }
 
-// try judges the item's strategy by a dry run. Under Auto it takes the first
-// candidate that passes, or else the last.
+// try judges the item's strategy by a dry run.
 func (p *Plan) try(ctx context.Context) *Trial {
 	if p.Gone && p.Item.Resumed && p.Item.Options.Strategy == strategy.Recreate {
 		// This finishes a recreate that was interrupted after its delete.
@@ -53,19 +56,38 @@ func (p *Plan) try(ctx context.Context) *Trial {
 			p = again
 		}
 	}
-	var t, passedOver *Trial
-	for _, s := range strategy.Candidates(p.Goal, p.Item.Options) {
-		passedOver, t = t, p.tryStrategy(ctx, s)
-		if t.passes() || t.CannotCheck || finding.AnyError(t.Plan.Findings) {
-			break
-		}
+	candidates := strategy.Candidates(p.Goal, p.Item.Options)
+	if p.Live == nil && !p.unserved && !p.typeInfo.honoursDryRun {
+		// No dry run can show whether this server creates by apply.
+		candidates = candidates[len(candidates)-1:]
 	}
-	if passedOver != nil && t.passes() {
-		_, reason := verdict.Sum(passedOver.locate(passedOver.Findings))
-		t.add(finding.NewNote(finding.Managed, finding.Server, nil,
-			fmt.Sprintf("This goes by %s, because %s would fail here: %s.", t.Strategy, passedOver.Strategy, reason)))
+	t := p.tryStrategy(ctx, candidates[0])
+	if len(candidates) == 1 || !t.leavesRoomForAnother() {
+		return t.finish(ctx)
 	}
-	return t.finish(ctx)
+	second := p.tryStrategy(ctx, candidates[1])
+	switch _, reason := verdict.Sum(t.locate(t.Findings)); {
+	case second.passes():
+		second.add(finding.NewNote(finding.Managed, finding.Server, nil,
+			fmt.Sprintf("This goes by %s, because %s would fail here: %s.", second.Strategy, t.Strategy, reason)))
+	case p.Manifest != nil && !t.CannotCheck:
+		return t.finish(ctx)
+	}
+	return second.finish(ctx)
+}
+
+// leavesRoomForAnother reports whether auto may try its next strategy after t. A
+// manifest's conflict or partial result stands, since the next one would take
+// another manager's field in silence.
+func (t *Trial) leavesRoomForAnother() bool {
+	p := t.Plan
+	switch {
+	case t.passes(), finding.AnyError(p.Findings), t.CannotCheck && !isStatus(t.refusal):
+		return false
+	case p.Manifest == nil:
+		return true
+	}
+	return t.refusal != nil && (p.Live == nil || verdict.CannotApply(t.refusal))
 }
 
 // tryStrategy returns a trial that is yet to be finished. If the object changes
@@ -98,7 +120,7 @@ func (p *Plan) tryStrategy(ctx context.Context, s strategy.Strategy) *Trial {
 			}
 		}
 		t.refusal = err
-		t.add(t.explainRefusal(err, true, asNew)...)
+		t.add(t.explainRefusal(ctx, err, true, asNew)...)
 		t.CannotCheck = isNoVerdict(err)
 		return t
 	}
@@ -142,7 +164,7 @@ func (t *Trial) checkRight(ctx context.Context, verb string) {
 	c := t.Plan.Item.Cluster
 	allowed, err := c.Can(ctx, verb, t.Plan.Target)
 	if err != nil {
-		t.add(t.explainRefusal(err, true, nil)...)
+		t.add(t.explainRefusal(ctx, err, true, nil)...)
 		t.CannotCheck = isNoVerdict(err)
 	} else if !allowed {
 		t.add(verdict.MayNot(c.Info.User, verb, t.Plan.Ref))
@@ -166,6 +188,10 @@ func (t *Trial) dryRun(ctx context.Context, pinned, busy bool) error {
 	}
 	othersWrote := p.Live != nil && p.typeInfo.honoursDryRun && object.Version(reply.Object) != object.Version(p.Live)
 	v := verdict.DryRun(t.attempt, reply.Object, othersWrote && busy)
+	if finding.Has(v.Findings, finding.Mutated) && p.Schema != nil && p.Schema.Custom {
+		t.attempt.OtherVersions = p.Item.Cluster.otherSchemas(ctx, p.Target.Type)
+		v = verdict.DryRun(t.attempt, reply.Object, othersWrote && busy)
+	}
 	if othersWrote && v.Elsewhere && !busy {
 		return errStale
 	}
@@ -209,7 +235,7 @@ func isStatus(err error) bool {
 
 // explainRefusal turns the failure of a write or a dry run into findings. AsNew
 // is called only if its answer is needed, and may be nil.
-func (t *Trial) explainRefusal(err error, dryRun bool, asNew func() verdict.Creation) []finding.Finding {
+func (t *Trial) explainRefusal(ctx context.Context, err error, dryRun bool, asNew func() verdict.Creation) []finding.Finding {
 	switch {
 	case errors.Is(err, errStale):
 		return []finding.Finding{finding.NewError(finding.ConcurrentChange, finding.Server, nil, "The object changes too often to be checked. Try again.")}
@@ -221,6 +247,7 @@ func (t *Trial) explainRefusal(err error, dryRun bool, asNew func() verdict.Crea
 	r := verdict.Refusal{Err: err, DryRun: dryRun, User: t.Plan.Item.Cluster.Info.User}
 	if asNew != nil && t.Action == intent.Updating && verdict.NamesFields(err) {
 		r.AsNew = asNew()
+		r.PatchPasses = t.strategy.Applies && !finding.Has(t.attempt.Advice, finding.Immutable) && t.passesAsPatch(ctx)
 	}
 	return verdict.Refused(t.attempt, r)
 }
@@ -242,7 +269,7 @@ func (p *Plan) askServer(ctx context.Context) *Trial {
 	}
 	t := newTrial(ctx, unasked.Plan, unasked.strategy)
 	if err := t.dryRun(ctx, true, true); err != nil {
-		t.add(t.explainRefusal(err, true, nil)...)
+		t.add(t.explainRefusal(ctx, err, true, nil)...)
 		t.CannotCheck = isNoVerdict(err)
 	}
 	current, err := p.Item.Cluster.getIfThere(ctx, p.Target)

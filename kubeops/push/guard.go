@@ -46,7 +46,7 @@ func (t *Trial) expected(now *Trial) object.Object {
 func compare(reviewed, now *Trial, stored object.Object, exact bool) Result {
 	p, expected := now.Plan, reviewed.expected(now)
 	attempt := now.attempt
-	attempt.Desired = expected
+	attempt.Desired, attempt.OtherVersions = expected, reviewed.attempt.OtherVersions
 	v := verdict.Stored(attempt, change.Between(p.Live, expected, p.Schema), stored, exact)
 
 	status := report.Pushed

@@ -191,6 +191,19 @@ func (c *Cluster) SchemaOf(ctx context.Context, s intent.Subject) (*schema.Schem
 	return c.Schema(ctx, s.Ref.GVK())
 }
 
+// otherSchemas returns those of a type's other versions that can be had.
+func (c *Cluster) otherSchemas(ctx context.Context, t cluster.Type) (schemas []*schema.Schema) {
+	for _, other := range c.Versions(t) {
+		if other.Version == t.Version {
+			continue
+		}
+		if s, err := c.Schema(ctx, other.GVK()); err == nil {
+			schemas = append(schemas, s)
+		}
+	}
+	return schemas
+}
+
 // getIfThere returns nil for an object that does not exist, or has no name yet.
 func (c *Cluster) getIfThere(ctx context.Context, t cluster.Target) (object.Object, error) {
 	if t.Name == "" {

@@ -73,6 +73,18 @@ func replaceText(v any, old, replacement string) any {
 	return v
 }
 
+// passesAsPatch dry-runs the trial's change as a patch, to tell a fault of the
+// change from one of its strategy.
+func (t *Trial) passesAsPatch(ctx context.Context) bool {
+	p := t.Plan
+	if !p.typeInfo.honoursDryRun {
+		return false
+	}
+	patch := cluster.Write{Method: cluster.JSONPatch, Body: change.Patch(p.Live, t.request.Desired, p.Schema, false), Manager: t.Manager, DryRun: true}
+	_, err := p.Item.Cluster.Write(ctx, p.Target, patch)
+	return err == nil
+}
+
 // checkDeletion checks the right to delete, and a recreate's new object. It sends no DELETE.
 func (t *Trial) checkDeletion(ctx context.Context) {
 	if t.Action == intent.Deleting {
@@ -100,7 +112,7 @@ func (t *Trial) checkDeletion(ctx context.Context) {
 			"A quota is full until the old object is gone, so the server has not checked the new one in full."))
 	default:
 		t.refusal, t.CannotCheck = creation.Err, isNoVerdict(creation.Err)
-		t.add(t.explainRefusal(creation.Err, true, nil)...)
+		t.add(t.explainRefusal(ctx, creation.Err, true, nil)...)
 	}
 }
 

@@ -80,7 +80,7 @@ func (w writer) replace(ctx context.Context, now *Trial) Result {
 		return failed(fmt.Sprintf("The old %s was deleted and the new one not created: %s.", p.Ref, errMadeAgain))
 	}
 
-	why := now.explainRefusal(d.refusal, false, nil)
+	why := now.explainRefusal(ctx, d.refusal, false, nil)
 	w.say("The new object was refused. Putting the old one back.")
 	old := tidy.Restorable(p.Live)
 	back := w.create(ctx, now, cluster.Write{Method: cluster.Create, Body: old, Manager: now.Manager}, old)

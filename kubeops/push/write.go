@@ -92,7 +92,7 @@ func (w writer) checkOnceReady(ctx context.Context) *Trial {
 
 func (w writer) refusedByServer(ctx context.Context, now *Trial, refusal error) Result {
 	asNew := func() verdict.Creation { return now.tryAsNew(ctx) }
-	r := w.reviewed.ended(report.Refused, now.explainRefusal(refusal, false, asNew)...)
+	r := w.reviewed.ended(report.Refused, now.explainRefusal(ctx, refusal, false, asNew)...)
 	r.CannotCheck = isNoVerdict(refusal)
 	return r
 }

@@ -98,7 +98,8 @@ func (s *Schema) At(p object.Path) *Schema {
 // Keyed reports whether s is a list whose items have keys.
 func (s *Schema) Keyed() bool { return s != nil && len(s.ListKeys) > 0 }
 
-// KeysOf returns the keys of an item of the list s, defaults filled in.
+// KeysOf returns the keys of an item of the list s. One that is absent or empty,
+// such as protocol: "", has its default.
 func (s *Schema) KeysOf(item any) []object.Key {
 	m, ok := item.(object.Object)
 	if !ok || !s.Keyed() {
@@ -107,7 +108,7 @@ func (s *Schema) KeysOf(item any) []object.Key {
 	var keys []object.Key
 	for _, name := range s.ListKeys {
 		v := m[name]
-		if f := s.Items.Field(name); v == nil && f != nil {
+		if f := s.Items.Field(name); (v == nil || v == "") && f != nil && f.Default != nil {
 			v = f.Default
 		}
 		if v != nil {

@@ -36,8 +36,7 @@ func recordApplied(g intent.Goal, desired object.Object) (object.Object, error) 
 		applied = change.WriteInto(lastApplied(g), clean, object.WithoutLastApplied(g.Live), object.WithoutLastApplied(desired), g.Schema)
 		applied = object.NamedLike(object.Without(object.Remove(applied, object.ManagedFieldsPath), "status"), g.Live)
 	}
-	// kubectl writes an empty annotations map, which is no difference.
-	if old, ok := tidy.LastApplied(g.Live); ok && object.Equal(object.WithoutLastApplied(old), object.WithoutLastApplied(applied)) {
+	if old, ok := tidy.LastApplied(g.Live); ok && object.Equal(withoutBlanks(old), withoutBlanks(applied)) {
 		return desired, nil
 	}
 	desired = tidy.WithLastApplied(desired, applied)
@@ -50,6 +49,18 @@ func recordApplied(g intent.Goal, desired object.Object) (object.Object, error) 
 		return nil, fmt.Errorf("last-applied would make the annotations %d KiB, and the server takes %d KiB", size/1024, limit/1024)
 	}
 	return desired, nil
+}
+
+// withoutBlanks takes out what kubectl and generators leave in a manifest, and
+// what makes no difference to it: annotations: {}, creationTimestamp: null, status: {}.
+func withoutBlanks(applied object.Object) object.Object {
+	applied = object.WithoutLastApplied(applied)
+	for _, keys := range [][]string{{"metadata", "creationTimestamp"}, {"status"}} {
+		if object.IsBlank(object.At(applied, keys...)) {
+			applied = object.Without(applied, keys...)
+		}
+	}
+	return applied
 }
 
 // forgetOldSecrets blanks, in a Secret's last-applied, each value that changes.

@@ -78,8 +78,7 @@ func Named(name Name) Strategy {
 }
 
 // Candidates returns the strategies that the options allow for a goal, the best
-// first. There is more than one only for a change under Auto: the first whose
-// dry run passes is taken.
+// first. Under Auto, one that applies has a second, for where it fails.
 func Candidates(g intent.Goal, o Options) []Strategy {
 	managerNamed := o.Manager != ""
 	o = o.Filled()
@@ -89,16 +88,15 @@ func Candidates(g intent.Goal, o Options) []Strategy {
 		return []Strategy{Named(Patch)}
 	case o.Strategy != Auto:
 		return []Strategy{Named(o.Strategy)}
-	case g.Manifest == nil && applies:
-		return []Strategy{Named(ServerSide), Named(Patch)}
-	case g.Manifest == nil:
-		return []Strategy{Named(Patch)}
-	case applies, g.Live == nil, managerNamed:
-		return []Strategy{Named(ServerSide)}
-	case object.LastAppliedText(g.Live) != "":
-		return []Strategy{Named(ClientSide)}
 	}
-	return []Strategy{Named(Patch)}
+	withoutApply := Named(Patch)
+	if g.Manifest != nil && object.LastAppliedText(g.Live) != "" {
+		withoutApply = Named(ClientSide)
+	}
+	if applies || g.Manifest != nil && (g.Live == nil || managerNamed) {
+		return []Strategy{Named(ServerSide), withoutApply}
+	}
+	return []Strategy{withoutApply}
 }
 
 // Writes are the forms of the one request that carries a change. None can revive

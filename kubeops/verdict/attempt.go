@@ -10,6 +10,7 @@ import (
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/schema"
 	"github.com/kamend/kamend/kubeops/secret"
 )
 
@@ -27,6 +28,8 @@ type Attempt struct {
 	Manifest object.Object
 	// Typed is the user's own text of the object, or nil.
 	Typed object.Object
+	// OtherVersions are the schemas of a custom resource's other versions, if they have been fetched.
+	OtherVersions []*schema.Schema
 	// Advice is what Foresee returned. The server's word overrides it.
 	Advice []finding.Finding
 }

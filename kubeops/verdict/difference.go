@@ -8,6 +8,8 @@ import (
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/schema"
+	"github.com/kamend/kamend/kubeops/spelling"
 	"github.com/kamend/kamend/kubeops/tidy"
 )
 
@@ -46,6 +48,8 @@ type comparison struct {
 	Attempt
 	edits  edits
 	result object.Object
+	// understood is the desired object as the server reads it.
+	understood object.Object
 	// before is the live object, or nil if the result is a new one.
 	before   object.Object
 	filledIn func(object.Path) bool
@@ -57,6 +61,7 @@ type comparison struct {
 
 func newComparison(a Attempt, result object.Object) comparison {
 	c := comparison{Attempt: a, edits: newEdits(a), result: result, before: a.Live, filledIn: tidy.FilledIn(result, a.Schema), finder: &object.Finder{}}
+	c.understood = understand(a)
 	c.content = sync.OnceValue(func() object.Object { return tidy.Show(result, tidy.Defaults, nil) })
 	c.bare = sync.OnceValue(func() object.Object { return tidy.Bare(result, a.Schema) })
 	c.toBare = sync.OnceValue(func() *change.Translator { return change.NewTranslator(result, c.bare(), a.Schema) })
@@ -66,9 +71,19 @@ func newComparison(a Attempt, result object.Object) comparison {
 	return c
 }
 
+// understand returns the desired object as the server reads it. What comes from
+// the live object is in the server's spelling already.
+func understand(a Attempt) object.Object {
+	stored, finder := spelling.AsStored(a.Desired), &object.Finder{}
+	return change.Revert(stored, slices.DeleteFunc(change.Diff(a.Desired, stored, a.Schema), func(op change.Op) bool {
+		was, wasLive := finder.Get(op.Path, a.Live)
+		return op.Added || !wasLive || !object.Equal(was, op.From)
+	}))
+}
+
 func (c comparison) differences() []difference {
 	var all []difference
-	for _, op := range change.Diff(c.Desired, c.result, c.Schema) {
+	for _, op := range change.Diff(c.understood, c.result, c.Schema) {
 		d := difference{Op: op, touched: c.edits.touch(op)}
 		d.meaning = c.explain(d)
 		all = append(all, d)
@@ -87,21 +102,24 @@ func (c comparison) explain(d difference) meaning {
 	if d.Added && isUnkeyedItem(d.Path) {
 		was, wasLive = d.To, c.edits.bringsBack(d.Op)
 	}
-	stays := wasLive && !d.Removed && object.Equal(was, d.To)
-	isManifest := c.Manifest != nil
+	// A value stays also if a part of it does, as another manager's does in an apply.
+	stays := wasLive && !d.Removed && (object.Equal(was, d.To) || c.Applies && d.Added && isPartOf(d.To, was))
+	isManifest, leftEmpty := c.Manifest != nil, c.leftEmpty(d.Op)
 	switch {
 	case d.Removed && c.meansAbsent(d.Op):
-		// Over a live value the diff shows it as typed, and otherwise it is no change.
-		if wasLive && !object.IsBlank(was) {
-			return unwritten
-		}
 		return expected
-	case d.Added && (object.IsBlank(d.To) && !stays || !wasLive && c.filledIn(d.Path)):
+	case d.Added && (object.IsBlank(d.To) && !stays || !wasLive && (c.filledIn(d.Path) || c.defaultOfAnotherVersion(d.Op))):
 		return unwritten
-	case isManifest && (stays && d.Added || isReordering(d.Op)):
+	case leftEmpty && object.IsBlank(d.To):
+		return expected
+	case leftEmpty && !stays:
+		return defaulted
+	case leftEmpty && !c.filledIn(d.Path):
+		return ignored
+	case isManifest && (stays && (d.Added || leftEmpty) || isReordering(d.Op)):
 		// A manifest does not decide what other managers keep, or where.
 		return expected
-	case stays && d.Added && c.filledIn(d.Path) && !c.ruledIgnored(d.Path):
+	case stays && (d.Added || leftEmpty) && c.filledIn(d.Path) && !c.ruledIgnored(d.Path):
 		return defaultStays
 	case d.touched && (stays || d.Removed || isReordering(d.Op)):
 		return ignored
@@ -115,6 +133,43 @@ func (c comparison) explain(d difference) meaning {
 		return expected // Dropped reports it, with all else that the manifest no longer lists
 	}
 	return mutated
+}
+
+// leftEmpty reports whether the server has put a value where the desired object
+// has an empty one, which to the server is none.
+func (c comparison) leftEmpty(op change.Op) bool {
+	if op.Added {
+		sent, present := c.finder.Get(op.Path, c.Desired)
+		return present && object.IsBlank(sent) && !op.Path[len(op.Path)-1].Item
+	}
+	// Without a kind's Go types, only its default shows that.
+	return !op.Removed && !spelling.Known(c.Ref) && c.meansAbsent(op) && c.filledIn(op.Path)
+}
+
+// defaultOfAnotherVersion reports whether op adds what the server filled in while
+// it held the object in another version, such as the one that it stores.
+func (c comparison) defaultOfAnotherVersion(op change.Op) bool {
+	return slices.ContainsFunc(c.OtherVersions, func(s *schema.Schema) bool {
+		field := s.At(op.Path)
+		return field != nil && field.Default != nil && (object.Equal(field.Default, op.To) || isPartOf(field.Default, op.To))
+	})
+}
+
+func isPartOf(part, whole any) bool {
+	return change.Contains(object.Object{"": whole}, object.Object{"": part})
+}
+
+// emptiedFields returns the operations that put back each empty value that the
+// user typed over a live one, so that the diff shows it as typed.
+func (c comparison) emptiedFields(shown object.Object) (ops []change.Op) {
+	finder := &object.Finder{}
+	for _, op := range change.Diff(c.Desired, shown, c.Schema) {
+		was, wasLive := finder.Get(op.Path, c.before)
+		if op.Removed && object.IsBlank(op.From) && wasLive && !object.IsBlank(was) {
+			ops = append(ops, op)
+		}
+	}
+	return ops
 }
 
 // meansAbsent reports whether the server does not tell the value that op removes

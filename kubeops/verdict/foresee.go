@@ -25,7 +25,7 @@ func Foresee(a Attempt, minor int, expandable *bool) []finding.Finding {
 			HasStatus: a.HasStatus, Minor: minor, Expandable: expandable,
 		})
 	}
-	ruled := check(a.Desired)
+	ruled := check(understand(a))
 	// The server puts a removed default back before it looks for changes.
 	if defaults := removedDefaults(a); len(defaults) > 0 {
 		ruled = append(finding.Only(ruled, finding.Ignored), finding.Only(check(change.Revert(a.Desired, defaults)), finding.Immutable)...)

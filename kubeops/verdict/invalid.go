@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -53,6 +54,24 @@ func invalidFields(a Attempt, causes []cause, asNew Creation) (findings []findin
 	}
 	if findings == nil {
 		return ruled
+	}
+	// Recreating would not help a value that is invalid in itself.
+	invalid := finding.Only(findings, finding.Invalid)
+	return slices.DeleteFunc(findings, func(f finding.Finding) bool {
+		return f.Kind == finding.Immutable && r.badAsNew(f.Path) && slices.ContainsFunc(invalid, func(g finding.Finding) bool { return f.Path.Under(g.Path) })
+	})
+}
+
+// onlyTheApply explains a refusal that comes of what an apply merges in or leaves out.
+func onlyTheApply(a Attempt, causes []cause) (findings []finding.Finding) {
+	edits := newEdits(a)
+	for _, c := range causes {
+		at := edits.narrow(c.path)
+		if !edits.touch(change.Op{Path: at}) && len(a.Ops) == 1 {
+			at = a.Ops[0].Path
+		}
+		findings = append(findings, finding.NewError(finding.Invalid, finding.Server, at,
+			fmt.Sprintf("As an apply, this comes out invalid (%s: %s). Use the patch strategy.", c.path, strings.TrimSuffix(headline(a.Quote(gist(c.message))), "."))))
 	}
 	return findings
 }

@@ -30,6 +30,8 @@ type Refusal struct {
 	// AsNew is its answer to creating the same object. It is needed only if
 	// NamesFields(Err), to tell an immutable field from an invalid value.
 	AsNew Creation
+	// PatchPasses is set if the refusal is of an apply, and the same change passes as a patch.
+	PatchPasses bool
 }
 
 // Refused turns a refusal into findings. All are errors, but for a dry run that
@@ -51,6 +53,8 @@ func Refused(a Attempt, r Refusal) []finding.Finding {
 			"This claim's StorageClass does not let it grow. Set allowVolumeExpansion on the class, or make a new claim.")}
 	case apierrors.IsForbidden(r.Err):
 		findings = []finding.Finding{finding.NewError(finding.Forbidden, finding.Server, nil, headline(detail))}
+	case NamesFields(r.Err) && r.PatchPasses:
+		findings = onlyTheApply(a, causesOf(r.Err))
 	case NamesFields(r.Err):
 		findings = invalidFields(a, causesOf(r.Err), r.AsNew)
 	default:
@@ -110,6 +114,13 @@ func causesOf(err error) (causes []cause) {
 		}
 	}
 	return causes
+}
+
+// CannotApply reports whether an apply failed because the server cannot apply
+// this object at all, so that it says nothing of the change.
+func CannotApply(err error) bool {
+	var status apierrors.APIStatus
+	return errors.As(err, &status) && !apierrors.IsConflict(err) && !apierrors.IsForbidden(err) && !NamesFields(err)
 }
 
 // NamesFields reports whether err is a refusal of the values of some fields.

@@ -10,7 +10,9 @@ import (
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/owners"
 	"github.com/kamend/kamend/kubeops/secret"
+	"github.com/kamend/kamend/kubeops/spelling"
 	"github.com/kamend/kamend/kubeops/text"
+	"github.com/kamend/kamend/kubeops/tidy"
 )
 
 // Verdict is the server's object, compared with the desired one.
@@ -34,6 +36,29 @@ type Mark struct {
 
 // Trusting is the verdict on an object that the server has not been asked about.
 func Trusting(desired object.Object) Verdict { return Verdict{Actual: desired, Shown: desired} }
+
+// Foreseen is Trusting, less the changes that are only another spelling of what
+// the live object has.
+func Foreseen(a Attempt) Verdict {
+	understood, filledIn, finder := spelling.AsStored(a.Desired), tidy.FilledIn(a.Live, a.Schema), &object.Finder{}
+	var spellings, defaults []change.Op
+	ops := change.Diff(a.Live, a.Desired, a.Schema)
+	for _, op := range ops {
+		value, kept := finder.Get(op.Path, understood)
+		switch {
+		case op.Removed && a.Manifest != nil && filledIn(op.Path):
+			defaults = append(defaults, op)
+		case op.Removed || op.Path[len(op.Path)-1].Item:
+		case kept && !op.Added && object.Equal(value, op.From), !kept && (op.Added || object.IsBlank(op.From) || filledIn(op.Path)):
+			spellings = append(spellings, op)
+		}
+	}
+	// A default may depend on another field, so it is sure to come back only if none changes.
+	if len(spellings)+len(defaults) == len(ops) {
+		return Trusting(a.Live)
+	}
+	return Trusting(change.Revert(a.Desired, spellings))
+}
 
 // DryRun reads the result of a dry run. With othersWrote set, the object has
 // changed since it was read, and what other managers own is taken to be their doing.
@@ -120,6 +145,7 @@ func (c comparison) sum(isTheirs func(difference) bool, remark func(difference) 
 		}
 	}
 	v.Actual, v.Shown = change.Revert(c.result, theirs), change.Revert(c.result, hidden)
+	v.Shown = change.Revert(v.Shown, c.emptiedFields(v.Shown))
 	return v, theirs
 }
 

@@ -1,0 +1,142 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+)
+
+func TestAFileThatTheServerSpellsItsOwnWayIsUnchanged(t *testing.T) {
+	for name, manifest := range map[string]string{
+		"no rules":        "{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: r}, rules: []}",
+		"no pull policy":  webDeployment + "        imagePullPolicy: ''\n        livenessProbe: {tcpSocket: {port: 80}, timeoutSeconds: 0}\n      serviceAccount: robot\n",
+		"no API group":    "{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: b}, roleRef: {kind: Role, name: r}, subjects: [{kind: User, name: u, apiGroup: ''}]}",
+		"no node port":    "{apiVersion: v1, kind: Service, metadata: {name: s}, spec: {type: NodePort, ports: [{port: 80, nodePort: 0}]}}",
+		"wrapped base64":  "apiVersion: v1\nkind: Secret\nmetadata: {name: s}\ndata:\n  k: |\n    AP8A/wD/\n    AP8=\n",
+		"generator's own": "{apiVersion: v1, kind: Service, metadata: {name: s, creationTimestamp: null}, spec: {ports: [{port: 80}]}, status: {loadBalancer: {}}}",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			byKamend, byKubectl := newUser(t), newUser(t)
+			byKamend.apply(manifest).exits(0).lacks(`"mutated"`).report("pushed")
+			byKubectl.kubectl(manifest, "apply", "-f", "-")
+			for _, u := range []*user{byKamend, byKubectl} {
+				u.apply(manifest).exits(0).report("unchanged")
+				u.pipe(manifest, "diff", "-f", "-", "--read-only").exits(0)
+			}
+		})
+	}
+}
+
+func TestEmptyMetadataOfACustomResource(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.Create(t, "", definition("pots", "Pot", "size: {type: integer}"))
+	const manifest = "{apiVersion: test.example.com/v1, kind: Pot, metadata: {name: p, labels: {}, finalizers: [example.com/stuck]}, spec: {size: 0}}"
+	u.apply(manifest).exits(0).report("pushed")
+	u.apply(manifest).exits(0).report("unchanged")
+	pot := u.named("test.example.com/v1", "Pot", "p")
+	u.Delete(t, pot)
+	u.sed("s/finalizers:/finalizers: []/", "/example.com.stuck/d")
+	u.run(with(yesJSON, "edit", "pot/p")...).exits(0).report("pushed")
+	if u.Get(t, pot) != nil {
+		t.Error("it is still stuck")
+	}
+}
+
+func TestAnExportThatKubectlAppliedIsNoChange(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.Create(t, u.ns, "{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: [{name: c, image: 'c:1'}]}}")
+	u.kubectl("{apiVersion: v1, kind: Binding, metadata: {name: p}, target: {kind: Node, name: n1}}", "create", "-f", "-")
+	volume := u.Create(t, "", fmt.Sprintf(`{apiVersion: v1, kind: PersistentVolume, metadata: {name: %s},
+  spec: {accessModes: [ReadWriteOnce], capacity: {storage: 1Gi}, hostPath: {path: /data}}}`, u.ns))
+	u.Patch(t, volume, "kube-controller-manager", `{"metadata": {"annotations": {"pv.kubernetes.io/bound-by-controller": "yes"}},
+  "spec": {"claimRef": {"namespace": "a", "name": "c", "uid": "1234", "resourceVersion": "5"}}}`)
+	for _, name := range []string{"pod/p", "pv/" + u.ns} {
+		export := u.kubectl("", "get", name, "-o", "yaml")
+		u.kubectl(export, "apply", "-f", "-")
+		if r := u.apply(export).exits(0).lacks(`"drops"`).reports()[0]; len(r.Changes) > 0 {
+			t.Errorf("%s: %s", name, r.Changes)
+		}
+	}
+}
+
+func TestAutoTakesThePatchWhereAnApplyFails(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	byPatch := func(args ...string) {
+		t.Helper()
+		u.run(with(yesJSON, append(args, "--server-side", "--force-conflicts")...)...).exits(1).lacks("immutable", "ecreate", "webhook")
+		if r := u.run(with(yesJSON, args...)...).exits(0, "This goes by patch").report("pushed"); r.Strategy != "patch" {
+			t.Errorf("report = %+v", r)
+		}
+	}
+	u.apply(webDeployment).exits(0)
+	u.kubectl("", "label", "deploy/web", "debug=on")
+	u.sed("/debug/d")
+	byPatch("edit", "deploy/web")
+	u.has(u.named("apps/v1", "Deployment", "web"), "metadata.labels.debug", "")
+
+	u.kubectl("", "set", "resources", "deploy/web", "--limits=cpu=1")
+	u.apply(webDeployment + "        resources: {requests: {cpu: 10m}}\n").exits(0)
+	u.sed("/resources:/,/10m/d")
+	byPatch("edit", "deploy/web")
+
+	const service = "{apiVersion: v1, kind: Service, metadata: {name: s}, spec: {ports: [{name: http, port: 80}]}}"
+	u.apply(service).exits(0)
+	shared := u.Apply(t, u.ns, "helm", service)
+	u.sed("s/ port: 80/ port: 81/")
+	byPatch("edit", "svc/s")
+	u.has(shared, "spec.ports[0].port", "81")
+
+	u.Create(t, "", definition("bins", "Bin", "size: {type: integer}, options: {type: object, additionalProperties: {type: string}}"))
+	u.apply(resource("Bin", "v1", "size: 1, options: {team: a}")).exits(0)
+	u.sed("s/options:/options: {}/", "/team/d")
+	u.run(with(yesJSON, "edit", "bin/one")...).exits(0).report("pushed")
+	u.has(u.named("test.example.com/v1", "Bin", "one"), "spec.options", "{}")
+
+	u.Patch(t, shared, "colleague", `{"spec": {"ports": [{"name": "theirs", "port": 80}]}}`)
+	u.apply(service, "--field-manager", "helm").exits(1).finding("conflict")
+}
+
+func TestAutoTakesThePatchWhereTheServerCannotApply(t *testing.T) {
+	u := newUser(t)
+	first := definition("cups", "Cup", "size: {type: integer}")
+	version := first[strings.Index(first, "  - name: v1"):]
+	u.apply(first).exits(0)
+	u.apply(resource("Cup", "v1", "size: 1")).exits(0)
+	second := strings.Replace(version, "name: v1", "name: v2", 1)
+	u.apply(strings.Replace(first, "storage: true", "storage: false", 1) + second).exits(0)
+	u.kubectl("", "label", "cups.v2.test.example.com/one", "stored=v2")
+	u.kubectl("", "patch", "crd/cups.test.example.com", "--subresource=status", "--type=merge", "-p", `{"status": {"storedVersions": ["v2"]}}`)
+	u.apply(strings.Replace(first, version, second, 1)).exits(0)
+	u.apply(resource("Cup", "v2", "size: 2")).exits(0).report("pushed")
+	u.has(u.named("test.example.com/v2", "Cup", "one"), "spec.size", "2")
+
+	api := u.AggregatedAPI(t)
+	u.apply(fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: g}, spec: {mode: new}}", api.APIVersion, api.Kind)).exits(0).report("pushed")
+
+	u.kubeconfig = u.User(t, u.ns, rbacv1.PolicyRule{APIGroups: []string{""}, Resources: []string{"configmaps"}, Verbs: []string{"get", "create"}})
+	u.apply("{apiVersion: v1, kind: ConfigMap, metadata: {name: c}}").exits(0, "may not patch").report("pushed")
+}
+
+func TestAMisspelledValueIsNotCalledImmutable(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.Create(t, u.ns, "{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: b}, roleRef: {kind: Role, name: r}}")
+	u.sed("s/kind: Role$/kind: Rolle/")
+	u.run(with(yesJSON, "edit", "rolebinding/b")...).exits(1).lacks(`"immutable"`, "ecreate").finding("invalid")
+}
+
+func TestTheDefaultOfTheStoredVersionIsNoWarning(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	stored := definition("mugs", "Mug", "size: {type: integer}, unit: {type: string, default: cl}")
+	version := stored[strings.Index(stored, "  - name: v1"):]
+	u.Create(t, "", stored+strings.NewReplacer("name: v1", "name: v2", "storage: true", "storage: false", ", default: cl", "").Replace(version))
+	u.apply(resource("Mug", "v2", "size: 1")).exits(0).lacks("webhook").report("pushed")
+	u.has(u.named("test.example.com/v2", "Mug", "one"), "spec.unit", `"cl"`)
+}
