@@ -109,7 +109,7 @@ func TestCancellingAndFaultyBuffers(t *testing.T) {
 		line            int
 	}{
 		{`s/replicas: 3/replicas: [3/`, "syntax", "", replicas},
-		{`/replicas: 3/p`, "syntax", "replicas", replicas + 1},
+		{`/replicas: 3/{p;s/3/4/;}`, "syntax", "replicas", replicas + 1},
 		{`$a ---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: x}`, "syntax", "second document", len(lines) + 1},
 		{`s/replicas: 3/replicas: three/`, "invalid", "integer", replicas},
 		{`s/replicas: 3/replcias: 3/`, "unknown-field", "replicas", replicas},
