@@ -45,7 +45,9 @@ func newRig(t *testing.T) *rig {
 	env := sandboxtest.Shared(t)
 	r := &rig{t: t, Env: env, ns: env.Namespace(t), proxy: env.Link(t)}
 	flags := genericclioptions.NewConfigFlags(false)
-	flags.KubeConfig, flags.CacheDir = &r.proxy.Kubeconfig, new(t.TempDir())
+	// A schema that nobody waited for may be cached after the test has ended,
+	// which would fail the removal of a t.TempDir.
+	flags.KubeConfig, flags.CacheDir = &r.proxy.Kubeconfig, &env.Dir
 	client := must(cluster.Connect(flags, false))
 	r.cluster, r.history = push.NewCluster(client), history.History{Client: client, Store: store.At(t.TempDir())}
 	return r
