@@ -21,9 +21,10 @@ import (
 	"github.com/kamend/kamend/kubeops/text"
 )
 
-// framesPerSecond bounds how long a key waits to be drawn. bubbletea wakes this
-// often even when idle, which must cost under 1% of a core.
-const framesPerSecond = 30
+// framesPerSecond lies between two targets. A key may wait a whole frame to be
+// drawn, and must be within 100 ms. bubbletea wakes for each frame even when
+// idle, which must cost under 1% of a core; at 30 it comes close to that.
+const framesPerSecond = 25
 
 // Run shows screens until the last one closes, and returns the results of the
 // last review. It leaves the terminal as it found it, after a signal or a panic
