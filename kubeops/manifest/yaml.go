@@ -15,7 +15,7 @@ func parseYAML(p piece) ([]*yaml.Node, *Error) {
 	}
 	roots, read, err := readYAML(p.text)
 	if err != nil {
-		return nil, locate(p, read, err)
+		return nil, explainPasted(p, locate(p, read, err))
 	}
 	breaks := oddBreaks(p.text)
 	for _, root := range roots {
