@@ -56,6 +56,8 @@ func ofGoType(t reflect.Type) *Schema {
 		s.Type = Boolean
 	case reflect.Int32, reflect.Int64:
 		s.Type = Integer
+	case reflect.Float64:
+		s.Type = Number
 	case reflect.Slice:
 		s.Type, s.Items = Array, ofGoType(t.Elem())
 	case reflect.Map:
