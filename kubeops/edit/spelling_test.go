@@ -84,6 +84,8 @@ func TestTheServersSpellingIsNoRefusal(t *testing.T) {
 			}
 			_, keptAsWritten := keepsAll(written)
 			fields := emptyFields(nil, written, must(w.Client.Schema(t.Context(), ref.GVK())))
+			// An empty selector is a value. It asks to drop the one that the server makes for a Job.
+			fields = slices.DeleteFunc(fields, func(f emptyField) bool { return ref.Kind == "Job" && f.path.String() == "spec.selector" })
 			padded, added := withAccepted(written, fields, func(o object.Object) bool {
 				// An empty source of a feature that is off makes the server drop its whole volume.
 				accepted, kept := keepsAll(o)
@@ -109,4 +111,23 @@ func TestTheServersSpellingIsNoRefusal(t *testing.T) {
 		})
 	}
 	t.Logf("%d empty fields", total)
+}
+
+func TestANullNeverClaimsWhatTheServerFillsIn(t *testing.T) {
+	env := sandboxtest.Shared(t)
+	w := newWorkspace(t, env.Kubeconfig)
+	w.Client.Info.Namespace = env.Namespace(t)
+	for _, document := range []string{
+		"{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: c}, spec: {volumeMode: null, storageClassName: null, " +
+			"accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}",
+		"{apiVersion: apps/v1, kind: Deployment, metadata: {name: d}, spec: {replicas: null, selector: {matchLabels: {a: b}}, " +
+			"template: {metadata: {labels: {a: b}}, spec: {containers: [{name: c, image: i}]}}}}",
+	} {
+		file := must(w.Apply([]manifest.Source{{Name: "null.yaml", Data: []byte(document)}}))
+		for i, want := range []report.Status{report.Pushed, report.Unchanged, report.Unchanged} {
+			if r := file.Push(t.Context(), plans(t, file).Try(t.Context()), push.Consent{}, nil)[0]; r.Status != want {
+				t.Errorf("apply %d: %s, want %s", i+1, r.Summary(), want)
+			}
+		}
+	}
 }

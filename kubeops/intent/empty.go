@@ -2,6 +2,7 @@ package intent
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/object"
@@ -17,8 +18,12 @@ func (now State) fillEmpty(content object.Object) object.Object {
 	filledIn, toLive, finder := tidy.FilledIn(now.Live, now.Schema), change.NewTranslator(content, now.Live, now.Schema), &object.Finder{}
 	var fills []change.Op
 	for _, op := range change.Diff(content, spelling.AsStored(content), now.Schema) {
-		if _, isMap := op.From.(object.Object); !op.Removed || isMap {
+		// A null leaves its field out, so it must not come to claim the value there.
+		if _, isMap := op.From.(object.Object); !op.Removed || isMap || op.From == nil {
 			continue
+		}
+		if _, isList := op.From.([]any); isList && !isAtomic(now.Schema.At(op.Path)) {
+			continue // an apply leaves the others' items in such a list, and must not claim them
 		}
 		at := toLive.Translate(op.Path)
 		live, present := finder.Get(at, now.Live)
@@ -29,6 +34,19 @@ func (now State) fillEmpty(content object.Object) object.Object {
 		}
 	}
 	return change.Revert(content, fills)
+}
+
+func isAtomic(s *schema.Schema) bool { return s != nil && s.Atomic }
+
+// withoutNeedlessMaps takes out of desired each empty map that it adds to the live
+// object and that the server would not keep. Some checks of immutability take
+// parameters: {} for a change all the same.
+func (now State) withoutNeedlessMaps(desired object.Object) object.Object {
+	stored, finder := sync.OnceValue(func() object.Object { return spelling.AsStored(desired) }), &object.Finder{}
+	return change.Revert(desired, slices.DeleteFunc(change.Diff(now.Live, desired, now.Schema), func(op change.Op) bool {
+		added, isMap := op.To.(object.Object)
+		return !op.Added || !isMap || len(added) > 0 || finder.Has(stored(), op.Path)
+	}))
 }
 
 // byPosition drops the keys from a path, since an empty key does not find its item.

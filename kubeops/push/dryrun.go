@@ -87,7 +87,7 @@ func (t *Trial) leavesRoomForAnother() bool {
 	case p.Manifest == nil:
 		return true
 	}
-	return t.refusal != nil && (p.Live == nil || verdict.CannotApply(t.refusal))
+	return t.refusal != nil && (p.Live == nil || t.onlyApplyFails || verdict.CannotApply(t.refusal))
 }
 
 // tryStrategy returns a trial that is yet to be finished. If the object changes
@@ -248,6 +248,9 @@ func (t *Trial) explainRefusal(ctx context.Context, err error, dryRun bool, asNe
 	if asNew != nil && t.Action == intent.Updating && verdict.NamesFields(err) {
 		r.AsNew = asNew()
 		r.PatchPasses = t.strategy.Applies && !finding.Has(t.attempt.Advice, finding.Immutable) && t.passesAsPatch(ctx)
+		if dryRun {
+			t.onlyApplyFails = r.PatchPasses
+		}
 	}
 	return verdict.Refused(t.attempt, r)
 }

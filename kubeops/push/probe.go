@@ -2,6 +2,7 @@ package push
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/rand"
@@ -135,5 +136,11 @@ func (t *Trial) takeProbe(reply cluster.Reply) {
 // besideOld returns what the server made of a recreate's new object, with the
 // hidden values of the old one, so that a diff of the two shows only what matters.
 func (t *Trial) besideOld(sent, made object.Object) object.Object {
+	// An empty map that the server only filled with defaults is hidden in made, and not removed.
+	made = change.Revert(made, slices.DeleteFunc(change.Diff(sent, made, t.Plan.Schema), func(op change.Op) bool {
+		was, isMap := op.From.(object.Object)
+		_, isLive := op.Path.Get(t.Plan.Live)
+		return !op.Removed || !isMap || len(was) > 0 || !isLive
+	}))
 	return change.ApplyEdit(t.request.Desired, sent, made, t.Plan.Schema)
 }

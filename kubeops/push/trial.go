@@ -45,6 +45,8 @@ type Trial struct {
 	serverEffect change.Set
 	// refusal is the server's answer to a dry run that failed.
 	refusal error
+	// onlyApplyFails is set if the server refuses the apply, and takes the same change as a patch.
+	onlyApplyFails bool
 	// waitsFor is the object of the batch that must be pushed before this can be checked.
 	waitsFor *object.Ref
 	// took is how long the dry run took.

@@ -120,7 +120,8 @@ func causesOf(err error) (causes []cause) {
 // this object at all, so that it says nothing of the change.
 func CannotApply(err error) bool {
 	var status apierrors.APIStatus
-	return errors.As(err, &status) && !apierrors.IsConflict(err) && !apierrors.IsForbidden(err) && !NamesFields(err)
+	return errors.As(err, &status) && !apierrors.IsConflict(err) && !apierrors.IsForbidden(err) && !NamesFields(err) &&
+		!strings.Contains(err.Error(), "denied") // a webhook may deny with any code
 }
 
 // NamesFields reports whether err is a refusal of the values of some fields.

@@ -322,7 +322,9 @@ func TestAnAggregatedAPIGetsADryRunOnlyOnRequest(t *testing.T) {
 	}
 	// This server stores a dry run, and the user must hear of it.
 	p.Type("\x1bd")
-	ends(t, p, report.Pushed, "gadget", "stored the dry run")
+	p.WaitFor("This server stored the dry run")
+	p.Type("q")
+	ends(t, p, report.Failed, "gadget", "stored the dry run")
 }
 
 func TestThePatchIsSavedOrCopied(t *testing.T) {
