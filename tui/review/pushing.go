@@ -34,6 +34,10 @@ func (m *Model) requestPush() tea.Cmd {
 		m.Say(views.Warn, "Not pushed: the key came before the review was on the screen.")
 	case m.phase == unfinished:
 		return m.prepare()
+	case m.session.SavedAgain():
+		m.dropReview(reading)
+		m.Say(views.Warn, "Not pushed: the buffer was saved again. This is the review of its new text.")
+		return m.readBuffer()
 	case s.overlapping() >= 0:
 		m.askAboutOverlap()
 	case s.vanished() >= 0:

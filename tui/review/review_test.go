@@ -327,6 +327,21 @@ func TestAnAggregatedAPIGetsADryRunOnlyOnRequest(t *testing.T) {
 	ends(t, p, report.Failed, "gadget", "stored the dry run")
 }
 
+func TestABufferThatIsSavedAgainIsReviewedAgain(t *testing.T) {
+	r := newRig(t)
+	o := r.Create(t, r.ns, configMap)
+	p := r.edit(o)
+	p.WaitFor(isOK, "mode: loud")
+	p.Editor = func(buffer string) string { return strings.ReplaceAll(buffer, "loud", "quiet") }
+	p.SaveAgain()
+	p.Type("p")
+	p.WaitFor(isOK, "mode: quiet", "the buffer was saved again")
+	r.wantMode(o, "calm")
+	p.Type("p")
+	ends(t, p, report.Pushed)
+	r.wantMode(o, "quiet")
+}
+
 func TestThePatchIsSavedOrCopied(t *testing.T) {
 	r := newRig(t)
 	t.Chdir(t.TempDir())

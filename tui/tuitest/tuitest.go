@@ -38,6 +38,7 @@ func Connect(t *testing.T, kubeconfig, namespace string) *cluster.Client {
 type Program struct {
 	// Editor stands in for the user's editor. It returns the buffer as saved.
 	Editor func(buffer string) string
+	buffer string
 	// Clipboard is the last text that was sent there.
 	Clipboard string
 
@@ -91,7 +92,16 @@ func (p *Program) Send(msg tea.Msg) {
 	}
 }
 
+// SaveAgain edits the last buffer once more, as an editor that is still open does.
+func (p *Program) SaveAgain() {
+	p.t.Helper()
+	if err := p.edit(p.buffer); err != nil {
+		p.t.Fatal(err)
+	}
+}
+
 func (p *Program) edit(path string) error {
+	p.buffer = path
 	buffer, err := os.ReadFile(path)
 	if err != nil {
 		return err
