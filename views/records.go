@@ -78,7 +78,9 @@ func History(records []store.Record, now time.Time, wide bool) Grid {
 	g := newGrid("ID", "AGE", "NAMESPACE", "OBJECT", "RESULT", "CHANGE", "STRATEGY", "MANAGER", "USER")
 	for _, r := range records {
 		result := Text(Plain, r.Result)
-		if r.Result != string(report.Pushed) {
+		if r.UndoneBy != "" {
+			result = Text(Muted, "undone")
+		} else if r.Result != string(report.Pushed) {
 			result = result.In(Bad)
 		}
 		g = append(g, []Line{

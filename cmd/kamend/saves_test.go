@@ -119,6 +119,7 @@ func TestASecretInABrokenFileStaysHidden(t *testing.T) {
 		head + "stringData:\n  k: *hunter2x\n",
 		head + "stringData:\n  k: !hunter2x\n  l: \"hunter2x\n",
 		"apiVersion: v1\nmetadata:\n  name: s\n  kind: Secret\ndata:\n  k: hunter2x\n",
+		"apiVersion: v1\nmetadata:\n  name: s\ndata:\n  k: hunter2x\n",
 	} {
 		for _, strategy := range []string{"auto", "patch"} {
 			if got := u.run("edit", "-f", u.file("secret.yaml", file), "--yes", "--strategy", strategy).lacks("hunter2x"); got.code == 0 {
@@ -154,7 +155,20 @@ func TestABareUndoGoesFurtherBackEachTime(t *testing.T) {
 	}
 	u.run("undo", "deploy/web", "--yes").exits(0)
 	u.run("history", "-o", "json").exits(0, `"undoneBy"`)
+	u.run("history").exits(0, "undone")
 	u.run("undo", "--dry-run").exits(0, "+          value: calm").lacks("web:bad")
 	u.run("undo", "deploy/web", "--yes").exits(0, "+        image: shop/web:bad")
 	u.run("undo", "--dry-run").exits(0, "-        image: shop/web:bad")
+}
+
+func TestARecreateThatChangedAnAtomicListIsUndone(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	db := u.Create(t, u.ns, `{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: db}, spec: {selector: {matchLabels: {a: b}},
+  template: {metadata: {labels: {a: b}}, spec: {containers: [{name: c, image: i}]}},
+  volumeClaimTemplates: [{metadata: {name: data}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 10Gi}}}}]}}`)
+	u.sed("s/10Gi/20Gi/")
+	u.run("edit", "sts/db", "--yes", "--strategy", "recreate").exits(0)
+	u.run("undo", "sts/db", "--yes", "--strategy", "recreate").exits(0).lacks("volumeMode")
+	u.has(db, "spec.volumeClaimTemplates[0].spec.resources.requests.storage", `"10Gi"`)
 }

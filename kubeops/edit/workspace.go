@@ -187,18 +187,22 @@ func Documents(sources []manifest.Source) ([]*manifest.Document, error) {
 
 var (
 	secretKind = regexp.MustCompile(`(?i)\bkind\W+secrets?\b|\btype\W+(Opaque|kubernetes\.io/)`)
+	anyKind    = regexp.MustCompile(`\bkind"?\s*:`)
+	anyData    = regexp.MustCompile(`\bdata"?\s*:`)
 	stringData = regexp.MustCompile(`(?m)(^|[{,])\s*"?stringData"?\s*:`)
 )
 
 // holdsSecret also finds a Secret in text that does not parse, is misindented, or
-// misspells its kind. In doubt it says yes, which only keeps a draft in memory.
+// misspells or lacks its kind. In doubt it says yes, which only keeps a draft in memory.
 func holdsSecret(text []byte) bool {
 	docs, err := manifest.Parse("", text)
 	if err != nil {
-		return secretKind.Match(text) || bytes.Contains(text, []byte("stringData"))
+		lacksKind := !anyKind.Match(text) && anyData.Match(text)
+		return lacksKind || secretKind.Match(text) || bytes.Contains(text, []byte("stringData"))
 	}
 	return stringData.Match(text) || slices.ContainsFunc(docs, func(doc *manifest.Document) bool {
-		return strings.TrimSuffix(strings.ToLower(doc.Ref().Kind), "s") == "secret"
+		kind := strings.TrimSuffix(strings.ToLower(doc.Ref().Kind), "s")
+		return kind == "secret" || kind == "" && doc.Has(object.Fields("data"))
 	})
 }
 

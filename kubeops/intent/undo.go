@@ -7,6 +7,7 @@ import (
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/owners"
+	"github.com/kamend/kamend/kubeops/schema"
 	"github.com/kamend/kamend/kubeops/secret"
 	"github.com/kamend/kamend/kubeops/text"
 	"github.com/kamend/kamend/kubeops/tidy"
@@ -50,11 +51,25 @@ func (u Undo) Goal(now State) Goal {
 	case u.Action == Recreating:
 		// What the server allocated to the old object was never part of the change.
 		before, after = tidy.Fresh(u.Before, nil, false), tidy.Fresh(u.After, nil, false)
-		u.restoreValues(&g, withHiddenValues(before, u.Before, change.Diff(after, before, nil), nil), after)
+		before = withHiddenValues(before, u.Before, change.Diff(after, before, nil), nil)
+		changed := change.Between(before, after, g.Schema)
+		u.restoreValues(&g, withWholeLists(before, u.Before, changed, g.Schema), withWholeLists(after, u.After, changed, g.Schema))
 	default:
 		u.restoreValues(&g, before, after)
 	}
 	return g
+}
+
+// withWholeLists gives each atomic list that changed its defaults back. Such a
+// list is compared whole, so without them it would differ from the live one.
+func withWholeLists(view, whole object.Object, changed change.Set, s *schema.Schema) object.Object {
+	for _, op := range changed {
+		value, _ := op.Path.Get(whole)
+		if _, isList := value.([]any); isList && isAtomic(s.At(op.Path)) && object.Has(view, op.Path) {
+			view = object.Put(view, op.Path, value)
+		}
+	}
+	return view
 }
 
 func (u Undo) deleteAgain(g *Goal) {
