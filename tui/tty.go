@@ -108,6 +108,10 @@ func (t *tty) SetClipboard(ctx context.Context, text string) tea.Cmd {
 	return func() tea.Msg {
 		sequence := ansi.SetSystemClipboard(text)
 		_, _ = io.WriteString(t.out, sequence) // a terminal that is gone ends the program through its input
+		if os.Getenv("STY") != "" {
+			// GNU screen passes on only what is wrapped, in pieces of under 768 bytes.
+			_, _ = io.WriteString(t.out, ansi.ScreenPassthrough(sequence, 512))
+		}
 		if os.Getenv("TMUX") == "" {
 			return nil
 		}

@@ -135,7 +135,7 @@ func TestReviewForcesAConflict(t *testing.T) {
 	term.Send("p")
 	term.WaitFor("Not pushed")
 	term.Send("o")
-	term.WaitFor("Owners of deployment/web", "helm")
+	term.WaitFor("Field managers of deployment/web", "helm")
 	term.Send(ptytest.Esc)
 	term.WaitFor("✗ conflict")
 	term.Send("f")
@@ -424,6 +424,7 @@ func TestReviewOfSeveralObjectsMasksSecrets(t *testing.T) {
 
 func TestReviewSavesAndCopiesThePatch(t *testing.T) {
 	u := newUser(t)
+	u.vars = append(u.vars, "STY=1.screen")
 	web, term := u.reviewing(newImage)
 	term.WaitFor(reviewIsOK)
 	term.Send("w", ptytest.Enter)
@@ -439,6 +440,9 @@ func TestReviewSavesAndCopiesThePatch(t *testing.T) {
 	}
 	if !strings.Contains(term.Output(), "\x1b]52;c;"+base64.StdEncoding.EncodeToString(patch)) {
 		t.Error("the patch was not sent to the clipboard")
+	}
+	if !strings.Contains(term.Output(), "\x1bP\x1b]52;c;") {
+		t.Error("the patch was not wrapped for GNU screen")
 	}
 	if out, err := u.Kubectl(t, "", "-n", u.ns, "patch", "deploy/web", "--type=json", "--patch-file", path); err != nil {
 		t.Fatal(out)

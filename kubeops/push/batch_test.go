@@ -100,7 +100,7 @@ func TestAPushRefusesEachConfirmationThatIsNotGiven(t *testing.T) {
 	}
 	if want := []string{
 		"This creates configmap/twin in " + r.ns + ". The original stays as it is. []", "The context sandbox is protected. [disk]",
-		"This deletes persistentvolumeclaim/disk. [disk]", "Stored data goes with persistentvolumeclaim/disk. [disk]",
+		"This deletes persistentvolumeclaim/disk. [disk]", "The data in persistentvolumeclaim/disk is deleted with it. [disk]",
 	}; !slices.Equal(asked, want) || r.written() != nil {
 		t.Fatalf("asked %q, and wrote %v", asked, r.written())
 	}

@@ -50,7 +50,7 @@ func (c Confirmation) Statement() string {
 	case c.Risk == ProtectedContext:
 		return "The context " + c.Context + " is protected."
 	case c.Risk == DataLoss:
-		return "Stored data goes with " + c.Ref.String() + "."
+		return "The data in " + c.Ref.String() + " is deleted with it."
 	case c.Action == intent.Recreating:
 		return "This deletes " + c.Ref.String() + ", and creates it anew."
 	}

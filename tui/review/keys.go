@@ -84,8 +84,8 @@ func (m *Model) handlers() []keymap.Handler {
 		d.changes.Next(),
 		d.changes.Back(m.leave),
 		keymap.On(keymap.ShowOwners, func() {
-			m.Request(screen.Open{Model: page.New(m.Env, "Owners of "+name, views.Owners(t.Plan.Live, time.Now(), m.Window.Width))})
-		}).DisabledIf(t.Plan.Live == nil, name+" does not exist yet, so it has no owners."),
+			m.Request(screen.Open{Model: page.New(m.Env, "Field managers of "+name, views.Owners(t.Plan.Live, time.Now(), m.Window.Width))})
+		}).DisabledIf(t.Plan.Live == nil, name+" does not exist yet, so it has no field managers."),
 		keymap.On(keymap.SavePatch, func() { withExport(&m.Base, t, d.revealed, export.askForPath) }).DisabledIf(!hasPatch(t), noPatch(t)),
 		keymap.On(keymap.CopyPatch, func() { withExport(&m.Base, t, d.revealed, export.copy) }).DisabledIf(!hasPatch(t), noPatch(t)),
 		keymap.OnCmd(keymap.Reload, m.prepare).Unlisted(),
