@@ -18,15 +18,13 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kamend/kamend/keymap"
+	"github.com/kamend/kamend/kubeops/strategy"
 	"github.com/kamend/kamend/views"
 )
 
 const maxSize = 64 << 10
 
-var (
-	settings   = []string{"keys", "theme", "strategy", "fieldManager", "protectedContexts"}
-	strategies = []string{"auto", "patch", "server-side", "client-side", "replace", "recreate"}
-)
+var settings = []string{"keys", "theme", "strategy", "fieldManager", "protectedContexts"}
 
 // Config is the user's settings. The zero Config has none.
 type Config struct {
@@ -122,7 +120,7 @@ func (c *Config) set(name, value *yaml.Node) (err error) {
 	case "theme":
 		c.theme, err = oneOf(value, "theme", views.Themes)
 	case "strategy":
-		c.Strategy, err = oneOf(value, "strategy", strategies)
+		c.Strategy, err = oneOf(value, "strategy", strategy.Names())
 	case "fieldManager":
 		c.FieldManager = value.Value
 		if value.Kind != yaml.ScalarNode || len(value.Value) > 128 || strings.ContainsFunc(value.Value, func(r rune) bool { return !unicode.IsPrint(r) }) {
