@@ -96,10 +96,17 @@ func (t *tty) Edit(ctx context.Context, editor *exec.Cmd, done tea.ExecCallback)
 	}, done)
 }
 
+// shortestRelease gives bubbletea's old renderer goroutine time to end. It stops
+// the frame timer as it does, and nothing waits for it. If an editor returns
+// first, it stops the timer of its successor, and nothing is ever drawn again.
+const shortestRelease = 100 * time.Millisecond
+
 func (t *tty) Release(run func() error, done tea.ExecCallback) tea.Cmd {
 	return tea.Exec(execFunc(func() error {
 		t.released.Store(true)
 		defer t.released.Store(false)
+		settled := time.After(shortestRelease)
+		defer func() { <-settled }()
 		return run()
 	}), done)
 }
