@@ -33,7 +33,7 @@ func browse(t *testing.T, keys keymap.Map, names ...string) browser {
 	for _, name := range names {
 		b.objects[name] = b.Create(t, ns, fmt.Sprintf("{apiVersion: v1, kind: ConfigMap, metadata: {name: %s}, data: {mode: calm}}", name))
 	}
-	b.Program = tuitest.Start(t, tui.Options{Client: tuitest.Connect(t, b.Kubeconfig, ns), Keys: keys}, tui.Browse("cm", cluster.Query{Namespace: ns}))
+	b.Program = tuitest.Start(t, tui.Options{Client: tuitest.Connect(t, sandboxtest.CacheDir(t), b.Kubeconfig, ns), Keys: keys}, tui.Browse("cm", cluster.Query{Namespace: ns}))
 	b.Editor = func(buffer string) string { return strings.ReplaceAll(buffer, "calm", "loud") }
 	return b
 }

@@ -36,7 +36,7 @@ func must(t *testing.T, err error) {
 func connect(t *testing.T, kubeconfig string, adjust ...func(*genericclioptions.ConfigFlags)) *cluster.Client {
 	t.Helper()
 	flags := genericclioptions.NewConfigFlags(false)
-	flags.KubeConfig, flags.CacheDir = &kubeconfig, new(t.TempDir())
+	flags.KubeConfig, flags.CacheDir = &kubeconfig, sandboxtest.CacheDir(t)
 	for _, f := range adjust {
 		f(flags)
 	}

@@ -37,7 +37,7 @@ func must[T any](v T, err error) T {
 func newWorkspace(t testing.TB, kubeconfig string) Workspace {
 	t.Setenv("XDG_STATE_HOME", t.TempDir())
 	flags := genericclioptions.NewConfigFlags(false)
-	flags.KubeConfig, flags.CacheDir = &kubeconfig, new(t.TempDir())
+	flags.KubeConfig, flags.CacheDir = &kubeconfig, sandboxtest.CacheDir(t)
 	return NewWorkspace(must(cluster.Connect(flags, false)))
 }
 

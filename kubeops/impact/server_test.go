@@ -27,7 +27,7 @@ template: {metadata: {labels: {app: web}}, spec: {nodeSelector: {a: b, c: d}, co
 
 func connect(t *testing.T, kubeconfig string) *cluster.Client {
 	flags := genericclioptions.NewConfigFlags(false)
-	flags.KubeConfig, flags.CacheDir = &kubeconfig, new(t.TempDir())
+	flags.KubeConfig, flags.CacheDir = &kubeconfig, sandboxtest.CacheDir(t)
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	return must(cluster.Connect(flags, true))
 }

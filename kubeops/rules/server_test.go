@@ -45,7 +45,7 @@ func openLab(t *testing.T, name string) *lab {
 	}
 	l := labs[name]
 	flags := genericclioptions.NewConfigFlags(false)
-	flags.KubeConfig, flags.CacheDir = &l.env.Kubeconfig, new(t.TempDir())
+	flags.KubeConfig, flags.CacheDir = &l.env.Kubeconfig, sandboxtest.CacheDir(t)
 	l.client = must(cluster.Connect(flags, false))
 	return l
 }

@@ -40,7 +40,7 @@ type rig struct {
 func newRig(t *testing.T) *rig {
 	r := &rig{t: t, Env: sandboxtest.Shared(t)}
 	r.ns = r.Namespace(t)
-	r.options.Client = tuitest.Connect(t, r.Kubeconfig, r.ns)
+	r.options.Client = tuitest.Connect(t, sandboxtest.CacheDir(t), r.Kubeconfig, r.ns)
 	return r
 }
 

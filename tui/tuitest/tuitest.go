@@ -21,12 +21,12 @@ import (
 	"github.com/kamend/kamend/tui/screen/screentest"
 )
 
-// Connect returns a client, and gives the test folders of its own for drafts, history and caches.
-func Connect(t *testing.T, kubeconfig, namespace string) *cluster.Client {
+// Connect returns a client, and gives the test a folder of its own for drafts and history.
+func Connect(t *testing.T, cacheDir *string, kubeconfig, namespace string) *cluster.Client {
 	t.Helper()
 	t.Setenv("XDG_STATE_HOME", t.TempDir())
 	flags := genericclioptions.NewConfigFlags(false)
-	flags.KubeConfig, flags.Namespace, flags.CacheDir = &kubeconfig, &namespace, new(t.TempDir())
+	flags.KubeConfig, flags.Namespace, flags.CacheDir = &kubeconfig, &namespace, cacheDir
 	client, err := cluster.Connect(flags, false)
 	if err != nil {
 		t.Fatal(err)

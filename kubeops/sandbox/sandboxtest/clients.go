@@ -2,6 +2,7 @@ package sandboxtest
 
 import (
 	"errors"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -89,4 +90,16 @@ func (e *Env) grant(t testing.TB, user, ns string, rules []rbacv1.PolicyRule) {
 		}
 		return err
 	})
+}
+
+// CacheDir returns an empty folder for a client's caches. A schema that nobody
+// waited for may be saved as the test ends, which would fail a t.TempDir's removal.
+func CacheDir(t testing.TB) *string {
+	t.Helper()
+	dir, err := os.MkdirTemp("", "kamend-cache-")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	return &dir
 }
