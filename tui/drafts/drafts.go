@@ -17,13 +17,11 @@ import (
 
 // Model is the table of drafts.
 type Model struct {
-	screen.Base
+	screen.Loader
 	workspace edit.Workspace
 	drafts    []store.Listed
-	// loads counts the loads that were started, and loaded is the last that came in.
-	loads, loaded int
-	table         views.Table
-	page          views.Page
+	table     views.Table
+	page      views.Page
 }
 
 type (
@@ -38,7 +36,7 @@ type (
 // New returns the table of drafts.
 func New(env screen.Env) *Model {
 	return &Model{
-		Base: screen.Base{Env: env}, workspace: edit.NewWorkspace(env.Client),
+		Loader: screen.Loader{Base: screen.Base{Env: env}}, workspace: edit.NewWorkspace(env.Client),
 		table: views.Table{Title: "Drafts", Empty: "Every edit was pushed or given up."},
 	}
 }
@@ -64,22 +62,11 @@ func Discard(on *screen.Base, id string) {
 func (m *Model) Init() tea.Cmd { return m.load() }
 
 func (m *Model) load() tea.Cmd {
-	m.loads++
-	workspace, load := m.workspace, m.loads
+	workspace, load := m.workspace, m.StartLoad()
 	return func() tea.Msg {
 		drafts, damaged := workspace.Store.Drafts()
 		return loadedMsg{load, drafts, damaged}
 	}
-}
-
-func (m *Model) loading() bool { return m.loaded < m.loads }
-
-// State implements screen.Model.
-func (m *Model) State() screen.State { return screen.State{Loading: m.loading()} }
-
-// Waits implements screen.Model.
-func (m *Model) Waits(action keymap.Action) bool {
-	return m.loading() && action != keymap.Back && action != keymap.GoTo
 }
 
 // Bindings implements screen.Model.
@@ -115,8 +102,9 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.KeyMsg:
 		cmd = m.Press(m.Bindings(), msg, m.table.Filter.Type)
 	case loadedMsg:
-		if msg.load == m.loads {
-			m.loaded, m.drafts, m.table.Damaged = msg.load, msg.drafts, msg.damaged
+		latest := m.FinishLoad(msg.load)
+		if latest {
+			m.drafts, m.table.Damaged = msg.drafts, msg.damaged
 		}
 	case discardMsg:
 		Discard(&m.Base, msg.id)
@@ -132,7 +120,7 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 // View implements tea.Model.
 func (m *Model) View() string {
 	p := m.page
-	if m.loaded == 0 {
+	if !m.HasLoaded() {
 		p.Body = m.LoadingBody("Loading")
 	}
 	return m.Draw(p)

@@ -20,14 +20,12 @@ const wideFrom = 130
 
 // Model is the table of pushes.
 type Model struct {
-	screen.Base
+	screen.Loader
 	// of is the object whose pushes are listed, or nil for all.
 	of      *object.Ref
 	records []store.Record
-	// loads counts the loads that were started, and loaded is the last that came in.
-	loads, loaded int
-	table         views.Table
-	page          views.Page
+	table   views.Table
+	page    views.Page
 }
 
 type (
@@ -42,7 +40,7 @@ type (
 
 // New returns the table of the pushes to one object, or with no target to any.
 func New(env screen.Env, target *cluster.Target) *Model {
-	m := &Model{Base: screen.Base{Env: env}, table: views.Table{Title: "History", Empty: "No pushes are on record in this cluster."}}
+	m := &Model{Loader: screen.Loader{Base: screen.Base{Env: env}}, table: views.Table{Title: "History", Empty: "No pushes are on record in this cluster."}}
 	if target != nil {
 		m.of = new(target.Ref())
 		m.table.Title, m.table.Empty = "History of "+m.of.String(), "No push to "+m.of.String()+" is on record."
@@ -60,22 +58,11 @@ func (m *Model) Init() tea.Cmd {
 }
 
 func (m *Model) load() tea.Cmd {
-	m.loads++
-	env, of, load := m.Env, m.of, m.loads
+	env, of, load := m.Env, m.of, m.StartLoad()
 	return func() tea.Msg {
 		records, damaged := edit.NewWorkspace(env.Client).History().Records(of)
 		return loadedMsg{load, records, damaged}
 	}
-}
-
-func (m *Model) loading() bool { return m.loaded < m.loads }
-
-// State implements screen.Model.
-func (m *Model) State() screen.State { return screen.State{Loading: m.loading()} }
-
-// Waits implements screen.Model.
-func (m *Model) Waits(action keymap.Action) bool {
-	return m.loading() && action != keymap.Back && action != keymap.GoTo
 }
 
 // Bindings implements screen.Model.
@@ -98,8 +85,9 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.KeyMsg:
 		cmd = m.Press(m.Bindings(), msg, m.table.Filter.Type)
 	case loadedMsg:
-		if msg.load == m.loads {
-			m.loaded, m.records, m.table.Damaged = msg.load, msg.records, msg.damaged
+		latest := m.FinishLoad(msg.load)
+		if latest {
+			m.records, m.table.Damaged = msg.records, msg.damaged
 		}
 	case screen.Undo:
 		m.Request(msg)
@@ -114,7 +102,7 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 // View implements tea.Model.
 func (m *Model) View() string {
 	p := m.page
-	if m.loaded == 0 {
+	if !m.HasLoaded() {
 		p.Body = m.LoadingBody("Loading")
 	}
 	return m.Draw(p)
