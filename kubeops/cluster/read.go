@@ -46,6 +46,17 @@ func (c *Client) request(verb string, t Target) *rest.Request {
 	return r
 }
 
+// selecting starts a request for the objects that q selects.
+func (c *Client) selecting(t Type, q Query) *rest.Request {
+	r := c.request(http.MethodGet, Target{Type: t, Namespace: q.Namespace})
+	for name, selector := range map[string]string{"labelSelector": q.Labels, "fieldSelector": q.Fields} {
+		if selector != "" {
+			r.Param(name, selector)
+		}
+	}
+	return r
+}
+
 func (c *Client) do(ctx context.Context, r *rest.Request) (Reply, error) {
 	result, err := c.exchange(ctx, r)
 	var reply Reply
@@ -103,11 +114,9 @@ func (c *Client) Names(ctx context.Context, t Type, q Query) ([]string, error) {
 func (c *Client) list(ctx context.Context, t Type, q Query, accept string) ([]object.Object, error) {
 	var all []object.Object
 	for next := ""; ; {
-		r := c.request(http.MethodGet, Target{Type: t, Namespace: q.Namespace}).SetHeader("Accept", accept).Param("limit", "500")
-		for name, v := range map[string]string{"labelSelector": q.Labels, "fieldSelector": q.Fields, "continue": next} {
-			if v != "" {
-				r.Param(name, v)
-			}
+		r := c.selecting(t, q).SetHeader("Accept", accept).Param("limit", "500")
+		if next != "" {
+			r.Param("continue", next)
 		}
 		page, err := c.do(ctx, r)
 		if err != nil {
