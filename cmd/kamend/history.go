@@ -103,10 +103,10 @@ that had them.`,
 			return c.takeUp(cmd.Context(), args, "push", edit.Workspace.Undo, func(workspace edit.Workspace, of *object.Ref) string {
 				workspace.History().Settle(cmd.Context())
 				records, _ := workspace.History().Records(of)
-				if of != nil && len(records) > 0 {
-					return records[0].ID
-				}
 				latest, _ := history.LatestStanding(records)
+				if of != nil {
+					latest, _ = history.Latest(records)
+				}
 				return latest.ID
 			})
 		},

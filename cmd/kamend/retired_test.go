@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/sandbox/link"
 	"github.com/kamend/kamend/kubeops/sandbox/sandboxtest"
 )
 
@@ -34,6 +35,7 @@ func (u *user) awaitDiscovery(version string, namespaced bool) {
 func TestATypeIsFollowedWhenItsVersionOrScopeChanges(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
+	proxy := u.viaLink()
 	definition := u.Apply(t, "", "test", u.gadgets("Namespaced", map[string]bool{"v1": true}))
 	u.awaitDiscovery("v1", true)
 	gadgets := "gadgets." + u.ns + ".example"
@@ -44,10 +46,18 @@ func TestATypeIsFollowedWhenItsVersionOrScopeChanges(t *testing.T) {
 	u.sed("s/colour: red/colour: blue/")
 	u.run("edit", gadgets+"/g", "--dry-run").exits(0)
 
+	late := object.With(u.Create(t, u.ns, strings.Replace(document, "name: g", "name: late", 1)), u.ns+".example/v2", "apiVersion")
+	deliver := proxy.DeliverLate(link.Writes)
+	u.run("edit", gadgets+"/late", "--yes").exits(3)
+	deliver()
+
 	u.Apply(t, "", "test", u.gadgets("Namespaced", map[string]bool{"v1": false, "v2": true}))
 	u.awaitDiscovery("v2", true)
 	u.run("get", gadgets+"/g").exits(0, ".example/v2")
 	u.pipe(document, "diff", "-f", "-").exits(2, "it serves Gadget as "+u.ns+".example/v2")
+	u.run("history").exits(0).lacks("unknown")
+	u.run("undo", gadgets+"/late", "--yes").exits(0)
+	u.has(late, "spec.colour", `"red"`)
 	u.run("undo", gadgets+"/g", "--yes").exits(0)
 	u.has(gadget, "spec", `{"size": 1, "colour": "red"}`)
 	u.run("resume", gadgets+"/g", "--yes").exits(0)

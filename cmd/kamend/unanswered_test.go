@@ -61,8 +61,11 @@ func TestAWriteThatNeverArrivedLeavesTheHistoryOnceItIsMadeAgain(t *testing.T) {
 
 // signalAfterTheWrite runs kamend, and signals it between the server's commit and its answer.
 func (u *user) signalAfterTheWrite(signal syscall.Signal, args ...string) (exitStatus int) {
-	proxy, started := u.viaLink(), make(chan struct{})
-	cmd := u.command(args...)
+	return u.signalVia(u.viaLink(), signal, args...)
+}
+
+func (u *user) signalVia(proxy *link.Proxy, signal syscall.Signal, args ...string) (exitStatus int) {
+	cmd, started := u.command(args...), make(chan struct{})
 	proxy.After(link.Writes, func() {
 		<-started
 		_ = cmd.Process.Signal(signal)
@@ -95,6 +98,18 @@ func TestAPushCanBeUndoneAfterKill9(t *testing.T) {
 	u.signalAfterTheWrite(syscall.SIGKILL, "edit", "secret/s", "--yes")
 	u.run("undo", "secret/s", "--yes").exits(0).lacks("hunter")
 	u.has(secret, "data", `{"a": "aHVudGVyMg=="}`)
+}
+
+func TestUndoPassesOverWritesThatNeverArrived(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	proxy := u.viaLink()
+	u.apply(webDeployment).exits(0)
+	batch := "{apiVersion: v1, kind: ConfigMap, metadata: {name: c}}\n---\n" + strings.Replace(webDeployment, "web:1.4", "web:1.5", 1)
+	u.signalVia(proxy, syscall.SIGKILL, "apply", "-f", u.file("all.yaml", batch), "--yes")
+	u.has(u.named("apps/v1", "Deployment", "web"), webImage, `"shop/web:1.4"`)
+	u.run("undo", "--dry-run").exits(0, "-kind: ConfigMap", "has not arrived").lacks("unchanged", "Pushed with it")
+	u.run("undo", "deploy/web", "--dry-run").exits(0, "-kind: Deployment")
 }
 
 func TestAPushThatCompletesAfterASignalSucceeds(t *testing.T) {

@@ -47,10 +47,21 @@ func markUndone(records []store.Record) {
 	}
 }
 
-// LatestStanding returns the newest record that is neither undone nor an undo,
+// Latest returns the newest record but for writes that were found not to have arrived.
+func Latest(records []store.Record) (store.Record, bool) {
+	return first(records, func(r store.Record) bool { return !r.NotArrived })
+}
+
+// LatestStanding is Latest among the records that are neither undone nor an undo,
 // so that undoing again and again goes further back.
 func LatestStanding(records []store.Record) (store.Record, bool) {
-	i := slices.IndexFunc(records, func(r store.Record) bool { return r.UndoneBy == "" && r.Undoes == "" })
+	return first(records, func(r store.Record) bool { return stands(r) && r.Undoes == "" })
+}
+
+func stands(r store.Record) bool { return !r.NotArrived && r.UndoneBy == "" }
+
+func first(records []store.Record, fits func(store.Record) bool) (store.Record, bool) {
+	i := slices.IndexFunc(records, fits)
 	if i < 0 {
 		return store.Record{}, false
 	}

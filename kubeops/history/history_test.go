@@ -20,7 +20,7 @@ func TestSettle(t *testing.T) {
 		want    string
 	}{
 		"it arrived":                 {"update", changed, false, "pushed"},
-		"it may still come":          {"update", old, false, "unknown, unsettled"},
+		"it may still come":          {"update", old, false, "unknown, unsettled, not arrived"},
 		"it never came":              {"update", old, true, "removed"},
 		"someone wrote over it":      {"update", web("web:1", "web:9", `"7"`, `"9"`), true, "unknown"},
 		"a recreate that finished":   {"recreate", remade, false, "pushed"},
@@ -30,12 +30,15 @@ func TestSettle(t *testing.T) {
 	} {
 		seen := observation{final: c.final}
 		seen.state.Live, seen.state.Schema = c.current, objecttest.DeploymentSchema()
-		r, keep := settle(store.Record{Action: c.action, FieldManager: "kamend", Result: "unknown", Unsettled: true, Before: old, After: changed}, seen)
+		r, keep := settle(store.Record{Action: c.action, FieldManager: "kamend", Result: "unknown", Unsettled: true, NotArrived: true, Before: old, After: changed}, seen)
 		got := r.Result
 		if !keep {
 			got = "removed"
 		} else if r.Unsettled {
 			got += ", unsettled"
+		}
+		if keep && r.NotArrived {
+			got += ", not arrived"
 		}
 		if got != c.want || got == "pushed" && r.UID != object.UID(c.current) {
 			t.Errorf("%s: %s under the uid %q, want %s", name, got, r.UID, c.want)

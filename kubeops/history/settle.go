@@ -83,16 +83,20 @@ type observation struct {
 // observe reads a record's object. If the user has pushed to it since, what that
 // push found is the better witness: the object now shows both.
 func (h History) observe(ctx context.Context, r store.Record, later []store.Record) (seen observation, err error) {
-	kind, err := h.Client.TypeOf(ctx, r.Object.GVK())
+	ref, err := h.servedRef(ctx, r)
 	if err != nil {
 		return seen, err
 	}
-	seen.state = intent.State{Subject: intent.Subject{Ref: r.Object, Subresource: r.Subresource}, HasStatus: kind.Has("status")}
+	kind, err := h.Client.TypeOf(ctx, ref.GVK())
+	if err != nil {
+		return seen, err
+	}
+	seen.state = intent.State{Subject: intent.Subject{Ref: ref, Subresource: r.Subresource}, HasStatus: kind.Has("status")}
 	seen.state.Schema, _ = push.NewCluster(h.Client).SchemaOf(ctx, seen.state.Subject) // without one, a list is compared whole
 	for _, next := range slices.Backward(later) {
-		if next.Object == r.Object && next.Subresource == r.Subresource && !next.Unsettled {
+		if (next.Object == r.Object || next.Object == ref) && next.Subresource == r.Subresource && !next.Unsettled {
 			whole, err := h.Store.Lookup(next.ID)
-			seen.state.Live, seen.final = whole.Before, true
+			seen.state.Live, seen.final = cluster.InVersion(whole.Before, r.Object), true
 			return seen, err
 		}
 	}
@@ -100,7 +104,7 @@ func (h History) observe(ctx context.Context, r store.Record, later []store.Reco
 	if apierrors.IsNotFound(err) {
 		live, err = nil, nil
 	}
-	seen.state.Live, seen.final = secret.Mask(live), time.Since(r.Time) > inFlight
+	seen.state.Live, seen.final = secret.Mask(cluster.InVersion(live, r.Object)), time.Since(r.Time) > inFlight
 	return seen, err
 }
 
@@ -113,6 +117,7 @@ func settle(r store.Record, seen observation) (_ store.Record, keep bool) {
 		return verdict.Arrival(w, current)
 	}
 	var fate verdict.Fate
+	r.NotArrived = false
 	switch {
 	case r.Action != string(intent.Recreating):
 		fate = arrival(r.Before, r.After)
@@ -136,6 +141,7 @@ func settle(r store.Record, seen observation) (_ store.Record, keep bool) {
 	case verdict.Unclear:
 		r.Result, r.Unsettled = string(report.Unknown), !seen.final
 	default:
+		r.NotArrived = true
 		return r, !seen.final
 	}
 	return r, true

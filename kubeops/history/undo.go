@@ -32,11 +32,7 @@ func (h History) Undo(ctx context.Context, r store.Record) (intent.Undo, error) 
 	case r.Result == string(report.Failed) && r.Unsettled:
 		u.After = nil // a recreate that has deleted, and not created
 	}
-	last := r.After
-	if last == nil {
-		last = r.Before
-	}
-	ref, err := h.Client.ServedRef(ctx, r.Object, last)
+	ref, err := h.servedRef(ctx, r)
 	if err != nil {
 		return u, err
 	}
@@ -53,19 +49,41 @@ func (h History) Undo(ctx context.Context, r store.Record) (intent.Undo, error) 
 	return u, nil
 }
 
+// servedRef names a record's object in a version that the server still serves.
+func (h History) servedRef(ctx context.Context, r store.Record) (object.Ref, error) {
+	last := r.After
+	if last == nil {
+		last = r.Before
+	}
+	ref, err := h.Client.ServedRef(ctx, r.Object, last)
+	if err != nil && r.Unsettled && r.Before != nil {
+		return h.Client.ServedRef(ctx, r.Object, r.Before)
+	}
+	return ref, err
+}
+
 func describe(r store.Record, records []store.Record) string {
 	said := fmt.Sprintf("This undoes push %s, made %s ago.", r.ID, duration.HumanDuration(time.Since(r.Time)))
-	if r.Result == string(report.Unknown) {
+	if r.NotArrived {
+		said += " That push has not arrived."
+	} else if r.Result == string(report.Unknown) {
 		said += " It is not known whether that push arrived."
 	}
-	var others []object.Ref
+	var others, missing []object.Ref
 	for _, other := range records {
-		if r.Batch != "" && other.Batch == r.Batch && other.ID != r.ID && other.UndoneBy == "" {
+		switch {
+		case other.ID == r.ID:
+		case other.NotArrived && !other.Time.Before(r.Time):
+			missing = append(missing, other.Object)
+		case r.Batch != "" && other.Batch == r.Batch && stands(other):
 			others = append(others, other.Object)
 		}
 	}
 	if others != nil {
 		said += " Pushed with it, and to be undone one by one: " + text.ListOf(others) + "."
+	}
+	if missing != nil {
+		said += " The push to " + text.ListOf(missing) + " has not arrived, so there is nothing of it to undo."
 	}
 	return said
 }

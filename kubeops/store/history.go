@@ -40,6 +40,8 @@ type Record struct {
 	// Unsettled says that the write got no answer, and that the cluster has yet to
 	// show whether it arrived. After is then what it would store.
 	Unsettled bool `json:"unsettled,omitempty"`
+	// NotArrived says that an unsettled write was not in the cluster at the last look.
+	NotArrived bool `json:"notArrived,omitempty"`
 	// Redacted says that a Secret's values were taken out.
 	Redacted bool `json:"redacted,omitempty"`
 	// Batch is shared by the records of objects that were pushed together.
