@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kamend/kamend/kubeops/sandbox"
+	"github.com/kamend/kamend/kubeops/sandbox/nodes"
 	"github.com/kamend/kamend/testdata/shop"
 )
 
@@ -24,14 +25,16 @@ func openShop(ctx context.Context, cluster *sandbox.Cluster) error {
 	if err := applyServerSide(ctx, cluster, "platform", shop.Platform); err != nil {
 		return err
 	}
-	if err := startNodes(ctx, cluster.Client); err != nil {
+	standIn, err := nodes.Start(ctx, cluster)
+	if err != nil {
 		return err
 	}
+	standIn.Serve(context.WithoutCancel(ctx), metav1.NamespaceAll, "") // the command may well survive an interrupt
 	if err := applyServerSide(ctx, cluster, "helm", shop.Helm); err != nil {
 		return err
 	}
 	// This is the autoscaler's own first move, made now so that it is not awaited.
-	_, err := cluster.Client.AppsV1().Deployments(shop.Namespace).Patch(ctx, "web", types.MergePatchType,
+	_, err = cluster.Client.AppsV1().Deployments(shop.Namespace).Patch(ctx, "web", types.MergePatchType,
 		[]byte(`{"spec":{"replicas":3}}`), metav1.PatchOptions{FieldManager: "kube-controller-manager"}, "scale")
 	if err != nil {
 		return err

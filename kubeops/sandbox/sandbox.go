@@ -1,5 +1,6 @@
 // Package sandbox runs a real Kubernetes control plane on loopback, for the
-// demo, the tests and the benchmarks. It has no kubelet and no scheduler.
+// demo, the tests and the benchmarks. It has no kubelet and no scheduler, for
+// which package nodes stands in.
 package sandbox
 
 import (
@@ -60,6 +61,7 @@ type Cluster struct {
 	guard     *guard
 	log       *os.File
 	resources sync.Map // schema.GroupVersionKind to metav1.APIResource
+	onStop    []func()
 }
 
 // Start returns once the cluster is ready for use. On Unix, its processes and
@@ -188,9 +190,15 @@ func (c *Cluster) Restart(ctx context.Context) error {
 	return c.awaitReady(ctx)
 }
 
+// OnStop has Stop call stop first, while the server still answers.
+func (c *Cluster) OnStop(stop func()) { c.onStop = append(c.onStop, stop) }
+
 // Stop ends the cluster's processes and removes its files. The data is thrown
 // away, so nothing is given time to shut down in good order.
 func (c *Cluster) Stop() error {
+	for _, stop := range c.onStop {
+		stop()
+	}
 	if c.guard != nil {
 		c.guard.release()
 	}

@@ -1,21 +1,3 @@
-apiVersion: v1
-kind: Node
-metadata:
-  name: node-a
-  labels:
-    kubernetes.io/hostname: node-a
-    kubernetes.io/os: linux
-    topology.kubernetes.io/zone: west-1a
----
-apiVersion: v1
-kind: Node
-metadata:
-  name: node-b
-  labels:
-    kubernetes.io/hostname: node-b
-    kubernetes.io/os: linux
-    topology.kubernetes.io/zone: west-1b
----
 apiVersion: storage.k8s.io/v1
 kind: StorageClass
 metadata:

@@ -14,6 +14,7 @@ import (
 
 	"github.com/kamend/kamend/kubeops/sandbox"
 	"github.com/kamend/kamend/kubeops/sandbox/binaries"
+	"github.com/kamend/kamend/kubeops/sandbox/nodes"
 )
 
 // An Env is a cluster under test. Config, Kubeconfig, Minor and Client come
@@ -22,7 +23,8 @@ type Env struct {
 	*sandbox.Cluster
 
 	shared bool
-	serial atomic.Int64
+	serial *atomic.Int64 // one for all the Envs of a cluster
+	nodes  *nodes.Nodes  // set by WithNodes
 }
 
 // finder is made before any test can change HOME or PATH.
@@ -108,7 +110,7 @@ func start(o sandbox.Options) (*Env, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Env{Cluster: cluster}, nil
+	return &Env{Cluster: cluster, serial: new(atomic.Int64)}, nil
 }
 
 // Restart kills the API server and waits until it is back on the same port.

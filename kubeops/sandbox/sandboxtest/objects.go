@@ -19,6 +19,14 @@ const fixtureManager = "fixture"
 // Namespace makes a namespace, with its default ServiceAccount, and returns its name.
 func (e *Env) Namespace(t testing.TB) string {
 	t.Helper()
+	if e.nodes != nil {
+		return e.NamespaceRunning(t, "")
+	}
+	return e.newNamespace(t)
+}
+
+func (e *Env) newNamespace(t testing.TB) string {
+	t.Helper()
 	name := e.uniqueName("test")
 	must(t, e.CreateNamespace(background, name))
 	return name
