@@ -18,6 +18,8 @@ const splitFrom = 140
 // zero Changes is empty and ready.
 type Changes struct {
 	diffs []*Diff
+	// summary stands before the diffs. It may be nil.
+	summary *Summary
 	// flipped turns the window's own choice of side by side around.
 	flipped, unfolded bool
 	// sought is a finding that the next layout brings into sight.
@@ -34,6 +36,9 @@ type Changes struct {
 
 // SetDiffs replaces the diffs, and keeps the place.
 func (c *Changes) SetDiffs(diffs ...*Diff) { c.diffs, c.laid = diffs, layout{} }
+
+// SetSummary puts a summary, or with nil none, before the diffs.
+func (c *Changes) SetSummary(s *Summary) { c.summary, c.laid = s, layout{} }
 
 // Seek brings a finding into sight.
 func (c *Changes) Seek(f finding.Finding) { c.sought = &f }
@@ -134,6 +139,12 @@ func (c *Changes) makeRows(o layout) {
 		place = c.rows[top]
 	}
 	c.laid, c.query, c.rows, c.picked = o, c.pager.query, nil, 0
+	if c.summary != nil {
+		c.rows = c.summary.rows(o)
+		for _, l := range []Line{nil, rule(Text(Muted, "Each object in full"), nil, o.width)} {
+			c.rows = append(c.rows, diffRow{text: l, line: len(c.rows), inSummary: true})
+		}
+	}
 	for i, d := range c.diffs {
 		if i > 0 {
 			c.rows = append(c.rows, diffRow{diff: i, line: unplaced})
@@ -149,8 +160,19 @@ func (c *Changes) makeRows(o layout) {
 	}
 	c.pager.SetLines(lines)
 	if top > 0 {
-		c.pager.ScrollTo(slices.IndexFunc(c.rows, func(r diffRow) bool { return r.diff > place.diff || r.diff == place.diff && r.line >= place.line }))
+		c.pager.ScrollTo(slices.IndexFunc(c.rows, place.isReachedBy))
 	}
+}
+
+// isReachedBy reports whether a row, which may be of another layout, is at r or after it.
+func (r diffRow) isReachedBy(other diffRow) bool {
+	switch {
+	case r.inSummary != other.inSummary:
+		return r.inSummary
+	case r.inSummary || r.diff == other.diff:
+		return other.line >= r.line
+	}
+	return other.diff > r.diff
 }
 
 // findWrapped adds the matches that the pager misses because a line breaks in them.

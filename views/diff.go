@@ -22,6 +22,8 @@ type Diff struct {
 	// findings and marks are by index into lines. Findings at no line are under unplaced.
 	findings map[int][]finding.Finding
 	marks    map[int]string
+	// firstDrawn is the index of the first line that has rows.
+	firstDrawn int
 }
 
 const unplaced = -1
@@ -170,6 +172,19 @@ func (d *Diff) enclosing(i int) string {
 		}
 	}
 	return path.String()
+}
+
+// placeAhead names where the first change or remark from line i on is.
+func (d *Diff) placeAhead(i int) string {
+	if d.firstDrawn > 0 {
+		return "" // its paths start at a line that is not drawn
+	}
+	for at := i; at < len(d.lines); at++ {
+		if !isSame(d.lines[at]) || d.findings[at] != nil || d.marks[at] != "" {
+			return d.enclosing(at)
+		}
+	}
+	return d.enclosing(i)
 }
 
 // kept says which lines stay when the rest are folded: those near a change or a remark.

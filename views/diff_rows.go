@@ -16,11 +16,21 @@ type layout struct {
 	split, unfolded bool
 }
 
+// wrap breaks prose to the layout's width, and indents its later rows.
+func (o layout) wrap(l Line, hang int) []Line {
+	if o.width == 0 {
+		return []Line{l}
+	}
+	return l.WrapWords(o.width, Indent(hang))
+}
+
 // diffRow is one row of a drawn Diff.
 type diffRow struct {
 	text Line
 	// diff and line say where the row is from, whatever the layout.
 	diff, line int
+	// inSummary rows come before all others. Their diff is that of the first object that they are about.
+	inSummary bool
 	// stop is set where a change or a finding starts.
 	stop    bool
 	finding *finding.Finding
@@ -63,13 +73,16 @@ func (d *Diff) rows(o layout) (rows []diffRow) {
 	folded, changing := 0, false
 	for _, pair := range pairs {
 		line := max(pair[0], pair[1])
+		if line < d.firstDrawn {
+			continue
+		}
 		if !keep[line] && !o.unfolded {
 			folded, changing = folded+1, false
 			continue
 		}
 		if folded > 0 {
 			// The row's first line follows the folded ones.
-			add(line-1, false, nil, fold(folded, d.enclosing(line), o.width)...)
+			add(line-1, false, nil, fold(folded, d.placeAhead(line), o.width)...)
 		}
 		changed := !isSame(d.lines[line])
 		first := len(rows)
@@ -104,10 +117,10 @@ func (d *Diff) pairs(split bool) [][2]int {
 
 func (d *Diff) pairRows(pair [2]int, o layout) []Line {
 	if !o.split {
-		return d.lineRows(pair[0], o.width)
+		return d.lineRows(pair[0], o.width, o.unfolded)
 	}
 	half := (o.width - 3) / 2
-	left, right := d.lineRows(pair[0], half), d.lineRows(pair[1], half)
+	left, right := d.lineRows(pair[0], half, o.unfolded), d.lineRows(pair[1], half, o.unfolded)
 	rows := make([]Line, max(len(left), len(right)))
 	for i := range rows {
 		rows[i] = Join(rowAt(left, i).Fit(half).Add(Muted, " │ "), rowAt(right, i))
@@ -116,19 +129,24 @@ func (d *Diff) pairRows(pair [2]int, o layout) []Line {
 }
 
 // lineRows draws a line behind its sign, which each of its rows repeats.
-func (d *Diff) lineRows(i, width int) []Line {
+func (d *Diff) lineRows(i, width int, whole bool) []Line {
 	if i < 0 {
 		return nil
 	}
 	line := d.lines[i]
 	s := signs[line.Op]
 	var l Line
+	// A line that resembles no other is a change from end to end.
+	whole = whole || len(line.Text) < longLine || !isSame(line) && line.Changed == nil
 	for _, segment := range line.Segments() {
-		style := s.tone
-		if segment.Changed {
-			style |= Inverse
+		switch {
+		case segment.Changed:
+			l = append(l, Text(s.tone|Inverse, segment.Text)...)
+		case whole:
+			l = append(l, Text(s.tone, segment.Text)...)
+		default:
+			l = append(l, abridge(s.tone, segment.Text)...)
 		}
-		l = append(l, Text(style, segment.Text)...)
 	}
 	if mark := d.marks[i]; mark != "" {
 		l = l.Add(Warn, "  # "+mark)
@@ -140,6 +158,20 @@ func (d *Diff) lineRows(i, width int) []Line {
 	sign = sign.Add(Plain, " ")
 	indent := len(line.Text) - len(strings.TrimLeft(line.Text, " -"))
 	return Join(sign, l).Wrap(width, Join(sign, Indent(min(indent, width/4))).Add(Muted, "↪ "))
+}
+
+// longLine is the length from which a line is shown without most of what stays the same in it.
+const longLine = 400
+
+// abridge keeps the two ends of a long text, and counts what is between them.
+func abridge(style Style, s string) Line {
+	const end, leastSaved = 30, 40
+	runes := []rune(s)
+	left := len(runes) - 2*end
+	if left < leastSaved {
+		return Text(style, s)
+	}
+	return Text(style, string(runes[:end])).Add(Muted, " ⋯ "+text.Count(left, "character")+" ⋯ ").Add(style, string(runes[end+left:]))
 }
 
 // fold stands for lines that are left out, and names the place after them.
@@ -175,8 +207,12 @@ func findingLine(f finding.Finding, withPath bool) Line {
 }
 
 func findingRows(f finding.Finding, withPath bool, width int) []Line {
-	tone, _ := severity(f.Severity)
-	l := findingLine(f, withPath)
+	return barred(f.Severity, findingLine(f, withPath), width)
+}
+
+// barred wraps a finding's line behind a bar in its tone.
+func barred(s finding.Severity, l Line, width int) []Line {
+	tone, _ := severity(s)
 	if width == 0 {
 		return []Line{Join(Indent(2), l)}
 	}
@@ -184,12 +220,14 @@ func findingRows(f finding.Finding, withPath bool, width int) []Line {
 	return Join(bar, l).WrapWords(width, Join(bar, Indent(2)))
 }
 
-// DiffText returns a unified diff and its findings, with no line wrapped or cut.
+// DiffText returns a unified diff and its findings, with no line wrapped.
 func DiffText(d report.Diff, theme Theme) string { return NewDiff(d).text(theme) }
 
-func (d *Diff) text(theme Theme) string {
+func (d *Diff) text(theme Theme) string { return rowsText(d.rows(layout{}), theme) }
+
+func rowsText(rows []diffRow, theme Theme) string {
 	var b strings.Builder
-	for _, row := range d.rows(layout{}) {
+	for _, row := range rows {
 		b.WriteString(theme.Render(row.text) + "\n")
 	}
 	return b.String()

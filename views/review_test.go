@@ -55,7 +55,7 @@ func pathOf(t *testing.T, s string) object.Path {
 
 func hotfix(t *testing.T) (*Diff, []finding.Finding) {
 	findings := []finding.Finding{
-		{Severity: finding.Warning, Path: pathOf(t, "spec.template.spec.containers[name=web].image"), Message: "helm's next run stops on a conflict until you undo this, or release the field to it again."},
+		{Severity: finding.Warning, Path: pathOf(t, "spec.template.spec.containers[name=web].image"), Message: "The next helm upgrade will fail with a conflict. To avoid that, push as manager helm: m on screen, or --field-manager helm."},
 		{Severity: finding.Note, Message: "This rolls out 3 Pods."},
 	}
 	marks := []verdict.Mark{{Path: pathOf(t, "spec.template.spec.terminationGracePeriodSeconds"), Label: "default"}}
@@ -147,14 +147,14 @@ func TestMovingAboutAReview(t *testing.T) {
 	c.SetDiffs(d)
 	screen := func() string { return rendered(Theme{}, c.Layout(80, 8).Body) }
 	screen()
-	for _, want := range []string{"rolls out", "shop/web:1.4", "helm's", "Seconds: 60", "rolls out"} {
+	for _, want := range []string{"rolls out", "shop/web:1.4", "helm upgrade", "Seconds: 60", "rolls out"} {
 		typeInto(&c, keymap.Review, "n")
 		_, picked, _ := strings.Cut(screen(), "›")
 		picked, _, _ = strings.Cut(picked, "\n")
 		if !strings.Contains(picked, want) {
 			t.Fatalf("want the cursor on %q:\n%s", want, screen())
 		}
-		if got, _ := c.Finding(); want == "helm's" && got.Message != findings[0].Message {
+		if got, _ := c.Finding(); want == "helm upgrade" && got.Message != findings[0].Message {
 			t.Errorf("the finding at the cursor is %q", got.Message)
 		}
 	}
@@ -204,4 +204,45 @@ func TestOverlapAndRecordScreens(t *testing.T) {
 	}
 	here := func(o store.Origin) bool { return o == origin }
 	golden(t, "drafts", rendered(Theme{}, Drafts(drafts, now, here).Window(&Cursor{}, 80, 20)))
+}
+
+func TestAFoldNamesWhereTheChangeIs(t *testing.T) {
+	got := newDiff(edited(t, reviewed), edited(t, reviewed, "replicas: 3", "replicas: 9"), nil, nil).text(Theme{})
+	if first, _, _ := strings.Cut(got, "\n"); !strings.HasSuffix(first, "lines · spec") {
+		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestASmallChangeInALongLineIsAShortDiff(t *testing.T) {
+	panels := strings.Repeat(`{"title":"CPU","span":12},`, 1100)
+	dashboards := func(refresh string) object.Object {
+		return object.Object{"a.json": panels + `"refresh":"` + refresh + `",` + panels, "b.json": panels + panels}
+	}
+	var c Changes
+	d := newDiff(dashboards("30s"), dashboards("45s"), nil, nil)
+	c.SetDiffs(d)
+	page := c.Layout(80, 18)
+	for _, got := range []string{d.text(Theme{}), rendered(Theme{}, page.Body)} {
+		if len(got) > 1000 || !strings.Contains(got, "30s") || !strings.Contains(got, "45s") || !strings.Contains(got, "b.json") {
+			t.Errorf("got %d bytes:\n%.2000s", len(got), got)
+		}
+	}
+	if rows := d.rows(layout{width: 80, unfolded: true}); len(rows) < 6*len(panels)/80 {
+		t.Errorf("unfolded, it has only %d rows", len(rows))
+	}
+}
+
+func TestEachOfTwoFindingsOnALineShowsItsOwnText(t *testing.T) {
+	at := pathOf(t, "spec.replicas")
+	findings := []finding.Finding{{Severity: finding.Warning, Path: at, Message: "First."}, {Severity: finding.Error, Path: at, Message: "Second."}}
+	var c Changes
+	c.SetDiffs(newDiff(edited(t, reviewed), edited(t, reviewed, "replicas: 3", "replicas: 9"), findings, nil))
+	c.Layout(80, 18)
+	typeInto(&c, keymap.Review, "n")
+	for _, want := range findings {
+		typeInto(&c, keymap.Review, "n")
+		if got, _ := c.Finding(); got.Message != want.Message {
+			t.Errorf("got %q, want %q", got.Message, want.Message)
+		}
+	}
 }

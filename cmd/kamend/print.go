@@ -33,37 +33,57 @@ func exitStatus(results []push.Result, dryRun bool) (status int) {
 	return status
 }
 
-func (c *cli) trialText(t *push.Trial) string {
-	var theme views.Theme
+// printTheme has colours only for a terminal.
+func (c *cli) printTheme() views.Theme {
 	if isTerminal(os.Stdout) {
-		theme = c.config.Theme()
+		return c.config.Theme()
 	}
+	return views.Theme{}
+}
+
+func (c *cli) trialText(t *push.Trial) string {
+	return diffText(t, t.Diff(c.write.showSecrets), c.printTheme())
+}
+
+func diffText(t *push.Trial, d report.Diff, theme views.Theme) string {
 	title := t.Plan.Ref.String()
 	if ns := t.Plan.Ref.Namespace; ns != "" {
 		title += " in " + ns
 	}
-	return theme.Render(views.Text(views.Bold, "=== "+title)) + "\n" + views.DiffText(t.Diff(c.write.showSecrets), theme)
+	return theme.Render(views.Text(views.Bold, "=== "+title)) + "\n" + views.DiffText(d, theme)
 }
 
-// showReview prints the diffs and findings, before anything is pushed.
+// showReview prints the diffs and findings, before anything is pushed. The summary
+// of many comes last, where it stays on the screen.
 func (c *cli) showReview(review push.Review) {
+	if c.write.output != "" {
+		return
+	}
+	var batch []views.Reviewed
+	theme := c.printTheme()
 	for _, t := range review.Trials {
-		if c.write.output == "" && !t.Unchanged {
-			fmt.Print(c.trialText(t))
+		if !t.Unchanged {
+			d := t.Diff(c.write.showSecrets)
+			fmt.Print(diffText(t, d, theme))
+			batch = append(batch, views.Reviewed{Member: views.MembersOf(t)[0], Action: t.Action, Diff: d})
 		}
+	}
+	if summary := views.Summarize(batch).Text(theme); summary != "" {
+		fmt.Print(theme.Render(views.Text(views.Bold, "=== Summary")) + "\n" + summary + "\n")
 	}
 }
 
 // report prints what became of each object, and sets the exit status.
 func (c *cli) report(s *edit.Session, results []push.Result, alternatives [][]report.Alternative) {
 	c.status = exitStatus(results, true)
+	withNamespace := len(views.MembersOfResults(results).Namespaces()) > 1
 	for i, r := range results {
 		var others []report.Alternative
 		if alternatives != nil {
 			others = alternatives[i]
 		}
 		if c.write.output == "" {
-			printResult(r, others)
+			printResult(r, others, withNamespace)
 			continue
 		}
 		line := r.Report(c.write.showSecrets)
@@ -75,7 +95,7 @@ func (c *cli) report(s *edit.Session, results []push.Result, alternatives [][]re
 	}
 }
 
-func printResult(r push.Result, alternatives []report.Alternative) {
+func printResult(r push.Result, alternatives []report.Alternative, withNamespace bool) {
 	for _, a := range alternatives {
 		if r.Status != report.Unchanged {
 			fmt.Println(text.Safe(strings.TrimRight(fmt.Sprintf("  %-12s %-12s %s", a.Name, a.Outcome, a.Reason), " ")))
@@ -84,7 +104,7 @@ func printResult(r push.Result, alternatives []report.Alternative) {
 	for _, f := range r.News {
 		fmt.Println(text.Safe(fmt.Sprintf("%s: %s", f.Severity, f.Message)))
 	}
-	fmt.Println(text.Safe(r.Summary()))
+	fmt.Println(views.ResultLine(r, withNamespace))
 }
 
 // printJSON prints v, with whatever a terminal might act on as a \u escape.

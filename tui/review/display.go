@@ -1,6 +1,8 @@
 package review
 
 import (
+	"strings"
+
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/push"
@@ -18,6 +20,9 @@ type display struct {
 	// drawn is the last of them that reached the terminal, and agreed the one
 	// that had when the user asked for a push.
 	drawn, agreed *shown
+
+	// namespaces are those of the objects that are shown.
+	namespaces []string
 
 	revealed bool
 	changes  views.Changes
@@ -62,14 +67,30 @@ func (d *display) current() *push.Trial {
 }
 
 func (d *display) makeDiffs() {
-	diffs := make([]*views.Diff, len(d.shown.Trials))
-	for i := range diffs {
-		diffs[i] = views.NewDiff(d.shown.diff(i, d.revealed))
+	s := d.shown
+	members := views.MembersOf(s.Trials...)
+	diffs, batch := make([]*views.Diff, len(members)), make([]views.Reviewed, len(members))
+	for i, t := range s.Trials {
+		batch[i] = views.Reviewed{Member: members[i], Action: t.Action, Unchanged: t.Unchanged, Diff: s.diff(i, d.revealed)}
+		if s.results != nil {
+			batch[i].Ended = s.results[i].Status
+		}
+		diffs[i] = views.NewDiff(batch[i].Diff)
 		if len(diffs) > 1 {
 			diffs[i].Heading = d.heading(i)
 		}
 	}
+	d.namespaces = members.Namespaces()
 	d.changes.SetDiffs(diffs...)
+	d.changes.SetSummary(views.Summarize(batch))
+}
+
+// namespace is what the header says of where the objects are.
+func (d *display) namespace() string {
+	if len(d.namespaces) > 1 {
+		return "(several)"
+	}
+	return strings.Join(d.namespaces, "")
 }
 
 func (d *display) heading(i int) views.Line {
@@ -91,7 +112,11 @@ func (d *display) heading(i int) views.Line {
 func (d *display) title() views.Line {
 	l := views.Text(views.Muted, "Review ")
 	if len(d.shown.Trials) > 1 {
-		return l.Add(views.Bold, text.Count(len(d.shown.Trials), "object"))
+		l = l.Add(views.Bold, text.Count(len(d.shown.Trials), "object"))
+		if len(d.namespaces) > 1 {
+			l = l.Add(views.Muted, " in ").Add(views.Bold, text.Count(len(d.namespaces), "namespace"))
+		}
+		return l
 	}
 	t := d.shown.Trials[0]
 	l = l.Add(views.Bold, t.Plan.Ref.String())

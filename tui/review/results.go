@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"github.com/kamend/kamend/kubeops/cluster"
-	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/push"
 	"github.com/kamend/kamend/kubeops/report"
 	"github.com/kamend/kamend/kubeops/secret"
 	"github.com/kamend/kamend/kubeops/text"
+	"github.com/kamend/kamend/views"
 )
 
 func wrote(r push.Result) bool { return r.Status.Wrote() }
@@ -59,13 +59,7 @@ func news(results []push.Result) (messages []string) {
 
 // statement says what a push did and how to undo it, for the terminal's scrollback.
 func statement(results []push.Result, info cluster.Info) (lines []string) {
-	for _, r := range results {
-		lines = append(lines, text.Safe(r.Summary()))
-		warnings := slices.DeleteFunc(slices.Clone(r.Trial.Findings), func(f finding.Finding) bool { return f.Severity == finding.Note })
-		for _, f := range slices.Concat(r.News, warnings) {
-			lines = append(lines, text.Safe(fmt.Sprintf("  %s: %s", f.Severity, f.Message)))
-		}
-	}
+	lines = views.ResultLines(results)
 	pushed := withStatus(results, report.Pushed)
 	if len(pushed) == 0 {
 		return lines
@@ -74,6 +68,8 @@ func statement(results []push.Result, info cluster.Info) (lines []string) {
 	// The history has no Secret's values to go back to.
 	canUndo := ref.Name != "" && (!secret.IsRef(ref) || pushed[0].Before == nil)
 	switch {
+	case len(views.MembersOfResults(pushed).Namespaces()) > 1:
+		lines = append(lines, text.Safe("To undo one: "+text.Program+" undo TYPE/NAME"+info.FlagsFor("NAMESPACE")))
 	case len(pushed) > 1:
 		lines = append(lines, text.Safe("To undo one: "+text.Program+" undo TYPE/NAME"+info.FlagsFor(ref.Namespace)))
 	case canUndo:

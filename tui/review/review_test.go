@@ -53,7 +53,7 @@ func (r *rig) edit(objects ...object.Object) *tuitest.Program {
 		if err != nil {
 			r.t.Fatal(err)
 		}
-		targets = append(targets, cluster.Target{Type: kind, Namespace: r.ns, Name: ref.Name})
+		targets = append(targets, cluster.Target{Type: kind, Namespace: ref.Namespace, Name: ref.Name})
 	}
 	p := tuitest.Start(r.t, r.options, tui.Edit(targets, tidy.Clean))
 	p.Editor = func(buffer string) string { return strings.ReplaceAll(buffer, "calm", "loud") }
@@ -356,4 +356,24 @@ func TestThePatchIsSavedOrCopied(t *testing.T) {
 	if err != nil || string(saved) != p.Clipboard || !strings.Contains(p.Clipboard, "value: loud") {
 		t.Errorf("saved %q (%v), and copied %q", saved, err, p.Clipboard)
 	}
+}
+
+func TestManyObjectsOpenOnASummary(t *testing.T) {
+	r := newRig(t)
+	other := r.Namespace(t)
+	var objects []object.Object
+	for _, ns := range []string{r.ns, other} {
+		for _, name := range []string{"api", "web"} {
+			objects = append(objects, r.Create(t, ns, strings.Replace(configMap, "app", name, 1)))
+		}
+	}
+	p := r.edit(objects...)
+	p.WaitFor(isOK, "ns (several)", "4 objects in 2 namespaces", "4 configmaps", "in "+r.ns+": api, web", "in "+other+": api, web", "Each object in full")
+	summary, _, _ := strings.Cut(p.Screen(), "Each object in full")
+	if strings.Count(summary, "+ mode: loud") != 1 {
+		t.Errorf("want the change once in\n%s", summary)
+	}
+	p.Type("p")
+	ends(t, p, report.Pushed, "4 configmaps: pushed by patch as kamend\n  in ", "  in "+other+": api, web\n", "undo TYPE/NAME", "-n NAMESPACE")
+	r.wantMode(objects[3], "loud")
 }

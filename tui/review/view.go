@@ -18,7 +18,7 @@ const (
 func (m *Model) State() screen.State {
 	s := screen.State{Loading: m.job != nil || m.phase == preparing}
 	if m.display.shown != nil {
-		s.Namespace, s.Revision = m.display.current().Plan.Ref.Namespace, m.display.revision
+		s.Namespace, s.Revision = m.display.namespace(), m.display.revision
 		s.Loading = s.Loading || !m.display.shown.checked
 	}
 	if m.job != nil && m.job.writes {
