@@ -44,6 +44,9 @@ const (
 	ShowHistory   Action = "history"
 	ShowDrafts    Action = "drafts"
 
+	ShowPods     Action = "pods"
+	ShowWorkload Action = "workload"
+
 	NextView Action = "next-view"
 	Next     Action = "next"
 	Previous Action = "previous"
@@ -132,6 +135,8 @@ var table = []definition{
 	{AllNamespaces, List, "0", "all ns", "All namespaces, or back to one"},
 	{NextView, Object, "tab", "view", "Next view: clean, defaults, raw"},
 	{ShowOwners, List | Object | Review, "o", "owners", "Show each field's managers"},
+	{ShowPods, List | Object, "P", "pods", "List the Pods of a workload, Service or Node"},
+	{ShowWorkload, List | Object, "J", "workload", "Jump up to the workload that a person edits"},
 	{Copy, List | Object, "c", "copy", "Copy the object under a new name"},
 	{Sort, List, "s", "sort", "Sort by a column; the same one again reverses"},
 	{Wide, List, "w", "wide", "Show or hide the wide columns"},

@@ -5,6 +5,7 @@ import (
 
 	"github.com/kamend/kamend/tui/drafts"
 	"github.com/kamend/kamend/tui/history"
+	"github.com/kamend/kamend/tui/list"
 	"github.com/kamend/kamend/tui/object"
 	"github.com/kamend/kamend/tui/page"
 	"github.com/kamend/kamend/tui/review"
@@ -63,6 +64,10 @@ func (m *Model) screenFor(request screen.Request) screen.Model {
 		return object.New(m.env, r.Target, r.Owners)
 	case screen.ShowHistory:
 		return history.New(m.env, r.Target)
+	case screen.ShowPods:
+		return list.PodsOf(m.env, r.Target)
+	case screen.ShowWorkload:
+		return list.WorkloadOf(m.env, r.Target)
 	case screen.ShowDrafts:
 		return drafts.New(m.env)
 	case screen.Edit:

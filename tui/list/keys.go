@@ -11,6 +11,7 @@ import (
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/listing"
 	"github.com/kamend/kamend/kubeops/tidy"
+	"github.com/kamend/kamend/kubeops/workload"
 	"github.com/kamend/kamend/tui/picker"
 	"github.com/kamend/kamend/tui/prompt"
 	"github.com/kamend/kamend/tui/screen"
@@ -33,18 +34,20 @@ func (m *Model) Bindings() keymap.Bindings {
 	own := m.filter.Handlers(
 		m.Ask(keymap.Open, screen.ShowObject{Target: target}).DisabledIf(!hasRow, noRow),
 		keymap.On(keymap.Edit, m.edit).DisabledIf(!hasRow && !marked, noRow),
-		m.filter.Back(func() { clear(m.rows.Marked) }).ListedIf(filtered && !hasRow),
+		m.AskPods(target).DisabledIf(!hasRow, noRow),
+		m.Ask(keymap.ShowWorkload, screen.ShowWorkload{Target: target}).DisabledIf(!hasRow, noRow).ListedIf(workload.UsuallyControlled(target.Ref())),
+		m.filter.Back(m.back).ListedIf(filtered && !hasRow || m.related != nil),
 		m.filter.Search().ListedIf(hasRow || filtered),
 		m.Ask(keymap.GoTo, screen.ShowGoTo{}),
 		keymap.On(keymap.Mark, m.toggleMark).DisabledIf(!hasRow, noRow),
 		m.Ask(keymap.ShowOwners, screen.ShowObject{Target: target, Owners: true}).DisabledIf(!hasRow, noRow),
 		m.Ask(keymap.Quit, screen.Quit{}),
-		keymap.OnCmd(keymap.AllNamespaces, m.toggleAllNamespaces),
+		m.keepingSelection(keymap.OnCmd(keymap.AllNamespaces, m.toggleAllNamespaces)),
 		keymap.On(keymap.Sort, m.askSort).DisabledIf(len(m.rows.Table.Columns) == 0, "There are no columns to sort by.").ListedIf(hasRow),
 		keymap.On(keymap.Wide, m.toggleWide).ListedIf(hasRow),
 		keymap.On(keymap.Copy, func() { m.Request(screen.Open{Model: prompt.CopyName(m.Env, target)}) }).DisabledIf(!hasRow, noRow),
-		keymap.On(keymap.Labels, m.askLabels),
-		keymap.OnCmd(keymap.Reload, m.load).ListedIf(!hasRow),
+		m.keepingSelection(keymap.On(keymap.Labels, m.askLabels)),
+		keymap.OnCmd(keymap.Reload, m.reload).ListedIf(!hasRow),
 		m.Ask(keymap.ShowHistory, screen.ShowHistory{}),
 		m.Ask(keymap.ShowDrafts, screen.ShowDrafts{}),
 		keymap.On(keymap.MarkAll, m.toggleAllMarks).DisabledIf(!hasRow, "There are no rows to mark.").Unlisted(),
@@ -60,6 +63,9 @@ func (m *Model) Waits(action keymap.Action) bool {
 	if t.Err != nil {
 		return false
 	}
+	if m.isSeeking() {
+		return action != keymap.Back && action != keymap.GoTo
+	}
 	switch action {
 	case keymap.Bottom, keymap.MarkAll:
 		return !t.Complete
@@ -67,7 +73,7 @@ func (m *Model) Waits(action keymap.Action) bool {
 		return !t.Complete && len(t.Rows) == 0
 	case keymap.Down, keymap.PageDown, keymap.Mark:
 		return !t.Complete && m.rows.Cursor.At+1 >= len(m.rows.Rows)
-	case keymap.Open, keymap.Edit, keymap.ShowOwners, keymap.Copy:
+	case keymap.Open, keymap.Edit, keymap.ShowPods, keymap.ShowWorkload, keymap.ShowOwners, keymap.Copy:
 		return !m.resolved || !t.Complete && (len(m.rows.Rows) == 0 || m.rows.SortedBy != "")
 	}
 	return false

@@ -33,6 +33,8 @@ type Model struct {
 	feed     *feed
 	// readOnly is set if the user may not write these objects.
 	readOnly bool
+	// related is nil for the list at the bottom of the stack.
+	related *related
 
 	rows   views.List
 	filter views.Filter
@@ -61,6 +63,9 @@ func (m *Model) Place() (namespace, home string, recent []string) {
 
 // Init implements tea.Model.
 func (m *Model) Init() tea.Cmd {
+	if m.related != nil {
+		return m.reload()
+	}
 	if !m.starting {
 		return nil
 	}
@@ -85,6 +90,8 @@ func (m *Model) handle(msg tea.Msg) tea.Cmd {
 		}
 	case resolvedMsg:
 		return m.adoptType(msg)
+	case placeMsg:
+		return m.adoptPlace(msg)
 	case tableMsg:
 		return m.adoptTable(listing.Table(msg))
 	case readOnlyMsg:
@@ -136,11 +143,16 @@ func (m *Model) loadType(name string) tea.Cmd {
 	return m.load()
 }
 
-// load drops the rows, and follows those of the present type and query.
-func (m *Model) load() tea.Cmd {
+// dropRows stops following, and starts a feed that has nothing to do yet.
+func (m *Model) dropRows() {
 	m.feed.close()
 	m.feed, m.readOnly = newFeed(m.Env), false
 	m.rows = views.List{Wide: m.rows.Wide, SortedBy: m.rows.SortedBy, Descending: m.rows.Descending, Marked: map[listing.Key]bool{}}
+}
+
+// load drops the rows, and follows those of the present type and query.
+func (m *Model) load() tea.Cmd {
+	m.dropRows()
 	if m.kind.Resource == "" {
 		return m.feed.resolve(m.typeName)
 	}
@@ -195,6 +207,7 @@ func (m *Model) show(t listing.Table) {
 	keepRow := m.rows.Table.Complete || m.rows.Cursor.At > 0
 	m.rows.Table = t
 	m.arrange(keepRow)
+	m.seek()
 	for key := range m.rows.Marked {
 		if !t.Has(key) {
 			delete(m.rows.Marked, key)

@@ -68,6 +68,9 @@ func (m *Model) plural() string {
 
 func (m *Model) title() views.Line {
 	t, l := m.rows.Table, views.Text(views.Bold, m.plural())
+	if m.whosePods() != "" {
+		l = l.Add(views.Bold, " of "+m.whosePods())
+	}
 	switch {
 	case t.Columns == nil:
 	case !t.Complete:
@@ -135,6 +138,8 @@ func (m *Model) whyEmpty(width int) []views.Line {
 		return append(problem, views.Paragraph(views.Muted, "  "+m.nextTry(), width)...)
 	case !t.Complete:
 		return []views.Line{views.Join(views.Indent(2), m.Spinning(views.Muted, "Loading"))}
+	case m.whosePods() != "" && m.filter.Text == "":
+		sentence = m.whosePods() + " has no Pods now."
 	case m.selection() != nil:
 		sentence += " match."
 	case m.kind.Namespaced && m.query.Namespace != "":

@@ -13,6 +13,7 @@ import (
 	"github.com/kamend/kamend/kubeops/schema"
 	"github.com/kamend/kamend/kubeops/secret"
 	"github.com/kamend/kamend/kubeops/tidy"
+	"github.com/kamend/kamend/kubeops/workload"
 	"github.com/kamend/kamend/tui/prompt"
 	"github.com/kamend/kamend/tui/screen"
 	"github.com/kamend/kamend/views"
@@ -86,9 +87,12 @@ func (m *Model) Waits(action keymap.Action) bool {
 
 // Bindings implements screen.Model.
 func (m *Model) Bindings() keymap.Bindings {
+	_, controlled := workload.ControllerOf(m.live)
 	return m.Bind(m.pager.Scope(keymap.Object), m.pager.Handlers(
 		m.Ask(keymap.Edit, screen.Edit{Targets: []cluster.Target{m.target}, View: m.look.view}),
 		keymap.On(keymap.NextView, m.nextView),
+		m.AskPods(m.target),
+		m.Ask(keymap.ShowWorkload, screen.ShowWorkload{Target: m.target}).ListedIf(controlled),
 		m.pager.Next(), m.pager.Previous(),
 		keymap.On(keymap.Reveal, func() { m.look.revealed = !m.look.revealed }).
 			DisabledIf(!secret.Is(m.live), "Only a Secret has masked values.").

@@ -1,0 +1,23 @@
+package screen
+
+import (
+	"github.com/kamend/kamend/keymap"
+	"github.com/kamend/kamend/kubeops/cluster"
+	"github.com/kamend/kamend/kubeops/workload"
+)
+
+// Requests for what lies around an object. Each opens a screen over the one that asks.
+type (
+	// ShowPods lists the Pods of a workload, a Service or a Node.
+	ShowPods struct{ Target cluster.Target }
+	// ShowWorkload lists the object that a person edits to change the target, with the cursor on it.
+	ShowWorkload struct{ Target cluster.Target }
+)
+
+func (ShowPods) isRequest()     {}
+func (ShowWorkload) isRequest() {}
+
+// AskPods handles the key that lists an object's Pods.
+func (b *Base) AskPods(of cluster.Target) keymap.Handler {
+	return b.Ask(keymap.ShowPods, ShowPods{of}).DisabledIf(!workload.HasPods(of.Ref()), "Only a workload, a Service or a Node has Pods.")
+}
