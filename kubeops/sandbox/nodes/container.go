@@ -210,6 +210,17 @@ func (c *container) stop(why string) {
 	}
 }
 
+// abandon ends a container that waits for a start that will not come.
+func (c *container) abandon() {
+	s := &c.status
+	s.State, s.LastTerminationState = s.LastTerminationState, corev1.ContainerState{}
+	if s.State.Terminated == nil {
+		s.State.Terminated = &corev1.ContainerStateTerminated{
+			ExitCode: 137, Reason: "ContainerStatusUnknown", Message: "The container could not be located when the pod was terminated",
+		}
+	}
+}
+
 func (c *container) exit(code int32, reason string) {
 	c.enter(corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{
 		ExitCode: code, Reason: reason, ContainerID: c.status.ContainerID,

@@ -140,14 +140,11 @@ func (w *worker) stopAll() {
 	initialized := w.initialized()
 	for _, c := range w.containers {
 		c.stop("Stopping container " + c.status.Name)
-		if c.status.State.Waiting == nil || !c.init && !initialized {
-			continue
+		if c.status.State.Waiting != nil {
+			c.abandon()
 		}
-		c.status.State = corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{
-			ExitCode: 137, Reason: "ContainerStatusUnknown", Message: "The container could not be located when the pod was terminated",
-		}}
-		if c.status.LastTerminationState.Terminated != nil {
-			c.status.State, c.status.LastTerminationState = c.status.LastTerminationState, corev1.ContainerState{}
+		if !initialized && !c.sidecar && !c.status.Ready {
+			break // the later ones never had their turn
 		}
 	}
 }

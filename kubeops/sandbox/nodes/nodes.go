@@ -12,6 +12,7 @@ import (
 	"net/http/httptest"
 	"sync"
 
+	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -65,7 +66,7 @@ func Start(ctx context.Context, cluster *sandbox.Cluster) (*Nodes, error) {
 		logs.Close()
 	})
 	var err error
-	if n.scheduler, err = newScheduler(life, clients["kube-scheduler"]); err != nil {
+	if n.scheduler, err = newScheduler(life, clients["kube-scheduler"], cluster.Minor); err != nil {
 		return nil, err
 	}
 	for name := range zones {
@@ -81,7 +82,8 @@ func Start(ctx context.Context, cluster *sandbox.Cluster) (*Nodes, error) {
 // selector means all. Other Pods are not even read, so they cost nothing. No
 // two calls may cover the same Pod.
 func (n *Nodes) Serve(ctx context.Context, namespace, podSelector string) {
-	ctx, cancel := context.WithCancel(ctx)
+	// Without a logger, client-go prints each request that the end of ctx cuts short.
+	ctx, cancel := context.WithCancel(logr.NewContext(ctx, logr.Discard()))
 	context.AfterFunc(n.life, cancel)
 	core := n.client.CoreV1().RESTClient()
 	n.running.Go(func() { tendAll(ctx, core, "pods", namespace, podSelector, &corev1.Pod{}, n.tendPod) })

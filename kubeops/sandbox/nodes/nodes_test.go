@@ -93,7 +93,7 @@ var stories = map[string][]step{
 	"optional": {apply(pod(`volumes: [{name: v, secret: {secretName: s, optional: true}}], containers: [{name: c, image: app,
 		envFrom: [{configMapRef: {name: m, optional: true}}], env: [{name: A, valueFrom: {secretKeyRef: {name: s, key: a, optional: true}}}]}]`), healthy)},
 	"selector": {apply(pod(`nodeSelector: {disk: ssd}, containers: [{name: c, image: app}]`), `Warning FailedScheduling  0/2 nodes`,
-		`PodScheduled=False Unschedulable 0/2 nodes are available: 2 node\(s\) didn't match Pod's node affinity/selector. preemption: `)},
+		`PodScheduled=False Unschedulable 0/2 nodes are available: 2 node\(s\) didn't match Pod's node affinity/selector\. .*preemption: `)},
 	"too big": {apply(app(`app, resources: {requests: {cpu: 9, memory: 1Ti}}`), `Unschedulable .*: 2 Insufficient cpu, 2 Insufficient memory\.`)},
 	"claim": {
 		apply(pod(mountsData), `Unschedulable .*persistentvolumeclaim "data" not found`),
@@ -142,6 +142,22 @@ func TestOtherPodsAreLeftAlone(t *testing.T) {
 	}
 }
 
+func TestSlowPodKeepsAWrittenStatusAndEndsWhenDeleted(t *testing.T) {
+	env := sandboxtest.WithNodes(t)
+	ns := env.Namespace(t)
+	p := env.Create(t, ns, `{apiVersion: v1, kind: Pod, metadata: {name: p, finalizers: [example.com/keep]}, spec: {containers: [{name: c, image: "app:slow"}]}}`)
+	await(t, env, ns, `Normal Pulling`, `PodReadyToStartContainers=True`)
+	env.Patch(t, p, "test", `{"status":{"containerStatuses":[{"name":"c","image":"app:slow",
+		"state":{"waiting":{"reason":"CrashLoopBackOff"}},"lastState":{"terminated":{"reason":"Error","exitCode":2}}}]}}`, "status")
+	// A new generation makes the stand-in report again.
+	env.Patch(t, p, "test", `{"spec":{"activeDeadlineSeconds":9999}}`)
+	await(t, env, ns, `c waiting CrashLoopBackOff`, `previous c: "FATAL`)
+	if err := env.Client.CoreV1().Pods(ns).Delete(t.Context(), "p", metav1.DeleteOptions{}); err != nil {
+		t.Fatal(err)
+	}
+	await(t, env, ns, `Pod p Failed`, `c terminated ContainerStatusUnknown/137`)
+}
+
 func await(t *testing.T, env *sandboxtest.Env, ns string, patterns ...string) {
 	t.Helper()
 	sandboxtest.Eventually(t, "the Pods", func() error {
@@ -161,7 +177,7 @@ func describe(t *testing.T, env *sandboxtest.Env, ns string) string {
 	core := env.Client.CoreV1()
 	pods, _ := core.Pods(ns).List(t.Context(), metav1.ListOptions{})
 	for _, p := range pods.Items {
-		if env.Minor >= 34 && p.Spec.NodeName != "" && p.Status.ObservedGeneration != p.Generation {
+		if env.Minor >= 34 && p.Spec.NodeName != "" && p.DeletionTimestamp == nil && p.Status.ObservedGeneration != p.Generation {
 			continue
 		}
 		fmt.Fprintln(&out, "Pod", p.Name, p.Status.Phase)

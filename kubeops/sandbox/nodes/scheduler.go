@@ -24,13 +24,15 @@ type scheduler struct {
 	client kubernetes.Interface
 	// These Events have an eventTime, and unlike the kubelet's no lastTimestamp or count.
 	events events.EventRecorder
-	turn   atomic.Int64
+	// minor is the version whose wording is used.
+	minor int
+	turn  atomic.Int64
 }
 
-func newScheduler(ctx context.Context, client kubernetes.Interface) (*scheduler, error) {
+func newScheduler(ctx context.Context, client kubernetes.Interface, minor int) (*scheduler, error) {
 	broadcaster := events.NewBroadcaster(&events.EventSinkImpl{Interface: client.EventsV1()})
 	context.AfterFunc(ctx, broadcaster.Shutdown)
-	s := &scheduler{client: client, events: broadcaster.NewRecorder(scheme.Scheme, corev1.DefaultSchedulerName)}
+	s := &scheduler{client: client, minor: minor, events: broadcaster.NewRecorder(scheme.Scheme, corev1.DefaultSchedulerName)}
 	return s, broadcaster.StartRecordingToSinkWithContext(ctx)
 }
 
@@ -69,12 +71,9 @@ func (s *scheduler) suitable(ctx context.Context, pod *corev1.Pod) (names []stri
 		return nil, "", err
 	}
 	nodes := slices.DeleteFunc(list.Items, func(node corev1.Node) bool { return zones[node.Name] == "" })
-	explain := func(reasons string) string {
-		return fmt.Sprintf("0/%[1]d nodes are available: %[2]s. preemption: 0/%[1]d nodes are available: %[1]d Preemption is not helpful for scheduling.", len(nodes), reasons)
-	}
 	problem, err := s.claimProblem(ctx, pod)
 	if problem != "" || err != nil {
-		return nil, explain(problem), err
+		return nil, s.explain(len(nodes), problem), err
 	}
 	counts := map[string]int{}
 	for _, node := range nodes {
@@ -91,7 +90,19 @@ func (s *scheduler) suitable(ctx context.Context, pod *corev1.Pod) (names []stri
 		counted = append(counted, fmt.Sprint(count, " ", reason))
 	}
 	slices.Sort(counted)
-	return names, explain(strings.Join(counted, ", ")), nil
+	return names, s.explain(len(nodes), strings.Join(counted, ", ")), nil
+}
+
+// explain adds what the scheduler's last resorts have to say.
+func (s *scheduler) explain(nodes int, reasons string) string {
+	claims, preemption := "", "Preemption is not helpful for scheduling"
+	if s.minor == 34 {
+		claims = "no new claims to deallocate, "
+	}
+	if s.minor < 34 && strings.Contains(reasons, "Insufficient") {
+		preemption = "No preemption victims found for incoming pod"
+	}
+	return fmt.Sprintf("0/%[1]d nodes are available: %[2]s. %[3]spreemption: 0/%[1]d nodes are available: %[1]d %[4]s.", nodes, reasons, claims, preemption)
 }
 
 // claimProblem names a claim that will not bind. One that will is not waited for.
