@@ -44,8 +44,10 @@ const (
 	ShowHistory   Action = "history"
 	ShowDrafts    Action = "drafts"
 
-	ShowPods     Action = "pods"
-	ShowWorkload Action = "workload"
+	ShowPods      Action = "pods"
+	ShowWorkload  Action = "workload"
+	ShowRevisions Action = "revisions"
+	Rollback      Action = "rollback"
 
 	NextView Action = "next-view"
 	Next     Action = "next"
@@ -82,6 +84,7 @@ const (
 	Review
 	Overlap
 	History
+	Revisions
 	Drafts
 	// Text is a page that is only read, such as the help.
 	Text
@@ -96,7 +99,7 @@ var scopeNames = []struct {
 	name  string
 }{
 	{List, "List"}, {Object, "Object"}, {Review, "Review"}, {Overlap, "Overlap"},
-	{History, "History"}, {Drafts, "Drafts"}, {Text, "Other pages"}, {Input, "Prompts and pickers"},
+	{History, "History"}, {Revisions, "Revisions"}, {Drafts, "Drafts"}, {Text, "Other pages"}, {Input, "Prompts and pickers"},
 }
 
 // String names the screens of s.
@@ -122,11 +125,12 @@ type definition struct {
 }
 
 var table = []definition{
-	{Open, List | History, "enter", "view", "View the row"},
+	{Open, List | History | Revisions, "enter", "view", "View the row"},
 	{Push, Review, "p", "push", "Push the change"},
 	{Mine, Overlap, "m", "mine", "Keep my value"},
 	{Theirs, Overlap, "t", "theirs", "Keep their value"},
 	{Undo, History, "u", "undo", "Review the inverse of this push"},
+	{Rollback, Revisions, "u", "roll back", "Review going back to this revision"},
 	{Resume, Drafts, "enter", "resume", "Open the draft in the editor"},
 	{Discard, Drafts, "d", "discard", "Discard the draft"},
 	{Edit, List | Object | Review | Overlap, "e", "edit", "Open the editor"},
@@ -137,21 +141,22 @@ var table = []definition{
 	{ShowOwners, List | Object | Review, "o", "owners", "Show each field's managers"},
 	{ShowPods, List | Object, "P", "pods", "List the Pods of a workload, Service or Node"},
 	{ShowWorkload, List | Object, "J", "workload", "Jump up to the workload that a person edits"},
+	{ShowRevisions, List | Object | History, "V", "revisions", "A workload's revisions, whoever made them"},
 	{Copy, List | Object, "c", "copy", "Copy the object under a new name"},
 	{Sort, List, "s", "sort", "Sort by a column; the same one again reverses"},
 	{Wide, List, "w", "wide", "Show or hide the wide columns"},
 	{Labels, List, "L", "labels", "Set the label selector"},
 	{Left, List, "h left", "left", "Scroll the columns left"},
 	{Right, List, "l right", "right", "Scroll the columns right"},
-	{Reload, List | Object | Review, "ctrl+r", "reload", "Read from the server again"},
+	{Reload, List | Object | Review | Revisions, "ctrl+r", "reload", "Read from the server again"},
 	{ShowHistory, List | Object, "H", "history", "Past pushes"},
 	{ShowDrafts, List | Object, "D", "drafts", "Edits that were never pushed"},
 	{Strategy, Review, "s", "strategy", "Choose the strategy"},
 	{Manager, Review, "m", "manager", "Choose the field manager"},
 	{Force, Review, "f", "force", "Force conflicts, or stop forcing them"},
 	{DryRun, Review, "d", "dry run", "Send a dry run to an aggregated API, which may take it for a write"},
-	{Next, Object | Review | History | Text, "n", "next", "Next match, change or finding"},
-	{Previous, Object | Review | History | Text, "N", "previous", "Previous match, change or finding"},
+	{Next, Object | Review | History | Revisions | Text, "n", "next", "Next match, change or finding"},
+	{Previous, Object | Review | History | Revisions | Text, "N", "previous", "Previous match, change or finding"},
 	{SideBySide, Review, "v", "split", "Side by side, or unified"},
 	{Details, Review, "enter", "details", "Show a finding in full"},
 	{Unfold, Review, "z", "unfold", "Show or fold the unchanged lines"},

@@ -9,6 +9,7 @@ import (
 	"github.com/kamend/kamend/tui/object"
 	"github.com/kamend/kamend/tui/page"
 	"github.com/kamend/kamend/tui/review"
+	"github.com/kamend/kamend/tui/revisions"
 	"github.com/kamend/kamend/tui/screen"
 )
 
@@ -68,6 +69,10 @@ func (m *Model) screenFor(request screen.Request) screen.Model {
 		return list.PodsOf(m.env, r.Target)
 	case screen.ShowWorkload:
 		return list.WorkloadOf(m.env, r.Target)
+	case screen.ShowRevisions:
+		return revisions.New(m.env, r.Target)
+	case screen.Rollback:
+		return review.New(m.env, m.reviewOptions(), review.Rollback(r.Intent))
 	case screen.ShowDrafts:
 		return drafts.New(m.env)
 	case screen.Edit:

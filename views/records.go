@@ -62,9 +62,11 @@ func (g Grid) Window(cursor *Cursor, width, height int) []Line {
 	return body
 }
 
-func (g Grid) text() string {
+func (g Grid) text() string { return g.textWithin(1 << 24) }
+
+func (g Grid) textWithin(width int) string {
 	var b strings.Builder
-	for _, l := range g.lines(1 << 24) {
+	for _, l := range g.lines(width) {
 		b.WriteString(strings.TrimRight(l.String(), " ") + "\n")
 	}
 	return b.String()

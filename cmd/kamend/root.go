@@ -97,7 +97,7 @@ Every connection flag of kubectl works, also those that are not listed here.`,
 	root.AddCommand(
 		c.listCommand(), c.editCommand(), c.applyCommand(), c.diffCommand(), c.getCommand(),
 		c.ownersCommand(), c.releaseCommand(), c.repairCommand(),
-		c.historyCommand(), c.undoCommand(), c.draftsCommand(), c.resumeCommand(),
+		c.historyCommand(), c.undoCommand(), c.rollbackCommand(), c.draftsCommand(), c.resumeCommand(),
 		completionCommand(), versionCommand(),
 	)
 	root.CompletionOptions.DisableDefaultCmd = true

@@ -63,6 +63,7 @@ func TestGoals(t *testing.T) {
 	}
 	scale, rename := edited(t, "replicas: 3", "replicas: 4"), edited(t, "name: web", "name: twin")
 	undo := Undo{Of: subject, Action: Updating, Before: web(t, "web:1", "web:0"), After: web(t)}
+	rollback := Rollback{Seen: web(t), Revision: 1, Template: templateOf(web(t, "web:1", "web:0"))}
 	for name, c := range map[string]struct {
 		in      Intent
 		live    object.Object
@@ -85,6 +86,10 @@ func TestGoals(t *testing.T) {
 		"the undo of a create":      {in: Undo{Of: subject, After: web(t)}, live: web(t), want: "delete (note undo) (warning deletes)"},
 		"the undo of a delete":      {in: Undo{Of: subject, Before: web(t)}, want: "create (note undo)"},
 		"an impossible undo":        {in: Undo{Of: subject, Impossible: "no"}, live: web(t), want: "update (error invalid)"},
+		"a rollback":                {in: rollback, live: later("replicas: 3", "replicas: 9"), want: "update image=web:0 (note undo)"},
+		"a rollback over a change":  {in: rollback, live: later("web:1", "web:2"), want: "update image=web:0 (note undo) (warning concurrent-change)"},
+		"a rollback that is done":   {in: rollback, live: later("web:1", "web:0"), want: "update"},
+		"a rollback of a successor": {in: rollback, live: later("u1", "u2"), want: "update image=web:0 (error concurrent-change)"},
 		"a release by a stranger":   {in: Release{Ref: subject.Ref, From: "nobody"}, live: web(t), want: "release (error invalid)"},
 		"a repair that is needless": {in: Repair{Ref: subject.Ref}, live: web(t), want: "repair"},
 	} {

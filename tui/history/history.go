@@ -72,6 +72,7 @@ func (m *Model) Bindings() keymap.Bindings {
 	return m.Bind(m.table.Filter.Scope(keymap.History), m.table.Handlers(m.Close,
 		keymap.On(keymap.Open, func() { m.Request(screen.Open{Model: newRecord(m.Env, m.records[at])}) }).DisabledIf(!ok, none),
 		keymap.On(keymap.Undo, func() { m.Request(screen.Undo{RecordID: m.records[at].ID}) }).DisabledIf(!ok, none),
+		m.askRevisions(),
 		keymap.On(keymap.Next, nil).DisabledIf(true, notOpen), keymap.On(keymap.Previous, nil).DisabledIf(true, notOpen),
 	)...)
 }

@@ -36,6 +36,7 @@ func (m *Model) Bindings() keymap.Bindings {
 		keymap.On(keymap.Edit, m.edit).DisabledIf(!hasRow && !marked, noRow),
 		m.AskPods(target).DisabledIf(!hasRow, noRow),
 		m.Ask(keymap.ShowWorkload, screen.ShowWorkload{Target: target}).DisabledIf(!hasRow, noRow).ListedIf(workload.UsuallyControlled(target.Ref())),
+		m.AskRevisions(target).DisabledIf(!hasRow, noRow),
 		m.filter.Back(m.back).ListedIf(filtered && !hasRow || m.related != nil),
 		m.filter.Search().ListedIf(hasRow || filtered),
 		m.Ask(keymap.GoTo, screen.ShowGoTo{}),
@@ -73,7 +74,7 @@ func (m *Model) Waits(action keymap.Action) bool {
 		return !t.Complete && len(t.Rows) == 0
 	case keymap.Down, keymap.PageDown, keymap.Mark:
 		return !t.Complete && m.rows.Cursor.At+1 >= len(m.rows.Rows)
-	case keymap.Open, keymap.Edit, keymap.ShowPods, keymap.ShowWorkload, keymap.ShowOwners, keymap.Copy:
+	case keymap.Open, keymap.Edit, keymap.ShowPods, keymap.ShowWorkload, keymap.ShowRevisions, keymap.ShowOwners, keymap.Copy:
 		return !m.resolved || !t.Complete && (len(m.rows.Rows) == 0 || m.rows.SortedBy != "")
 	}
 	return false

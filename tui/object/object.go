@@ -93,6 +93,7 @@ func (m *Model) Bindings() keymap.Bindings {
 		keymap.On(keymap.NextView, m.nextView),
 		m.AskPods(m.target),
 		m.Ask(keymap.ShowWorkload, screen.ShowWorkload{Target: m.target}).ListedIf(controlled),
+		m.AskRevisions(m.target),
 		m.pager.Next(), m.pager.Previous(),
 		keymap.On(keymap.Reveal, func() { m.look.revealed = !m.look.revealed }).
 			DisabledIf(!secret.Is(m.live), "Only a Secret has masked values.").

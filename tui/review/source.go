@@ -64,6 +64,11 @@ func Repair(target cluster.Target) Source {
 	}}
 }
 
+// Rollback reviews going back to a revision.
+func Rollback(r intent.Rollback) Source {
+	return Source{open: func(_ context.Context, w edit.Workspace) (*edit.Session, error) { return w.Run(r), nil }}
+}
+
 // Session takes over a session that is already open, and closes it.
 func Session(s *edit.Session, editFirst bool) Source {
 	return Source{editFirst: editFirst, open: func(context.Context, edit.Workspace) (*edit.Session, error) { return s, nil }}

@@ -3,6 +3,7 @@ package screen
 import (
 	"github.com/kamend/kamend/keymap"
 	"github.com/kamend/kamend/kubeops/cluster"
+	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/workload"
 )
 
@@ -12,10 +13,22 @@ type (
 	ShowPods struct{ Target cluster.Target }
 	// ShowWorkload lists the object that a person edits to change the target, with the cursor on it.
 	ShowWorkload struct{ Target cluster.Target }
+	// ShowRevisions lists the revisions that the cluster keeps of a workload.
+	ShowRevisions struct{ Target cluster.Target }
+	// Rollback reviews going back to one of them.
+	Rollback struct{ Intent intent.Rollback }
 )
 
-func (ShowPods) isRequest()     {}
-func (ShowWorkload) isRequest() {}
+func (ShowPods) isRequest()      {}
+func (ShowWorkload) isRequest()  {}
+func (ShowRevisions) isRequest() {}
+func (Rollback) isRequest()      {}
+
+// AskRevisions handles the key that lists a workload's revisions.
+func (b *Base) AskRevisions(of cluster.Target) keymap.Handler {
+	return b.Ask(keymap.ShowRevisions, ShowRevisions{of}).
+		DisabledIf(!workload.HasRevisions(of.Ref()), "Only a Deployment, a StatefulSet or a DaemonSet has revisions.")
+}
 
 // AskPods handles the key that lists an object's Pods.
 func (b *Base) AskPods(of cluster.Target) keymap.Handler {
