@@ -54,6 +54,7 @@ const (
 	Previous Action = "previous"
 	Reveal   Action = "reveal"
 	Repair   Action = "repair"
+	Restart  Action = "restart"
 
 	Push       Action = "push"
 	Strategy   Action = "strategy"
@@ -165,6 +166,7 @@ var table = []definition{
 	{CopyPatch, Review, "y", "copy", "Copy the change to the clipboard (OSC 52)"},
 	{OpenOwner, Review, "O", "owner", "Edit the object that controls this one"},
 	{Repair, Object | Review, "R", "repair", "Take server state out of last-applied"},
+	{Restart, List | Object | Review, "r", "restart", "Restart a workload, or those that use a ConfigMap or Secret"},
 	{Accept, Input, "enter", "accept", "Accept the text or the row"},
 	{Complete, Input, "tab", "complete", "Fill in the row's name"},
 

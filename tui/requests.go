@@ -81,6 +81,8 @@ func (m *Model) screenFor(request screen.Request) screen.Model {
 		return review.New(m.env, m.reviewOptions(), review.Copy(r.Target, r.Name))
 	case screen.Repair:
 		return review.New(m.env, m.reviewOptions(), review.Repair(r.Target))
+	case screen.Restart:
+		return review.New(m.env, m.reviewOptions(), review.Restart(r.Targets))
 	case screen.Undo:
 		return review.New(m.env, m.reviewOptions(), review.Undo(r.RecordID))
 	case screen.Resume:

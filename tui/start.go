@@ -20,8 +20,9 @@ type Options struct {
 	// Protected reports whether the config guards a context. It may be nil.
 	Protected func(context string) bool
 	// Push holds what each review starts out with.
-	Push        strategy.Options
-	ShowSecrets bool
+	Push         strategy.Options
+	ShowSecrets  bool
+	RestartUsers bool
 }
 
 // Start is the program's first screen.

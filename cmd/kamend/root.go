@@ -96,7 +96,7 @@ Every connection flag of kubectl works, also those that are not listed here.`,
 	})
 	root.AddCommand(
 		c.listCommand(), c.editCommand(), c.applyCommand(), c.diffCommand(), c.getCommand(),
-		c.ownersCommand(), c.releaseCommand(), c.repairCommand(),
+		c.ownersCommand(), c.releaseCommand(), c.repairCommand(), c.restartCommand(),
 		c.historyCommand(), c.undoCommand(), c.rollbackCommand(), c.draftsCommand(), c.resumeCommand(),
 		completionCommand(), versionCommand(),
 	)
@@ -161,7 +161,7 @@ func (c *cli) connect() (workspace edit.Workspace, err error) {
 func (c *cli) screenOptions() tui.Options {
 	return tui.Options{
 		Client: c.client, Keys: c.config.Keys, Theme: c.config.Theme(), Protected: c.config.Protects,
-		Push: c.options, ShowSecrets: c.write.showSecrets,
+		Push: c.options, ShowSecrets: c.write.showSecrets, RestartUsers: c.write.restartUsers,
 	}
 }
 

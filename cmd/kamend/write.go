@@ -18,6 +18,7 @@ import (
 	"github.com/kamend/kamend/kubeops/push"
 	"github.com/kamend/kamend/kubeops/report"
 	"github.com/kamend/kamend/kubeops/strategy"
+	"github.com/kamend/kamend/kubeops/verdict"
 	"github.com/kamend/kamend/tui"
 )
 
@@ -53,7 +54,7 @@ func (c *cli) carryOut(ctx context.Context, s *edit.Session, editFirst bool) err
 	if err != nil {
 		return c.reportUnread(s, err)
 	}
-	plans := batch.Prepare(ctx)
+	plans, _ := edit.Prepare(ctx, batch, c.write.restartUsers)
 	if c.write.dry() {
 		c.dryRun(ctx, s, plans)
 		return nil
@@ -120,9 +121,13 @@ func (c *cli) dryRun(ctx context.Context, s *edit.Session, plans push.Plans) {
 	}
 	wg.Wait()
 	results, alternatives := review.Results(), make([][]report.Alternative, len(plans))
-	for _, other := range others {
+	for n, other := range others {
 		for i, t := range other.Trials {
-			alternatives[i] = append(alternatives[i], report.Alternative{Name: t.Strategy, Outcome: t.Outcome, Reason: t.Reason})
+			a := report.Alternative{Name: strategy.All[n].Name, Outcome: t.Outcome, Reason: t.Reason}
+			if t.Plan.PatchOnly && a.Name != strategy.Patch {
+				a.Outcome, a.Reason = verdict.Unavailable, "a restart is always a patch"
+			}
+			alternatives[i] = append(alternatives[i], a)
 		}
 	}
 	s.Conclude(results)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"strconv"
 	"time"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
@@ -111,27 +112,44 @@ func (c *Client) Names(ctx context.Context, t Type, q Query) ([]string, error) {
 	return names, err
 }
 
+// ListFirst reads at most limit of the objects that q selects, in one request.
+func (c *Client) ListFirst(ctx context.Context, t Type, q Query, limit int) (objects []object.Object, more bool, err error) {
+	objects, next, err := c.listPage(ctx, t, q, "application/json", limit, "")
+	return objects, next != "", err
+}
+
 func (c *Client) list(ctx context.Context, t Type, q Query, accept string) ([]object.Object, error) {
 	var all []object.Object
-	for next := ""; ; {
-		r := c.selecting(t, q).SetHeader("Accept", accept).Param("limit", "500")
-		if next != "" {
-			r.Param("continue", next)
-		}
-		page, err := c.do(ctx, r)
+	for from := ""; ; {
+		objects, next, err := c.listPage(ctx, t, q, accept, 500, from)
 		if err != nil {
-			return nil, c.checkServed(t, err)
+			return nil, err
 		}
-		for _, item := range object.List(page.Object, "items") {
-			if o, ok := item.(object.Object); ok {
-				o["apiVersion"], o["kind"] = t.GVK().ToAPIVersionAndKind()
-				all = append(all, o)
-			}
-		}
-		if next = object.String(page.Object, "metadata", "continue"); next == "" {
+		all, from = append(all, objects...), next
+		if next == "" {
 			return all, nil
 		}
 	}
+}
+
+func (c *Client) listPage(ctx context.Context, t Type, q Query, accept string, limit int, from string) (objects []object.Object, next string, err error) {
+	r := c.request(http.MethodGet, Target{Type: t, Namespace: q.Namespace}).SetHeader("Accept", accept).Param("limit", strconv.Itoa(limit))
+	for name, v := range map[string]string{"labelSelector": q.Labels, "fieldSelector": q.Fields, "continue": from} {
+		if v != "" {
+			r.Param(name, v)
+		}
+	}
+	page, err := c.do(ctx, r)
+	if err != nil {
+		return nil, "", c.checkServed(t, err)
+	}
+	for _, item := range object.List(page.Object, "items") {
+		if o, ok := item.(object.Object); ok {
+			o["apiVersion"], o["kind"] = t.GVK().ToAPIVersionAndKind()
+			objects = append(objects, o)
+		}
+	}
+	return objects, object.String(page.Object, "metadata", "continue"), nil
 }
 
 // Can asks the server whether the user may use a verb on t. An empty name asks

@@ -52,7 +52,7 @@ func newRecord(r push.Result) store.Record {
 		Changes: masked.Changes, Before: secret.Mask(r.Before, r.After), After: secret.Mask(r.After, r.Before),
 		Redacted: secret.IsRef(masked.Object), Unsettled: r.Unsure,
 	}
-	if undo, ok := plan.Item.Intent.(intent.Undo); ok {
+	if undo, ok := intent.WithoutRestart(plan.Item.Intent).(intent.Undo); ok {
 		record.Undoes = undo.ID
 	}
 	return record

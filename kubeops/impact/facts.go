@@ -45,6 +45,8 @@ type Lookups struct {
 	client *cluster.Client
 	mu     sync.Mutex
 	made   map[lookup]*answer
+	// surveys are by namespace.
+	surveys map[string]*survey
 }
 
 // lookup is a list of a type in a namespace, or one object by name.
@@ -57,7 +59,9 @@ type answer struct {
 }
 
 // NewLookups returns Lookups that have asked nothing yet.
-func NewLookups(c *cluster.Client) *Lookups { return &Lookups{client: c, made: map[lookup]*answer{}} }
+func NewLookups(c *cluster.Client) *Lookups {
+	return &Lookups{client: c, made: map[lookup]*answer{}, surveys: map[string]*survey{}}
+}
 
 // Look gathers the facts about live with at most one request. A look-up that
 // fails, as it does without the right to make it, leaves its fact unknown.

@@ -35,6 +35,9 @@ func (ch Change) rollout() []finding.Finding {
 			v = note("A %s does not roll out: only Pods that it makes from now on get this.", ref.Kind)
 		}
 	}
+	if idle := ch.idleRestart(); idle != nil {
+		v = idle
+	}
 	if v == nil {
 		return nil
 	}

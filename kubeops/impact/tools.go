@@ -120,5 +120,5 @@ func (r review) manages(t tool, op change.Op) bool {
 	case len(entries) > 0:
 		return slices.ContainsFunc(r.index.Touching(op.Path), t.writesAs)
 	}
-	return !op.Added
+	return !op.Added && !isRestart(op)
 }

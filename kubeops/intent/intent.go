@@ -116,6 +116,8 @@ type Goal struct {
 	// read, or there is no such object or type.
 	CannotCheck bool
 
+	// PatchOnly is set if the change goes by patch, whichever strategy its batch has.
+	PatchOnly bool
 	// IsCopy is set if the user gave an object a new name or namespace.
 	IsCopy bool
 	// EarlierOwners is an older version of the object. After the push, its

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/manifest"
@@ -71,6 +72,10 @@ func TestGoals(t *testing.T) {
 		want    string
 	}{
 		"an edit":                   {in: scale, live: web(t), want: "update replicas=4"},
+		"a restart":                 {in: Restart{Ref: subject.Ref, At: time.Unix(60, 0)}, live: object.Put(web(t), object.RestartedAtPath, "then"), want: "update kubectl.kubernetes.io/restartedAt=1970-01-01T00:01:00.000Z"},
+		"an edit and a restart":     {in: AndRestart{scale, time.Unix(60, 0)}, live: object.Put(web(t), object.RestartedAtPath, "then"), want: "update replicas=4 kubectl.kubernetes.io/restartedAt=1970-01-01T00:01:00.000Z"},
+		"a restart of nothing":      {in: Restart{Ref: subject.Ref}, want: "update (error invalid)"},
+		"a restart of a Job":        {in: Restart{Ref: object.Ref{APIVersion: "batch/v1", Kind: "Job"}}, live: web(t), want: "update (error invalid)"},
 		"beside another change":     {in: scale, live: later("web:1", "web:2"), want: "update replicas=4 (note concurrent-change)"},
 		"over another change":       {in: scale, live: later("replicas: 3", "replicas: 9"), want: "update replicas=4 (error concurrent-change)"},
 		"of a deleted object":       {in: scale, want: "update replicas=4 (error concurrent-change)"},

@@ -66,3 +66,6 @@ func IsBlank(v any) bool {
 	}
 	return m != nil || IsEmpty(v)
 }
+
+// RestartedAtPath is where a workload has the time of its last restart.
+var RestartedAtPath = Fields("spec", "template", "metadata", "annotations", "kubectl.kubernetes.io/restartedAt")

@@ -34,6 +34,9 @@ type Item struct {
 	Answers intent.Answers
 	// Resumed is set if the intent comes from a draft that is taken up again.
 	Resumed bool
+	// RestartUsers is set if the workloads that use the object are to be restarted
+	// with it. Its review then fails if they cannot be found out.
+	RestartUsers bool
 }
 
 // Cluster is a connection, with the look-ups that the items of a batch share.
@@ -60,6 +63,7 @@ func (c *Cluster) Batch(o strategy.Options, intents ...intent.Intent) Batch {
 func (c *Cluster) Prefetch(ctx context.Context, target cluster.Target, live object.Object) {
 	spawn(func() impact.Facts { return c.lookups.Look(ctx, live) })
 	spawn(func() typeInfo { return c.typeInfo(ctx, target) })
+	c.prefetchWorkloads(ctx, target.Ref())
 }
 
 // With returns the batch with other options for every item.

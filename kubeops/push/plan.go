@@ -39,6 +39,7 @@ type Plans []*Plan
 // Prepare reads the objects, and works out each item's goal. Whatever stands in
 // the way becomes a finding.
 func (b Batch) Prepare(ctx context.Context) Plans {
+	b.renewWorkloads(ctx)
 	// A definition is read first, since it says how to read its resources.
 	plans := Plans(each(b, func(item Item) *Plan {
 		if item.Intent.Subject().Ref.Type() != crd.Type {
@@ -51,6 +52,7 @@ func (b Batch) Prepare(ctx context.Context) Plans {
 		if plans[i] == nil {
 			plans[i] = b[i].prepare(ctx, definitions.of(b[i]))
 			spawn(func() impact.Facts { return plans[i].facts(ctx) })
+			plans[i].prefetchUsers(ctx)
 		}
 	})
 	plans.refuseRepeats()

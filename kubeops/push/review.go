@@ -49,7 +49,7 @@ func newReview(ctx context.Context, trials []*Trial) Review {
 			reviewed[i] = t.waitingFor(ctx, needed)
 		}
 	}
-	return Review{reviewed, time.Now()}
+	return Review{withUsers(ctx, reviewed), time.Now()}
 }
 
 // prerequisite returns the plan that must be pushed before t can be checked, or nil.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/finding"
+	"github.com/kamend/kamend/kubeops/impact"
 	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/report"
@@ -35,6 +36,8 @@ type Trial struct {
 	// CannotCheck is set if the refusal is no verdict on the change: the server did
 	// not answer, or the input could not be used.
 	CannotCheck bool
+	// UsersUnknown is set if it is refused since what to restart with it cannot be found out.
+	UsersUnknown bool
 
 	strategy strategy.Strategy
 	request  strategy.Request
@@ -49,6 +52,8 @@ type Trial struct {
 	onlyApplyFails bool
 	// waitsFor is the object of the batch that must be pushed before this can be checked.
 	waitsFor *object.Ref
+	// users are the workloads that use the values that change in a ConfigMap or Secret.
+	users []impact.User
 	// took is how long the dry run took.
 	took time.Duration
 	// stored is the object, if the server stored the dry run.

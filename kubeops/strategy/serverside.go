@@ -18,11 +18,27 @@ func replacingApplied(g intent.Goal, manager string) object.Object {
 	if g.Live == nil {
 		return g.Desired
 	}
+	g = keepingRestart(g, manager)
 	index := owners.NewIndex(g.Live)
 	isOther := func(m owners.Manager) bool { return m.Name != manager || !m.Applies }
 	return g.Replacing(owners.AppliedBy(g.Live, manager, ""), func(path object.Path) bool {
 		return slices.ContainsFunc(index.Owning(path), isOther) && !withinAtomic(g.Schema, path)
 	})
+}
+
+// keepingRestart adds to the manifest the time of a restart that went with the
+// manager's last apply. To leave it out would remove it, and restart the Pods again.
+func keepingRestart(g intent.Goal, manager string) intent.Goal {
+	if !object.Has(g.Live, object.RestartedAtPath) || object.Has(g.Manifest.Content, object.RestartedAtPath) {
+		return g
+	}
+	at, applied := object.RestartedAtPath.Get(owners.AppliedBy(g.Live, manager, ""))
+	if applied {
+		m := *g.Manifest
+		m.Content = object.Put(m.Content, object.RestartedAtPath, at)
+		g.Manifest = &m
+	}
+	return g
 }
 
 func withinAtomic(s *schema.Schema, path object.Path) bool {
@@ -53,7 +69,7 @@ func applyConfiguration(g intent.Goal, desired object.Object, manager string) ob
 	switch {
 	case g.Manifest != nil:
 		// This takes nulls out, so that one means "leave it out", as for the other strategies.
-		body := change.ApplyEdit(nil, nil, g.Manifest.Content, g.Schema)
+		body := change.ApplyEdit(nil, nil, keepingRestart(g, manager).Manifest.Content, g.Schema)
 		if applied := object.LastAppliedText(desired); secret.Is(body) && applied != object.LastAppliedText(g.Live) {
 			return object.Put(body, object.LastAppliedPath, applied)
 		}

@@ -84,7 +84,7 @@ func Candidates(g intent.Goal, o Options) []Strategy {
 	o = o.Filled()
 	applies := owners.Applies(g.Live, o.Manager, g.Subresource)
 	switch {
-	case g.Action.KeepsValues() && (o.Strategy == Auto || o.Strategy == o.UsualStrategy):
+	case g.PatchOnly, g.Action.KeepsValues() && (o.Strategy == Auto || o.Strategy == o.UsualStrategy):
 		return []Strategy{Named(Patch)}
 	case o.Strategy != Auto:
 		return []Strategy{Named(o.Strategy)}

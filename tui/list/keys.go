@@ -51,6 +51,7 @@ func (m *Model) Bindings() keymap.Bindings {
 		keymap.OnCmd(keymap.Reload, m.reload).ListedIf(!hasRow),
 		m.Ask(keymap.ShowHistory, screen.ShowHistory{}),
 		m.Ask(keymap.ShowDrafts, screen.ShowDrafts{}),
+		m.Restart(m.targets, m.kind).DisabledIf(!hasRow && !marked, noRow),
 		keymap.On(keymap.MarkAll, m.toggleAllMarks).DisabledIf(!hasRow, "There are no rows to mark.").Unlisted(),
 		keymap.On(keymap.Left, func() { m.rows.Scroll(-1) }).DisabledIf(!left, "No columns lie to the left.").Unlisted(),
 		keymap.On(keymap.Right, func() { m.rows.Scroll(1) }).DisabledIf(!right, "No columns lie to the right.").Unlisted(),
@@ -74,7 +75,7 @@ func (m *Model) Waits(action keymap.Action) bool {
 		return !t.Complete && len(t.Rows) == 0
 	case keymap.Down, keymap.PageDown, keymap.Mark:
 		return !t.Complete && m.rows.Cursor.At+1 >= len(m.rows.Rows)
-	case keymap.Open, keymap.Edit, keymap.ShowPods, keymap.ShowWorkload, keymap.ShowRevisions, keymap.ShowOwners, keymap.Copy:
+	case keymap.Open, keymap.Edit, keymap.ShowPods, keymap.ShowWorkload, keymap.ShowRevisions, keymap.ShowOwners, keymap.Restart, keymap.Copy:
 		return !m.resolved || !t.Complete && (len(m.rows.Rows) == 0 || m.rows.SortedBy != "")
 	}
 	return false
@@ -94,9 +95,10 @@ func (m *Model) target(key listing.Key) cluster.Target {
 	return cluster.Target{Type: m.kind, Namespace: key.Namespace, Name: key.Name}
 }
 
-// edit opens the marked rows, or if there are none the chosen one.
-func (m *Model) edit() {
-	var targets []cluster.Target
+func (m *Model) edit() { m.Request(screen.Edit{Targets: m.targets(), View: tidy.Clean}) }
+
+// targets returns the marked rows, or if there are none the chosen one.
+func (m *Model) targets() (targets []cluster.Target) {
 	for _, r := range m.rows.Table.Rows {
 		if m.rows.Marked[r.Key] {
 			targets = append(targets, m.target(r.Key))
@@ -106,7 +108,7 @@ func (m *Model) edit() {
 		key, _ := m.chosen()
 		targets = append(targets, m.target(key))
 	}
-	m.Request(screen.Edit{Targets: targets, View: tidy.Clean})
+	return targets
 }
 
 func (m *Model) toggleMark() {

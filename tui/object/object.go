@@ -104,6 +104,7 @@ func (m *Model) Bindings() keymap.Bindings {
 		m.Ask(keymap.ShowHistory, screen.ShowHistory{Target: new(m.target)}),
 		m.Ask(keymap.Quit, screen.Quit{}),
 		m.Ask(keymap.Repair, screen.Repair{Target: m.target}).DisabledIf(!m.poisoned, "Last-applied needs no repair."),
+		m.Restart(func() []cluster.Target { return []cluster.Target{m.target} }, m.target.Type),
 		keymap.OnCmd(keymap.Reload, m.read).Unlisted(),
 		m.Ask(keymap.ShowDrafts, screen.ShowDrafts{}).Unlisted(),
 	)...)

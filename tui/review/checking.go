@@ -8,6 +8,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"github.com/kamend/kamend/kubeops/edit"
 	"github.com/kamend/kamend/kubeops/push"
 	"github.com/kamend/kamend/kubeops/strategy"
 	"github.com/kamend/kamend/tui/screen"
@@ -25,16 +26,19 @@ func (m *Model) dropReview(next phase) {
 
 // prepare lays the batch on the objects as they are now.
 func (m *Model) prepare() tea.Cmd {
-	batch := m.batch.With(m.chosen)
+	batch, restartUsers := m.batch.With(m.chosen), m.restarts.wanted
 	m.dropReview(preparing)
-	return m.start(preparing, newJob(m.Env.Ctx, checkingLabel, func(ctx context.Context) tea.Msg { return batch.Prepare(ctx) }))
+	return m.start(preparing, newJob(m.Env.Ctx, checkingLabel, func(ctx context.Context) tea.Msg {
+		plans, restarted := edit.Prepare(ctx, batch, restartUsers)
+		return prepared{plans, restarted}
+	}))
 }
 
-func (m *Model) adoptPlans(plans push.Plans) tea.Cmd {
+func (m *Model) adoptPlans(p prepared) tea.Cmd {
 	if m.isEnding() {
 		return nil
 	}
-	m.dryRuns = newDryRuns(m.Env.Ctx, plans, m.chosen)
+	m.dryRuns, m.restarts.added = newDryRuns(m.Env.Ctx, p.plans, m.chosen), p.restarted
 	return tea.Batch(m.dryRuns.start(), m.dryRuns.preview())
 }
 
@@ -76,7 +80,8 @@ func (m *Model) askAboutOverlap() {
 // choose changes the options. The last diff stays up, marked as checking, until the new one comes.
 func (m *Model) choose(o strategy.Options) tea.Cmd {
 	m.chosen = o
-	if m.phase == unfinished {
+	// What a strategy changes or recreates decides what needs a restart.
+	if m.phase == unfinished || m.restarts.wanted {
 		return m.prepare()
 	}
 	if !m.dryRuns.holdFor(o) {

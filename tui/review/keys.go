@@ -88,6 +88,7 @@ func (m *Model) handlers() []keymap.Handler {
 		}).DisabledIf(t.Plan.Live == nil, name+" does not exist yet, so it has no field managers."),
 		keymap.On(keymap.SavePatch, func() { withExport(&m.Base, t, d.revealed, export.askForPath) }).DisabledIf(!hasPatch(t), noPatch(t)),
 		keymap.On(keymap.CopyPatch, func() { withExport(&m.Base, t, d.revealed, export.copy) }).DisabledIf(!hasPatch(t), noPatch(t)),
+		m.restartHandler(),
 		keymap.OnCmd(keymap.Reload, m.prepare).Unlisted(),
 		keymap.OnCmd(keymap.OpenOwner, func() tea.Cmd { return findOwner(m.Env.Client, m.dryRuns, t) }).
 			DisabledIf(!hasOwner, "No other object controls "+name+".").Unlisted(),

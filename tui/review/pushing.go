@@ -94,13 +94,16 @@ func (m *Model) adoptResults(p pushResults) tea.Cmd {
 		return nil
 	}
 	m.account.fallShort(p.results, m.isEnding())
-	var left push.Batch
-	for i, r := range p.results {
-		if r.Status != report.Pushed {
-			left = append(left, m.batch[i])
+	m.phase = unfinished
+	if slices.ContainsFunc(p.results, wrote) {
+		// The rest includes any restarts, which are still due once their config is in.
+		m.batch = nil
+		for _, r := range p.results {
+			if r.Status != report.Pushed {
+				m.batch = append(m.batch, r.Trial.Plan.Item)
+			}
 		}
 	}
-	m.phase, m.batch = unfinished, left
 	m.show(&shown{Review: p.review, checked: true, results: p.results})
 	overtaken := slices.ContainsFunc(m.display.shown.findings(), func(f finding.Finding) bool {
 		return f.Kind == finding.ConcurrentChange && f.Severity == finding.Error

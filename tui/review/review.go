@@ -24,8 +24,9 @@ import (
 
 // Options are what a review starts out with.
 type Options struct {
-	Push        strategy.Options
-	ShowSecrets bool
+	Push         strategy.Options
+	ShowSecrets  bool
+	RestartUsers bool
 	// Alone is set if the program ends with this screen.
 	Alone bool
 }
@@ -71,17 +72,18 @@ type Model struct {
 	editor  editorRun
 	batch   push.Batch
 	// chosen are the options for the push as the user has set them.
-	chosen  strategy.Options
-	dryRuns *dryRuns
-	display display
-	account account
+	chosen   strategy.Options
+	restarts restarts
+	dryRuns  *dryRuns
+	display  display
+	account  account
 }
 
 // New returns the review of the change that a source opens.
 func New(env screen.Env, o Options, source Source) *Model {
 	m := &Model{options: o, source: source, chosen: o.Push, display: display{revealed: o.ShowSecrets}}
 	env.Ctx, m.cancel = context.WithCancel(env.Ctx)
-	m.Env = env
+	m.Env, m.restarts.wanted = env, o.RestartUsers
 	m.account = account{screen: &m.Base, alone: o.Alone}
 	if source.needsAuto {
 		m.chosen.Strategy = strategy.Auto
@@ -180,7 +182,7 @@ func (m *Model) finishJob() tea.Cmd {
 		cmd = m.adoptSession(result)
 	case bufferRead:
 		cmd = m.adoptBatch(result)
-	case push.Plans:
+	case prepared:
 		cmd = m.adoptPlans(result)
 	case serverAsked:
 		cmd = m.adoptServerAnswer(result)

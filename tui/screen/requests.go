@@ -64,6 +64,8 @@ type (
 	}
 	// Repair takes server state out of the target's last-applied annotation.
 	Repair struct{ Target cluster.Target }
+	// Restart restarts workloads, or those that use a ConfigMap or Secret.
+	Restart struct{ Targets []cluster.Target }
 	// Undo takes back a push.
 	Undo struct{ RecordID string }
 	// Resume opens a draft.
@@ -115,6 +117,7 @@ func (ShowDrafts) isRequest()   {}
 func (Edit) isRequest()         {}
 func (Copy) isRequest()         {}
 func (Repair) isRequest()       {}
+func (Restart) isRequest()      {}
 func (Undo) isRequest()         {}
 func (Resume) isRequest()       {}
 func (Notify) isRequest()       {}
