@@ -70,6 +70,44 @@ func TestASaveDuringTheCheckOrThePushIsKept(t *testing.T) {
 	u.has(web, "spec.replicas", "4")
 }
 
+func TestALateSaveGoesOnFromWhatWasPushed(t *testing.T) {
+	for name, c := range map[string]struct{ edit, flags, late, object, want string }{
+		"the same field":     {"", "", "replicas: 5", "web", "5"},
+		"back to the start":  {"", "", "replicas: 3", "web", "3"},
+		"after a recreate":   {"", "--strategy recreate", "replicas: 5", "web", "5"},
+		"of a copy":          {"-e 's/^  name: web/  name: two/'", "--copy", "replicas: 5", "two", "5"},
+		"of the subresource": {"", "--subresource scale", "replicas: 5", "web", "5"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			u := newUser(t)
+			u.Create(t, u.ns, webDeployment)
+			u.editor(notePath + `sed -e 's/replicas: 3/replicas: 4/' ` + c.edit + ` "$1" > "$HOME/b" && cp "$HOME/b" "$1"`)
+			u.viaLink().Before(link.Writes, func() { u.saveLate("replicas: 4", c.late) })
+			u.run(append([]string{"edit", "deploy/web", "--yes"}, strings.Fields(c.flags)...)...).exits(0, "Your edit is kept")
+			u.run("resume", "deploy/"+c.object, "--yes").exits(0, "-  replicas: 4").lacks("Someone else", "Your edit is kept")
+			u.has(u.named("apps/v1", "Deployment", c.object), "spec.replicas", c.want)
+		})
+	}
+}
+
+func TestALateSaveStillOverlapsWithAChangeThatTheBufferNeverShowed(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	web, proxy := u.Create(t, u.ns, webDeployment), u.viaLink()
+	u.editor(notePath + saveImage)
+	u.run("edit", "deploy/web", "--dry-run").exits(0)
+	u.Patch(t, web, "colleague", `{"spec": {"replicas": 9}}`)
+	proxy.Before(link.Writes, func() {
+		u.saveLate("replicas: 3", "replicas: 4")
+		u.saveLate("web:1.5", "web:1.6")
+	})
+	u.run("resume", "deploy/web", "--yes").exits(0, "Your edit is kept")
+	if got := u.run("resume", "deploy/web", "--yes").exits(1, "set it to 9"); strings.Count(got.stdout, "Someone else") != 1 {
+		t.Errorf("want one overlap, got %s", got)
+	}
+}
+
 func TestASwapFileGoesOnlyWhenItIsDiscarded(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)

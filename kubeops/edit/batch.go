@@ -8,6 +8,7 @@ import (
 
 	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/manifest"
+	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/push"
 	"github.com/kamend/kamend/kubeops/strategy"
 	"github.com/kamend/kamend/kubeops/tidy"
@@ -63,11 +64,13 @@ func (s *Session) editIntents(ctx context.Context, docs []*manifest.Document) ([
 	}
 	var intents []intent.Intent
 	anyChanged := false
+	s.buffer.madeFrom = map[object.Ref]int{}
 	for d, i := range pairs {
 		in, changed, err := intent.Edit(s.opened(ctx, i), docs[d])
 		if err != nil {
 			return nil, err
 		}
+		s.buffer.madeFrom[in.Subject().Ref] = i
 		intents, anyChanged = append(intents, in), anyChanged || changed
 	}
 	if !anyChanged {

@@ -8,6 +8,7 @@ import (
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/manifest"
+	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/store"
 )
 
@@ -15,12 +16,15 @@ import (
 // knows which of its versions have been dealt with, so that no other is deleted.
 type buffer struct {
 	*store.LockedDraft
-	// first is the text that it began with, or nil for a resumed draft.
+	// first is the text that it began with. It is nil for a resumed draft, and
+	// after a push, when going back to that text is a change again.
 	first []byte
 	// startsChanged is set if that text is to be pushed as it is, as a copy's is.
 	startsChanged bool
 	// read is the text that was last read for a review, or nil.
 	read []byte
+	// madeFrom gives each object of that text the index of its base in the draft.
+	madeFrom map[object.Ref]int
 	// dealtWith is set once that text has been pushed, or has cancelled the edit.
 	dealtWith bool
 

@@ -25,6 +25,7 @@ func (s *Session) Push(ctx context.Context, review push.Review, consent push.Con
 	j := s.newJournal()
 	results := review.Push(ctx, consent, j, progress)
 	s.closeJournal(j, results)
+	s.rebase(results)
 	s.Conclude(results)
 	return results
 }
@@ -87,27 +88,12 @@ func (s *Session) closeJournal(j *journal, results []push.Result) {
 		s.notices = append(s.notices, fmt.Sprintf("This push is not in the history, so it cannot be undone: %v", j.Err))
 	}
 	for _, r := range results {
-		ref := r.Trial.Plan.Ref
-		if r.Restored != "" && s.buffer != nil {
-			s.rebase(ref, r.Restored)
-		}
-		switch backup := j.backups[ref]; {
+		switch backup := j.backups[r.Trial.Plan.Ref]; {
 		case backup == nil:
 		case r.Status == report.Failed || r.Status == report.Unknown:
 			s.backups = append(s.backups, backup)
 		default:
 			_ = backup.Discard() // at worst it stays in the list of drafts
 		}
-	}
-}
-
-// rebase keeps the draft fit to resume on an object that was put back under a new uid.
-func (s *Session) rebase(ref object.Ref, uid string) {
-	draft := s.buffer.Draft
-	i := slices.Index(draft.Objects, ref)
-	if i >= 0 && !draft.FromFile {
-		draft.Bases = slices.Clone(draft.Bases)
-		draft.Bases[i] = object.With(draft.Bases[i], uid, "metadata", "uid")
-		s.describe(draft)
 	}
 }

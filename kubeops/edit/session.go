@@ -110,11 +110,7 @@ func (s *Session) protectSecrets() {
 
 // describe replaces the draft's description.
 func (s *Session) describe(draft store.Draft) {
-	file, err := s.buffer.Read()
-	if err == nil {
-		err = s.buffer.Update(draft, file)
-	}
-	if err != nil {
+	if err := s.buffer.Describe(draft); err != nil {
 		s.notices = append(s.notices, "The draft could not be updated: "+err.Error())
 	}
 }

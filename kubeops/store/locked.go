@@ -70,6 +70,24 @@ func (ld *LockedDraft) Update(d Draft, buffer []byte) error {
 	return nil
 }
 
+// Describe replaces only the description, so that it cannot undo a save that an
+// editor makes meanwhile. It is Update where the draft has to move.
+func (ld *LockedDraft) Describe(d Draft) error {
+	r := ld.next()
+	r.Draft = d
+	data, err := encode(r)
+	staysPut := ld.lock != nil && d.ID == ld.ID && (d.Secret || d.holdsSecret()) == ld.Secret
+	if staysPut && err == nil && writeFile(ld.folder.path(recordFile), data) == nil {
+		ld.record, ld.Draft = r, d
+		return nil
+	}
+	buffer, err := ld.Read()
+	if err != nil {
+		return err
+	}
+	return ld.Update(d, buffer)
+}
+
 // Release keeps the draft for later, unless it is Volatile. After Release or
 // Discard, both do nothing.
 func (ld *LockedDraft) Release() error {
