@@ -91,6 +91,9 @@ func TestAnObjectWaitsForTheLimitThatItsBatchRaises(t *testing.T) {
 		return nil
 	})
 	u.apply(fmt.Sprintf(quota, 0, 6) + service).exits(1).resultsAre("refused refused")
+	two := service + "\n---\n" + strings.Replace(service, "name: s", "name: t", 1)
+	u.apply(fmt.Sprintf(quota, 1, 5)+two).exits(1, "creates 2, but resourcequota/q has room for only 1 more").resultsAre("refused refused refused")
+	u.apply(fmt.Sprintf(quota, 2, 5)+two, "--dry-run").exits(0)
 	u.apply(fmt.Sprintf(quota, 1, 5)+service).exits(0, "Not yet checkable: it needs resourcequota/q").resultsAre("pushed pushed")
 
 	const limits = "{apiVersion: v1, kind: LimitRange, metadata: {name: l}, spec: {limits: [{type: Container, max: {memory: %s}}]}}\n---\n"
@@ -103,6 +106,25 @@ func TestAnObjectWaitsForTheLimitThatItsBatchRaises(t *testing.T) {
 		return nil
 	})
 	u.apply(fmt.Sprintf(limits, "4Gi")+pod).exits(0, "it needs limitrange/l").resultsAre("pushed pushed")
+}
+
+func TestABatchThatOnlyPartlyFitsAQuotaIsNotBegun(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	const hard = `{"services": "2", "services.loadbalancers": "1", "count/deployments.apps": "3"}`
+	quota := u.Create(t, u.ns, "{apiVersion: v1, kind: ResourceQuota, metadata: {name: q}, spec: {hard: "+hard+"}}")
+	u.Patch(t, quota, "controller", `{"status": {"hard": `+hard+`, "used": {"services": "0", "services.loadbalancers": "0", "count/deployments.apps": "2"}}}`, "status")
+	services := func(kinds ...string) (file string) {
+		for i, kind := range kinds {
+			file += fmt.Sprintf("---\n{apiVersion: v1, kind: Service, metadata: {name: s%d}, spec: {type: %s, ports: [{port: 80}]}}\n", i, kind)
+		}
+		return file
+	}
+	u.apply(services("ClusterIP", "ClusterIP", "ClusterIP")).exits(1, "only 2 more under services.").resultsAre("refused refused refused")
+	u.apply(services("LoadBalancer", "LoadBalancer")).exits(1, "under services.loadbalancers").resultsAre("refused refused")
+	u.apply(webDeployment+"---\n"+strings.Replace(webDeployment, "name: web", "name: two", 1)).exits(1, "only 1 more under count/deployments.apps")
+	u.apply(services("LoadBalancer", "ClusterIP")).exits(0).resultsAre("pushed pushed")
+	u.apply(services("LoadBalancer", "ClusterIP")).exits(0).resultsAre("unchanged unchanged")
 }
 
 func TestABatchThatFailsHalfwaySaysSo(t *testing.T) {

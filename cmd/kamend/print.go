@@ -102,6 +102,10 @@ func printResult(r push.Result, alternatives []report.Alternative, withNamespace
 		}
 	}
 	for _, f := range r.News {
+		// There is no diff here to show which field is meant.
+		if field := f.Path.String(); !strings.Contains(f.Message, field) {
+			f.Message = field + ": " + f.Message
+		}
 		fmt.Println(text.Safe(fmt.Sprintf("%s: %s", f.Severity, f.Message)))
 	}
 	fmt.Println(views.ResultLine(r, withNamespace))

@@ -14,6 +14,10 @@ func TestAFileThatTheServerSpellsItsOwnWayIsUnchanged(t *testing.T) {
 		"no pull policy":  webDeployment + "        imagePullPolicy: ''\n        livenessProbe: {tcpSocket: {port: 80}, timeoutSeconds: 0}\n      serviceAccount: robot\n",
 		"no API group":    "{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: b}, roleRef: {kind: Role, name: r}, subjects: [{kind: User, name: u, apiGroup: ''}]}",
 		"no node port":    "{apiVersion: v1, kind: Service, metadata: {name: s}, spec: {type: NodePort, ports: [{port: 80, nodePort: 0}]}}",
+		"no target port":  "{apiVersion: v1, kind: Service, metadata: {name: s}, spec: {ports: [{port: 80, targetPort: ''}]}}",
+		"rounded CPU":     webDeployment + "        resources: {requests: {cpu: 0.0005}}\n",
+		"rounded limits":  "{apiVersion: v1, kind: LimitRange, metadata: {name: l}, spec: {limits: [{type: Pod, min: {cpu: 0.0005}, max: {cpu: 1.0001}}]}}",
+		"rounded quota":   "{apiVersion: v1, kind: ResourceQuota, metadata: {name: q}, spec: {hard: {cpu: 100u}}}",
 		"wrapped base64":  "apiVersion: v1\nkind: Secret\nmetadata: {name: s}\ndata:\n  k: |\n    AP8A/wD/\n    AP8=\n",
 		"generator's own": "{apiVersion: v1, kind: Service, metadata: {name: s, creationTimestamp: null}, spec: {ports: [{port: 80}]}, status: {loadBalancer: {}}}",
 	} {
@@ -28,6 +32,58 @@ func TestAFileThatTheServerSpellsItsOwnWayIsUnchanged(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAnotherSpellingOfAnotherManagersValueIsNoConflict(t *testing.T) {
+	const policy = "{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: p}, spec: {podSelector: {}, ingress: [%s]}}"
+	cpu := webDeployment + "        resources: {requests: {cpu: %s}}\n"
+	for name, c := range map[string]struct{ format, first, second, other string }{
+		"an empty list in an atomic one": {policy, "{from: []}", "{from: []}", "{from: [{podSelector: {}}]}"},
+		"a default in an atomic list":    {policy, "{}", "{ports: [{port: 80}]}", "{ports: [{port: 80, protocol: UDP}]}"},
+		"a quantity":                     {cpu, "1", "0.5", "0.6"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			u := newUser(t)
+			u.apply(fmt.Sprintf(c.format, c.first)).exits(0)
+			u.kubectl(fmt.Sprintf(c.format, c.second), "apply", "-f", "-")
+			if r := u.apply(fmt.Sprintf(c.format, c.second), "--server-side").exits(0).reports()[0]; len(r.Changes) > 0 {
+				t.Errorf("changes: %s", r.Changes)
+			}
+			u.apply(fmt.Sprintf(c.format, c.second), "--server-side").exits(0).report("unchanged")
+			u.apply(fmt.Sprintf(c.format, c.other), "--server-side").exits(1).finding("conflict")
+		})
+	}
+}
+
+func TestAFilesStatusIsLeftOutWithANote(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	manifest := webDeployment + "status: {replicas: 7}\n"
+	if f := u.apply(manifest).exits(0).finding("ignored"); f.Severity != "note" || f.Path != "status" {
+		t.Errorf("finding = %+v", f)
+	}
+	u.apply(manifest).exits(0).report("unchanged")
+	u.apply(strings.Replace(manifest, "web:1.4", "web:1.5", 1), "--strategy", "patch").exits(0, "status is left out").report("pushed")
+	u.has(u.named("apps/v1", "Deployment", "web"), "status.replicas", "")
+
+	node := fmt.Sprintf("{apiVersion: v1, kind: Node, metadata: {name: %s}, status: {capacity: {pods: '5'}}}", u.ns)
+	u.apply(node).exits(0).lacks("left out")
+	u.kubectl("", "wait", "node/"+u.ns, "--for=jsonpath={.status.capacity.pods}=5", "--timeout=0")
+	u.apply(node).exits(0).lacks("left out").report("unchanged")
+	u.kubectl("", "delete", "node/"+u.ns)
+}
+
+func TestARefusalNamesItsCause(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.apply("{apiVersion: v1, kind: secret, metadata: {name: s}}").exits(2, "it serves Secret as v1")
+	u.apply("{apiVersion: v1, kind: Deployment, metadata: {name: d}}").exits(2, "it serves Deployment as apps/v1")
+	u.apply("{apiVersion: v1, kind: ConfigMap, metadata: {name: c, labels: {a: b}}, data: {a: b}}").exits(0)
+	u.apply("{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {a: null}}").exits(0, "sets data.a to null", "does not list metadata.labels")
+	batch := fmt.Sprintf("{apiVersion: v1, kind: Namespace, metadata: {name: %[1]s}}\n---\n"+
+		"{apiVersion: v1, kind: Service, metadata: {name: s}, spec: {ports: [{port: 80, targetPort: 80000}]}}", u.ns+"-new")
+	u.pipe(batch, "apply", "-f", "-", "--yes", "-n", u.ns+"-new").exits(3, ".targetPort: Must be between 1 and 65535")
 }
 
 func TestEmptyMetadataOfACustomResource(t *testing.T) {

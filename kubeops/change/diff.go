@@ -25,14 +25,24 @@ func Diff(before, after object.Object, s *schema.Schema) []Op {
 	return d.ops
 }
 
-type differ struct{ ops []Op }
+// LiteralDiff is Diff that also lists a quantity in another spelling, as 0.5 for 500m.
+func LiteralDiff(before, after object.Object, s *schema.Schema) []Op {
+	d := differ{literal: true}
+	d.maps(nil, before, after, s)
+	return d.ops
+}
+
+type differ struct {
+	literal bool
+	ops     []Op
+}
 
 func (d *differ) values(p object.Path, a, b any, s *schema.Schema) {
 	if am, bm, ok := both[object.Object](a, b); ok {
 		d.maps(p, am, bm, s)
 	} else if al, bl, ok := both[[]any](a, b); ok {
 		d.lists(p, al, bl, s)
-	} else if !sameScalar(a, b, s) {
+	} else if d.literal || !sameScalar(a, b, s) {
 		d.ops = append(d.ops, Op{Path: p, From: a, To: b})
 	}
 }

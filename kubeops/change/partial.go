@@ -30,7 +30,7 @@ func WriteInto(document, fill, before, after object.Object, s *schema.Schema) ob
 func writeValue(document, fill, before, after any, s *schema.Schema) (any, bool) {
 	if b, a, ok := both[object.Object](before, after); ok {
 		d, f, _ := both[object.Object](document, fill)
-		whole := s != nil && s.Atomic
+		whole := s.IsAtomic()
 		if whole && document == nil {
 			d = f
 		}

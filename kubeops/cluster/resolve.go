@@ -86,8 +86,15 @@ func inCategory(types []Type, category string) []Type {
 func (c *Client) TypeOf(ctx context.Context, gvk schema.GroupVersionKind) (Type, error) {
 	t, err := c.findType(ctx, gvk.Kind+" in "+gvk.GroupVersion().String(), func(t Type) bool { return t.GVK() == gvk })
 	if unknown, ok := errors.AsType[*UnknownTypeError](err); ok {
-		if other, served := c.preferredType(gvk.GroupKind()); served {
-			unknown.hint = fmt.Sprintf("it serves %s as %s", gvk.Kind, other.GVK().GroupVersion())
+		alike := func(t Type) bool {
+			return strings.EqualFold(t.Kind, gvk.Kind) || strings.EqualFold(t.Resource, gvk.Kind)
+		}
+		// Kinds of the same name in two custom groups have nothing to do with each other.
+		other, served := firstMatch(c.knownTypes(),
+			func(t Type) bool { return alike(t) && t.Group == gvk.Group },
+			func(t Type) bool { return alike(t) && BuiltIn(t.Group) && BuiltIn(gvk.Group) })
+		if served {
+			unknown.hint = fmt.Sprintf("it serves %s as %s", other.Kind, other.GVK().GroupVersion())
 		}
 	}
 	return t, err

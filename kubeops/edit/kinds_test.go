@@ -41,20 +41,9 @@ func TestEveryKindUnderEveryStrategy(t *testing.T) {
 			defer s.Close()
 			again, edited := plans(t, file), plans(t, s)
 			for _, way := range strategy.All {
-				// Unforced, an apply conflicts with the create over the defaults inside atomic values.
-				trial := again.With(strategy.Options{Strategy: way.Name, Force: true}).Try(t.Context()).Trials[0]
-				if way.Applies && ref.Kind == "Pod" && ref.Name == "label-keys" {
-					// The server has merged matchLabelKeys into an atomic selector, which an apply
-					// would take back. It refuses that, and auto goes another way.
-					if !finding.Has(trial.Findings, finding.Invalid) {
-						t.Errorf("applying again by %s is %s", way.Name, trial.Outcome)
-					}
-					trial = again.Try(t.Context()).Trials[0]
-				}
+				trial := again.With(strategy.Options{Strategy: way.Name}).Try(t.Context()).Trials[0]
 				expectCalm(t, "applying again by "+string(way.Name), trial.Findings)
-				// It also really removes what admission added to such a value, as the diff shows.
-				exact := !way.Applies || ref.Kind != "Node"
-				if changes := trial.Diff(true).Changes; exact && (len(changes) > 0 || way.Name == created && !trial.Unchanged) {
+				if changes := trial.Diff(true).Changes; len(changes) > 0 || way.Name == created && !trial.Unchanged {
 					t.Errorf("applying again by %s changes %v", way.Name, changes)
 				}
 				trial = edited.With(strategy.Options{Strategy: way.Name}).Try(t.Context()).Trials[0]

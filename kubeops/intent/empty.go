@@ -22,7 +22,7 @@ func (now State) fillEmpty(content object.Object) object.Object {
 		if _, isMap := op.From.(object.Object); !op.Removed || isMap || op.From == nil {
 			continue
 		}
-		if _, isList := op.From.([]any); isList && !isAtomic(now.Schema.At(op.Path)) {
+		if _, isList := op.From.([]any); isList && !now.Schema.At(op.Path).IsAtomic() {
 			continue // an apply leaves the others' items in such a list, and must not claim them
 		}
 		at := toLive.Translate(op.Path)
@@ -35,8 +35,6 @@ func (now State) fillEmpty(content object.Object) object.Object {
 	}
 	return change.Revert(content, fills)
 }
-
-func isAtomic(s *schema.Schema) bool { return s != nil && s.Atomic }
 
 // withoutNeedlessMaps takes out of desired each empty map that it adds to the live
 // object and that the server would not keep. Some checks of immutability take

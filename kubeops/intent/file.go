@@ -108,15 +108,27 @@ func (g *Goal) readManifest(typed object.Object) *Manifest {
 		}
 	}
 	typed = object.WithoutServerMetadata(object.Remove(object.WithoutLastApplied(typed), object.ManagedFieldsPath))
-	if object.IsBlank(typed["status"]) {
-		typed = object.Without(typed, "status")
-	}
-	typed = object.Without(typed, "metadata", "namespace")
+	typed = object.Without(g.withoutIdleStatus(typed), "metadata", "namespace")
 	if g.Ref.Namespace != "" {
 		typed = object.With(typed, g.Ref.Namespace, "metadata", "namespace")
 	}
 	m.Written, m.Content = typed, g.fillEmpty(secret.Encode(typed))
 	return m
+}
+
+// withoutIdleStatus leaves out a status that the server would drop. Files often
+// carry one, and kubectl applies them.
+func (g *Goal) withoutIdleStatus(typed object.Object) object.Object {
+	newNode := g.Live == nil && g.Ref.Type() == "Node" // the one kind that is created with its status
+	switch status := typed["status"]; {
+	case object.IsBlank(status):
+	case !g.HasStatus || newNode:
+		return typed
+	case !change.Contains(g.Live, object.Object{"status": status}):
+		g.add(finding.NewNote(finding.Ignored, finding.Rule, object.Fields("status"),
+			"The file's status is left out, since the server would drop it. To set it, edit with --subresource status."))
+	}
+	return object.Without(typed, "status")
 }
 
 // tidyExport returns what a person would have written for an exported object,

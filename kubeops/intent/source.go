@@ -3,7 +3,6 @@ package intent
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -42,7 +41,7 @@ type byteCounter int
 
 func (n *byteCounter) Write(p []byte) (int, error) {
 	*n += byteCounter(len(p))
-	return io.Discard.Write(p)
+	return len(p), nil
 }
 
 func tooLarge(o object.Object) bool {

@@ -65,7 +65,7 @@ func (u Undo) Goal(now State) Goal {
 func withWholeLists(view, whole object.Object, changed change.Set, s *schema.Schema) object.Object {
 	for _, op := range changed {
 		value, _ := op.Path.Get(whole)
-		if _, isList := value.([]any); isList && isAtomic(s.At(op.Path)) && object.Has(view, op.Path) {
+		if _, isList := value.([]any); isList && s.At(op.Path).IsAtomic() && object.Has(view, op.Path) {
 			view = object.Put(view, op.Path, value)
 		}
 	}

@@ -37,7 +37,8 @@ func Lost(before, after object.Object) map[Role][]object.Path {
 
 // Reassigned lists the fields whose managers differ between two objects.
 func Reassigned(a, b object.Object) []object.Path {
-	return slices.Concat(slices.Concat(slices.Collect(maps.Values(Lost(a, b)))...), slices.Concat(slices.Collect(maps.Values(Lost(b, a)))...))
+	lost := slices.Collect(maps.Values(Lost(a, b)))
+	return slices.Concat(slices.AppendSeq(lost, maps.Values(Lost(b, a)))...)
 }
 
 // AppliesOtherFields reports whether a manager applies other fields in b than in a.

@@ -45,9 +45,7 @@ func newRig(t *testing.T) *rig {
 	env := sandboxtest.Shared(t)
 	r := &rig{t: t, Env: env, ns: env.Namespace(t), proxy: env.Link(t)}
 	flags := genericclioptions.NewConfigFlags(false)
-	// A schema that nobody waited for may be cached after the test has ended,
-	// which would fail the removal of a t.TempDir.
-	flags.KubeConfig, flags.CacheDir = &r.proxy.Kubeconfig, &env.Dir
+	flags.KubeConfig, flags.CacheDir = &r.proxy.Kubeconfig, sandboxtest.CacheDir(t)
 	client := must(cluster.Connect(flags, false))
 	r.cluster, r.history = push.NewCluster(client), history.History{Client: client, Store: store.At(t.TempDir())}
 	return r

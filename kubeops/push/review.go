@@ -26,13 +26,21 @@ func (plans Plans) Preview(ctx context.Context) Review {
 // Try judges the plans by the server's dry runs. It sends none for a type on an
 // aggregated API, whose trial is unchecked.
 func (plans Plans) Try(ctx context.Context) Review {
-	return newReview(ctx, each(plans, func(p *Plan) *Trial { return p.try(ctx) }))
+	return plans.review(ctx, (*Plan).try)
+}
+
+// review judges each plan by itself, and then all of them against their quotas.
+func (plans Plans) review(ctx context.Context, judge func(*Plan, context.Context) *Trial) Review {
+	limits := spawn(func() quotas { return plans.readQuotas(ctx) })
+	r := newReview(ctx, each(plans, func(p *Plan) *Trial { return judge(p, ctx) }))
+	limits().refuseOverflow(plans, r.Trials)
+	return r
 }
 
 // AskServer is Try for a user who asks for a dry run on every server. One that
 // was stored all the same is among the review's Results, and the journal's.
 func (plans Plans) AskServer(ctx context.Context, journal Journal) Review {
-	r := newReview(ctx, each(plans, func(p *Plan) *Trial { return p.askServer(ctx) }))
+	r := plans.review(ctx, (*Plan).askServer)
 	if stored := slices.DeleteFunc(r.Results(), func(r Result) bool { return !r.Status.Wrote() }); len(stored) > 0 {
 		journal.Open(stored)
 		journal.Close(stored)

@@ -133,7 +133,7 @@ func (t *Trial) change(result object.Object) report.Change {
 // shownChange is the change as the review shows it.
 func (t *Trial) shownChange() report.Change {
 	c := t.change(t.verdict.Shown)
-	if finding.Has(t.Findings, finding.Ignored) {
+	if finding.AnyError(finding.Only(t.Findings, finding.Ignored)) {
 		c.Result = t.request.Desired // the diff keeps the line that the finding is about
 	}
 	c.Marks, c.Findings = t.verdict.Marks, t.Findings

@@ -133,10 +133,11 @@ func (r *resolver) resolve(n *node) *Schema {
 		return s
 	}
 	target := r.named(strings.TrimPrefix(ref, "#/components/schemas/"))
-	if n.MapType != "atomic" {
+	if n.MapType == "" {
 		return target
 	}
-	r.later = append(r.later, func() { *s = *target; s.Atomic = true })
+	// A field overrides its type either way: a volume's claimRef is granular.
+	r.later = append(r.later, func() { *s = *target; s.Atomic = n.MapType == "atomic" })
 	return s
 }
 

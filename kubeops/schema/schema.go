@@ -95,6 +95,9 @@ func (s *Schema) At(p object.Path) *Schema {
 	return s
 }
 
+// IsAtomic reports whether the value is known to be replaced only whole.
+func (s *Schema) IsAtomic() bool { return s != nil && s.Atomic }
+
 // Keyed reports whether s is a list whose items have keys.
 func (s *Schema) Keyed() bool { return s != nil && len(s.ListKeys) > 0 }
 

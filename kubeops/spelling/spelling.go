@@ -7,8 +7,13 @@ package spelling
 import (
 	"encoding/json"
 	"maps"
+	"reflect"
 
+	corev1 "k8s.io/api/core/v1"
+	nodev1 "k8s.io/api/node/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/client-go/kubernetes/scheme"
 
@@ -24,6 +29,7 @@ func Known(ref object.Ref) bool { return scheme.Scheme.Recognizes(ref.GVK()) }
 //	paused: false        is left out
 //	replicas: 0          stays, since that field is a pointer
 //	key: "YW\nJj\n"      becomes "YWJj"
+//	cpu: 0.0005          becomes 1m
 //
 // A value that the types do not know or cannot read stays as it is.
 func AsStored(o object.Object) object.Object {
@@ -56,11 +62,50 @@ func throughType(o object.Object, typed any) (out object.Object) {
 	if utiljson.Unmarshal(data, typed) != nil {
 		return nil
 	}
+	settle(typed)
 	data, err := json.Marshal(typed)
 	if err != nil || utiljson.Unmarshal(data, &out) != nil {
 		return nil
 	}
 	return out
+}
+
+// settle does to typed what the server's defaulting does to values that were given.
+func settle(typed any) {
+	switch typed := typed.(type) {
+	case *corev1.Service:
+		for i, port := range typed.Spec.Ports {
+			if port.TargetPort == intstr.FromString("") {
+				typed.Spec.Ports[i].TargetPort = intstr.IntOrString{}
+			}
+		}
+	case *nodev1.RuntimeClass: // it has no defaulting, and keeps 500u
+	default:
+		roundResources(reflect.ValueOf(typed))
+	}
+}
+
+// roundResources rounds each amount in a list of resources up to a thousandth.
+func roundResources(v reflect.Value) {
+	switch {
+	case !v.IsValid() || !v.CanInterface():
+	case v.Type() == reflect.TypeFor[corev1.ResourceList]():
+		amounts := v.Interface().(corev1.ResourceList)
+		for name, amount := range amounts {
+			amount.RoundUp(resource.Milli)
+			amounts[name] = amount
+		}
+	case v.Kind() == reflect.Pointer:
+		roundResources(v.Elem())
+	case v.Kind() == reflect.Struct:
+		for i := range v.NumField() {
+			roundResources(v.Field(i))
+		}
+	case v.Kind() == reflect.Slice && v.Type().Elem().Kind() == reflect.Struct:
+		for i := range v.Len() {
+			roundResources(v.Index(i))
+		}
+	}
 }
 
 // withoutEmpty returns v less its empty fields, and whether it had any.

@@ -31,6 +31,8 @@ func TestAsStored(t *testing.T) {
 		{pod, "spec: {fromTheFuture: 1, hostname: ''}", "spec: {fromTheFuture: 1}"},
 		{pod, "spec: {hostname: [wrong], nodeName: ''}", "spec: {hostname: [wrong], nodeName: ''}"},
 		{"apiVersion: v1, kind: Service, metadata: {name: a}", "spec: {ports: [{port: 80, targetPort: 0}]}", "spec: {ports: [{port: 80}]}"},
+		{"apiVersion: v1, kind: Service, metadata: {name: a}", "spec: {ports: [{port: 80, targetPort: ''}]}", "spec: {ports: [{port: 80}]}"},
+		{pod, "spec: {containers: [{resources: {limits: {cpu: 0.0005}}}]}", "spec: {containers: [{resources: {limits: {cpu: 1m}}}]}"},
 		{"apiVersion: v1, kind: Secret, metadata: {name: a}", `data: {k: "YW\nJj\n", empty: ""}`, `data: {k: YWJj, empty: ""}`},
 		{"apiVersion: rbac.authorization.k8s.io/v1, kind: Role", "metadata: {name: a}, rules: []", "metadata: {name: a}"},
 		{"apiVersion: example.com/v1, kind: Lamp", "metadata: {name: a, labels: {}, finalizers: []}, spec: {n1: 0}", "metadata: {name: a}, spec: {n1: 0}"},

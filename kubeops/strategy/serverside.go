@@ -10,6 +10,8 @@ import (
 	"github.com/kamend/kamend/kubeops/owners"
 	"github.com/kamend/kamend/kubeops/schema"
 	"github.com/kamend/kamend/kubeops/secret"
+	"github.com/kamend/kamend/kubeops/spelling"
+	"github.com/kamend/kamend/kubeops/tidy"
 )
 
 // replacingApplied removes what the manager applied before and the manifest
@@ -22,7 +24,7 @@ func replacingApplied(g intent.Goal, manager string) object.Object {
 	index := owners.NewIndex(g.Live)
 	isOther := func(m owners.Manager) bool { return m.Name != manager || !m.Applies }
 	return g.Replacing(owners.AppliedBy(g.Live, manager, ""), func(path object.Path) bool {
-		return slices.ContainsFunc(index.Owning(path), isOther) && !withinAtomic(g.Schema, path)
+		return slices.ContainsFunc(index.Owning(path), isOther) && len(ownedUnit(g.Schema, path)) == len(path)
 	})
 }
 
@@ -41,13 +43,32 @@ func keepingRestart(g intent.Goal, manager string) intent.Goal {
 	return g
 }
 
-func withinAtomic(s *schema.Schema, path object.Path) bool {
+// ownedUnit returns the atomic value that path leads into, or else path.
+func ownedUnit(s *schema.Schema, path object.Path) object.Path {
 	for i := range path {
-		if at := s.At(path[:i]); at != nil && at.Atomic {
-			return true
+		if s.At(path[:i]).IsAtomic() {
+			return path[:i]
 		}
 	}
-	return false
+	return path
+}
+
+// spelledAsLive gives body the live spelling of each value that it leaves as it
+// is. The server looks for conflicts before it respells or fills in defaults, so
+// it would take cpu: 0.5 for a change of another manager's 500m.
+func spelledAsLive(g intent.Goal, body object.Object) object.Object {
+	if g.Live == nil {
+		return body
+	}
+	filledIn, finder := tidy.FilledIn(g.Live, g.Schema), &object.Finder{}
+	changes := change.NewIndex(slices.DeleteFunc(change.Diff(g.Live, spelling.AsStored(body), g.Schema), func(op change.Op) bool {
+		return op.Removed && filledIn(op.Path)
+	}))
+	return change.Revert(body, slices.DeleteFunc(change.LiteralDiff(g.Live, body, g.Schema), func(op change.Op) bool {
+		unit := ownedUnit(g.Schema, op.Path)
+		// What the body lists is what its manager owns, so that must stay the same.
+		return changes.Touches(unit) || !finder.Has(body, unit) || !finder.Has(g.Live, unit)
+	}))
 }
 
 func applyWrites(g intent.Goal, desired object.Object, manager string) Writes {
@@ -69,7 +90,7 @@ func applyConfiguration(g intent.Goal, desired object.Object, manager string) ob
 	switch {
 	case g.Manifest != nil:
 		// This takes nulls out, so that one means "leave it out", as for the other strategies.
-		body := change.ApplyEdit(nil, nil, keepingRestart(g, manager).Manifest.Content, g.Schema)
+		body := spelledAsLive(g, change.ApplyEdit(nil, nil, keepingRestart(g, manager).Manifest.Content, g.Schema))
 		if applied := object.LastAppliedText(desired); secret.Is(body) && applied != object.LastAppliedText(g.Live) {
 			return object.Put(body, object.LastAppliedPath, applied)
 		}

@@ -63,7 +63,7 @@ func Unchecked(a Attempt, why string) []finding.Finding {
 // Dropped warns of each field that goes, or is reset, because a manifest does
 // not list it. Ops lead from the live object to v.Shown.
 func Dropped(a Attempt, v Verdict, ops []change.Op) (findings []finding.Finding) {
-	filledIn := tidy.FilledIn(a.Live, a.Schema)
+	filledIn, finder := tidy.FilledIn(a.Live, a.Schema), &object.Finder{}
 	var byServer []change.Op
 	for _, f := range finding.Only(v.Findings, finding.Mutated) {
 		byServer = append(byServer, change.Op{Path: f.Path})
@@ -73,10 +73,14 @@ func Dropped(a Attempt, v Verdict, ops []change.Op) (findings []finding.Finding)
 		if op.Added || isUnkeyedItem(op.Path) || a.lists(op, toManifest) || filledIn(op.Path) || mutations.Touches(op.Path) {
 			continue
 		}
-		message := fmt.Sprintf("The file does not list %s, so it is removed.", a.shownPath(op.Path))
+		cause := fmt.Sprintf("The file does not list %s", a.shownPath(op.Path))
+		if value, listed := finder.Get(op.Path, a.Manifest); listed && value == nil {
+			cause = fmt.Sprintf("The file sets %s to null", a.shownPath(op.Path))
+		}
+		message := cause + ", so it is removed."
 		if !op.Removed {
-			message = fmt.Sprintf("The file does not list %s, so it goes from %s back to %s.",
-				op.Path, secret.Mention(a.Ref, op.Path, op.From), secret.Mention(a.Ref, op.Path, op.To))
+			message = fmt.Sprintf("%s, so it goes from %s back to %s.",
+				cause, secret.Mention(a.Ref, op.Path, op.From), secret.Mention(a.Ref, op.Path, op.To))
 		}
 		findings = append(findings, finding.NewWarning(finding.Drops, finding.Owners, op.Path, message))
 	}
@@ -89,5 +93,6 @@ func (a Attempt) lists(op change.Op, toManifest *change.Translator) bool {
 		return false
 	}
 	at := toManifest.Translate(op.Path)
-	return len(at) == len(op.Path) && object.Has(a.Manifest, at)
+	value, _ := at.Get(a.Manifest)
+	return len(at) == len(op.Path) && value != nil
 }

@@ -86,7 +86,7 @@ func amounts(list string) map[string]resource.Quantity {
 // definitionLifts reports whether the refusal comes from a part of the schema
 // that the batch changes.
 func definitionLifts(a Attempt, refusal error, definition Attempt) bool {
-	if !crd.Defines(definition.Desired, a.Ref) || apierrors.IsForbidden(refusal) || IsFieldConflict(refusal) || strings.Contains(refusal.Error(), "denied") {
+	if !crd.Defines(definition.Desired, a.Ref) || apierrors.IsForbidden(refusal) || IsFieldConflict(refusal) || isDenial(refusal.Error()) {
 		return false
 	}
 	version := a.Ref.GVK().Version

@@ -17,6 +17,7 @@ import (
 var (
 	// The server says this of a webhook with side effects; others say it themselves.
 	dryRunRefusal = regexp.MustCompile(`(?i)admission webhook .*dry.?run`)
+	denial        = regexp.MustCompile(`denied (the )?request`)
 	rbacRefusal   = regexp.MustCompile(`cannot (\w+) resource "`)
 	unknownField  = regexp.MustCompile(`unknown field \\?"([^"\\]+)\\?"|(\.\S+): field not declared in schema`)
 )
@@ -77,7 +78,7 @@ func MayNot(user, verb string, ref object.Ref) finding.Finding {
 // decoded, or a policy or a webhook said no.
 func refusedWhole(a Attempt, detail string) (findings []finding.Finding) {
 	malformed := finding.Only(a.Advice, finding.UnknownField, finding.Invalid)
-	if len(malformed) > 0 && !strings.Contains(detail, "denied") {
+	if len(malformed) > 0 && !isDenial(detail) {
 		return append(malformed, finding.Only(a.Advice, finding.Immutable)...)
 	}
 	for _, m := range unknownField.FindAllStringSubmatch(detail, -1) {
@@ -120,9 +121,11 @@ func causesOf(err error) (causes []cause) {
 // this object at all, so that it says nothing of the change.
 func CannotApply(err error) bool {
 	var status apierrors.APIStatus
-	return errors.As(err, &status) && !apierrors.IsConflict(err) && !apierrors.IsForbidden(err) && !NamesFields(err) &&
-		!strings.Contains(err.Error(), "denied") // a webhook may deny with any code
+	return errors.As(err, &status) && !apierrors.IsConflict(err) && !apierrors.IsForbidden(err) && !NamesFields(err) && !isDenial(err.Error())
 }
+
+// isDenial reports whether a refusal is a webhook's or a policy's, which may come with any code.
+func isDenial(words string) bool { return denial.MatchString(words) }
 
 // NamesFields reports whether err is a refusal of the values of some fields.
 func NamesFields(err error) bool { return apierrors.IsInvalid(err) && len(causesOf(err)) > 0 }

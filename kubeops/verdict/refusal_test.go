@@ -8,6 +8,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/object/objecttest"
 )
 
@@ -101,6 +102,38 @@ func TestNeeds(t *testing.T) {
 	} {
 		if got := Needs(attempt(nil, edit{}.of(t)), reply(t, c.reply), c.other); got != c.want {
 			t.Errorf("%s: %v", name, got)
+		}
+	}
+}
+
+func TestAHeadlineDoesNotStopAtTheOpeningOfAList(t *testing.T) {
+	for said, want := range map[string]string{
+		"failed to create typed patch object: errors:\n  .spec.a: duplicate entries\n  .spec.b: wrong": "Failed to create typed patch object: .spec.a: duplicate entries.",
+		"denied the request:\n\n- no latest tag\n- no root":                                            "Denied the request: no latest tag.",
+		"one line\nand another": "One line.",
+	} {
+		if got := headline(said); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestOverQuota(t *testing.T) {
+	const quota = "{apiVersion: v1, kind: ResourceQuota, metadata: {name: q}, spec: {hard: {pods: 3}}, status: {hard: {pods: '3'}, used: {pods: '2'}}}"
+	for name, c := range map[string]struct {
+		live, planned edit
+		over          int
+	}{
+		"room for one":           {over: 2},
+		"over its limit already": {live: edit{"'2'", "'9'"}, over: 3},
+		"raised by the batch":    {planned: edit{"pods: 3", "pods: 4"}, over: 1},
+		"lifted by the batch":    {planned: edit{"pods: 3", "cpu: 3"}},
+		"not yet in force":       {live: edit{"hard: {pods: '3'}, ", ""}},
+		"for some Pods only":     {planned: edit{"spec: {", "spec: {scopes: [BestEffort], "}},
+	} {
+		live, planned := objecttest.Parse(t, quota, c.live...), objecttest.Parse(t, quota, c.planned...)
+		if over := OverQuota(live, planned, "pods", make([]object.Object, 3)); len(over) != c.over {
+			t.Errorf("%s: got %v, want %d", name, over, c.over)
 		}
 	}
 }

@@ -15,7 +15,9 @@ var (
 	echoedObject = regexp.MustCompile(`(?s)Invalid value: "(\{|map\[).*[}\]]": `)
 	echoedShape  = regexp.MustCompile(`(?s), got .*`)
 	echoedValue  = regexp.MustCompile(`(?s)^(Invalid|Unsupported) value: ("(\\.|[^"\\])*"|\S*[{\[].*[}\]](\(nil\))?|[^:\s]*): `)
-	causeType    = regexp.MustCompile(`^(Forbidden|Invalid value): `)
+	// A line that ends in a colon says nothing without the next.
+	listOpening = regexp.MustCompile(`(?:: errors)?:[ \t]*\n\s*(?:[-*] )?`)
+	causeType   = regexp.MustCompile(`^(Forbidden|Invalid value): `)
 )
 
 // Quote makes the server's words fit to show: without the object that they may
@@ -49,7 +51,7 @@ func gist(message string) string {
 // headline cuts the server's text down to a line. The rest goes in a finding's detail.
 func headline(s string) string {
 	const longest = 220
-	s, _, _ = strings.Cut(s, "\n")
+	s, _, _ = strings.Cut(listOpening.ReplaceAllString(s, ": "), "\n")
 	if _, policy, ok := strings.Cut(s, " is forbidden: "); ok {
 		s = policy
 	}
