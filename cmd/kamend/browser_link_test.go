@@ -166,3 +166,24 @@ func TestBrowserAnswersKeysWhileRowsChange(t *testing.T) {
 	}
 	b.WaitFor("ConfigMaps 152", "› z2")
 }
+
+func TestTheObjectViewIsLive(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	p := u.browserLink()
+	app := u.Create(t, u.ns, "{apiVersion: v1, kind: ConfigMap, metadata: {name: app}, data: {mode: calm}}")
+	b := u.browser("cm")
+	b.Send("\r")
+	b.WaitFor("[clean]", "mode: calm")
+	u.Patch(t, app, "colleague", `{"data":{"mode":"loud"}}`)
+	b.WaitFor("●  mode: loud", "Changed at")
+	p.Cut()
+	b.WaitFor("Not live.", "mode: loud")
+	u.Patch(t, app, "colleague", `{"data":{"mode":"wild"}}`)
+	p.Heal()
+	b.WaitFor("mode: wild", "Changed at")
+	if out, err := u.Kubectl(t, "", "delete", "cm", "app", "-n", u.ns); err != nil {
+		t.Fatal(out, err)
+	}
+	b.WaitFor("Deleted at", "mode: wild")
+}

@@ -1,7 +1,8 @@
-// Package object is the screen that shows one object, as YAML or with its fields' managers.
+// Package object is the screen that shows one object live, as YAML or with its fields' managers.
 package object
 
 import (
+	"cmp"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -31,8 +32,12 @@ type Model struct {
 	schema   *schema.Schema
 	poisoned bool
 	err      error
-	// reads counts the reads that were started. Only the last one's answer counts.
-	reads int
+	feed     *feed
+	// first is the version that changes are marked against, and revised is set if any is in this look.
+	first   kubeobject.Object
+	revised bool
+	// changedAt is when the lines last changed, and goneAt since when the object is known not to exist.
+	changedAt, goneAt time.Time
 
 	pager views.Pager
 	page  views.Page
@@ -44,36 +49,30 @@ type look struct {
 	owners, revealed bool
 }
 
-type readMsg struct {
-	read   int
-	live   kubeobject.Object
-	schema *schema.Schema
-	err    error
-}
-
 // New returns the screen of an object.
 func New(env screen.Env, target cluster.Target, owners bool) *Model {
 	return &Model{Base: screen.Base{Env: env}, target: target, openedOnOwners: owners, look: look{view: tidy.Clean, owners: owners}}
 }
 
 // Init implements tea.Model.
-func (m *Model) Init() tea.Cmd { return m.read() }
+func (m *Model) Init() tea.Cmd { return m.watch() }
 
-func (m *Model) read() tea.Cmd {
-	m.reads++
-	env, target, read := m.Env, m.target, m.reads
-	return func() tea.Msg {
-		described := make(chan *schema.Schema, 1)
-		env.Go(func() {
-			defer close(described)
-			described <- env.Client.ViewSchema(env.Ctx, target.Type.GVK())
-		})
-		live, err := env.Client.Get(env.Ctx, target)
-		return readMsg{read, live, <-described, err}
+// watch reads the object afresh, and from then on follows it.
+func (m *Model) watch() (cmd tea.Cmd) {
+	if m.feed != nil {
+		m.feed.stop()
 	}
+	m.feed, cmd = watch(m.Env, m.target)
+	return cmd
 }
 
-func (m *Model) loading() bool { return m.live == nil && m.err == nil }
+// reload also forgets what has changed so far.
+func (m *Model) reload() tea.Cmd {
+	m.first = nil
+	return m.watch()
+}
+
+func (m *Model) loading() bool { return m.live == nil && m.err == nil && m.goneAt.IsZero() }
 
 // State implements screen.Model.
 func (m *Model) State() screen.State {
@@ -89,7 +88,7 @@ func (m *Model) Waits(action keymap.Action) bool {
 func (m *Model) Bindings() keymap.Bindings {
 	_, controlled := workload.ControllerOf(m.live)
 	return m.Bind(m.pager.Scope(keymap.Object), m.pager.Handlers(
-		m.Ask(keymap.Edit, screen.Edit{Targets: []cluster.Target{m.target}, View: m.look.view}),
+		m.Ask(keymap.Edit, screen.Edit{Targets: []cluster.Target{m.target}, View: m.look.view}).DisabledIf(!m.goneAt.IsZero(), m.target.Ref().String()+" does not exist."),
 		keymap.On(keymap.NextView, m.nextView),
 		m.AskPods(m.target),
 		m.Ask(keymap.ShowWorkload, screen.ShowWorkload{Target: m.target}).ListedIf(controlled),
@@ -105,7 +104,7 @@ func (m *Model) Bindings() keymap.Bindings {
 		m.Ask(keymap.Quit, screen.Quit{}),
 		m.Ask(keymap.Repair, screen.Repair{Target: m.target}).DisabledIf(!m.poisoned, "Last-applied needs no repair."),
 		m.Restart(func() []cluster.Target { return []cluster.Target{m.target} }, m.target.Type),
-		keymap.OnCmd(keymap.Reload, m.read).Unlisted(),
+		keymap.OnCmd(keymap.Reload, m.reload).Unlisted(),
 		m.Ask(keymap.ShowDrafts, screen.ShowDrafts{}).Unlisted(),
 	)...)
 }
@@ -143,15 +142,19 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		before := m.look
 		cmd = m.Press(m.Bindings(), msg, m.pager.Type)
 		outdated = m.look != before
-	case readMsg:
-		outdated = msg.read == m.reads
-		if outdated {
+	case watchedMsg:
+		if msg.from == m.feed {
 			m.adopt(msg)
+			cmd = m.feed.next(gatherFor)
 		}
 	case screen.Copy:
 		m.Request(msg)
 	case screen.ResumedMsg:
-		cmd = m.read() // the screen over this one may have pushed a change
+		if m.err != nil {
+			cmd = m.watch() // it may have given up on a login that has been made since
+		}
+	case screen.ClosedMsg:
+		m.feed.stop()
 	}
 	if outdated && m.live != nil {
 		m.pager.SetLines(m.lines())
@@ -160,21 +163,45 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	return m, cmd
 }
 
-// adopt keeps the object as last read if reading it again fails.
-func (m *Model) adopt(msg readMsg) {
-	m.err = msg.err
-	if msg.err == nil {
-		m.live, m.schema, m.poisoned = msg.live, msg.schema, tidy.Poisoned(msg.live)
+// adopt keeps the object as last read if it is deleted, or cannot be read again.
+func (m *Model) adopt(msg watchedMsg) {
+	m.err = msg.Err
+	switch {
+	case !msg.Read:
+		return
+	case len(msg.Objects) == 0:
+		m.goneAt = cmp.Or(m.goneAt, time.Now())
+		return
+	}
+	m.live, m.schema, m.goneAt = msg.Objects[0], msg.schema, time.Time{}
+	m.poisoned = tidy.Poisoned(m.live)
+	if m.first == nil {
+		m.first = m.live
+	}
+	differs := m.pager.Revise(m.lines())
+	if differs {
+		m.changedAt = time.Now()
 	}
 }
 
-func (m *Model) lines() []views.Line {
+// lines draws the object, and notes whether any line differs from the first version's.
+func (m *Model) lines() (lines []views.Line) {
+	m.revised = false
 	if m.look.owners {
 		return views.Owners(m.live, time.Now(), m.Window.Width)
 	}
-	whole, shown := secret.Decode(m.live), secret.Decode(tidy.Show(m.live, m.look.view, m.schema))
-	if !m.look.revealed {
-		shown = secret.Mask(shown)
+	if m.first == nil || kubeobject.Version(m.first) == kubeobject.Version(m.live) {
+		return m.yaml(m.live, m.live)
+	}
+	lines, m.revised = views.MarkRevised(m.yaml(m.first, m.first), m.yaml(m.live, m.first))
+	return lines
+}
+
+// yaml draws a version of the object. A masked value says if it differs from that of an earlier one.
+func (m *Model) yaml(version, earlier kubeobject.Object) []views.Line {
+	whole, shown := secret.Decode(version), secret.Decode(tidy.Show(version, m.look.view, m.schema))
+	if !m.look.revealed && secret.Is(version) {
+		shown = secret.MaskChanged(secret.Decode(tidy.Show(earlier, m.look.view, m.schema)), shown)
 	}
 	return views.Object(shown, whole, rules.Fixed(whole, m.schema, m.Env.Client.KnownMinor()))
 }

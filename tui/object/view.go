@@ -1,7 +1,10 @@
 package object
 
 import (
+	"time"
+
 	"github.com/kamend/kamend/keymap"
+	kubeobject "github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/secret"
 	"github.com/kamend/kamend/kubeops/tidy"
 	"github.com/kamend/kamend/views"
@@ -20,6 +23,8 @@ func (m *Model) View() string {
 	switch {
 	case m.loading():
 		p.Body = m.LoadingBody("Loading")
+	case m.live == nil && m.err == nil:
+		p.Body = append([]views.Line{nil}, views.Remark(views.Notice(views.Bad, m.target.Ref().String()+" does not exist."), width)...)
 	case m.live == nil:
 		p.Body = append([]views.Line{nil}, views.Remark(views.Notice(views.Bad, m.Env.Explain(m.err)), width)...)
 	case p.Status == nil:
@@ -32,7 +37,16 @@ func (m *Model) remark() views.Line {
 	key := func(action keymap.Action) string { return m.Env.Keys.Key(keymap.Object, action) }
 	switch {
 	case m.err != nil:
-		return views.Notice(views.Warn, "As last read. "+m.Env.Explain(m.err))
+		return views.Notice(views.Warn, "Not live. "+m.Env.Explain(m.err))
+	case !m.goneAt.IsZero():
+		return views.Notice(views.Bad, "Deleted at "+m.goneAt.Format(time.TimeOnly)+". This is how it last was.")
+	case m.first != nil && kubeobject.UID(m.first) != kubeobject.UID(m.live):
+		return views.Notice(views.Warn, "Deleted and made again since you opened it. This is the new one.")
+	case kubeobject.Terminating(m.live):
+		return views.Notice(views.Warn, "This is being deleted.")
+	case m.revised:
+		return views.Text(views.Warn|views.Bold, "● ").Add(views.Warn, "Changed at "+m.changedAt.Format(time.TimeOnly)+".").
+			Add(views.Muted, " "+key(keymap.Reload)+" clears the marks.")
 	case m.poisoned:
 		return views.Notice(views.Warn, "Last-applied holds server state, which breaks kubectl apply. "+key(keymap.Repair)+" repairs it.")
 	case secret.Is(m.live) && !m.look.revealed && !m.look.owners:
