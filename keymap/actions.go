@@ -70,6 +70,7 @@ const (
 
 	Undo    Action = "undo"
 	Resume  Action = "resume"
+	Preview Action = "preview"
 	Discard Action = "discard"
 	Mine    Action = "mine"
 	Theirs  Action = "theirs"
@@ -133,6 +134,7 @@ var table = []definition{
 	{Undo, History, "u", "undo", "Review the inverse of this push"},
 	{Rollback, Revisions, "u", "roll back", "Review going back to this revision"},
 	{Resume, Drafts, "enter", "resume", "Open the draft in the editor"},
+	{Preview, Drafts, "v", "view", "View the draft's whole change"},
 	{Discard, Drafts, "d", "discard", "Discard the draft"},
 	{Edit, List | Object | Review | Overlap, "e", "edit", "Open the editor"},
 	{Mark, List, "space", "mark", "Mark the row, to edit several in one buffer"},

@@ -187,3 +187,19 @@ func TestASignalEndsTheBrowserWithAnError(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestADraftIsPreviewedAndAnOutdatedOneIsNotTheDefault(t *testing.T) {
+	b := browse(t, keymap.Map{}, "a")
+	b.Type("e")
+	b.WaitFor("✓ ok ·")
+	b.Type("\x1bD")
+	b.WaitFor("Drafts 1", "- mode: calm", "+ mode: loud")
+	b.Type("v")
+	b.WaitFor("Draft of configmap/a", "+ mode: loud")
+	b.Type("\x1b\x1be")
+	b.WaitFor("› resume", "ago · mode: loud", "+ mode: loud")
+	b.Type("\x1b")
+	b.Patch(t, b.objects["a"], "colleague", `{"data":{"size":"big"}}`)
+	b.Type("e")
+	b.WaitFor("› start afresh", "outdated · mode: loud")
+}

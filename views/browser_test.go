@@ -250,3 +250,23 @@ func TestImmutableMarksFollowItemsPastHiddenOnes(t *testing.T) {
 	shown := object.Object{"items": []any{item("a"), item("b")}, "on": true}
 	golden(t, "object-colours", rendered(themeIn(t, "dark"), Object(shown, whole, []object.Path{object.Fields("items").Item(1).Field("size")})))
 }
+
+func TestAWideListKeepsAnImagesTag(t *testing.T) {
+	for image, want := range map[string]string{
+		"registry.example.com/shop/team/web:1.4.12":                               "web:1.4.12",
+		"registry.example.com/a-name-that-is-long-by-itself:1.4.12":               ":1.4.12",
+		"registry.example.com/web:1.4.12@sha256:" + strings.Repeat("0123", 16):    "web:1.4.12@…",
+		"registry.example.com/web:1.4.12,docker.io/envoyproxy/envoy:v1.31-latest": "web:1.4.12,…",
+	} {
+		table, err := listing.Read(strings.NewReader(`{"columnDefinitions":[{"name":"Name","format":"name"},{"name":"Ready"},{"name":"Up-to-date"},{"name":"Available"},`+
+			`{"name":"Containers","priority":1},{"name":"Images","priority":1},{"name":"Selector","priority":1}],`+
+			`"rows":[{"cells":["checkout-workers","1/1",1,1,"web","`+image+`","app=web"]}]}`), "shop")
+		if err != nil {
+			t.Fatal(err)
+		}
+		lines, _ := (&List{Table: table, Rows: table.Rows, Wide: true}).Layout(80, 5, time.Time{})
+		if got := lines[1].String(); !strings.Contains(got, want) {
+			t.Errorf("want %q in %q", want, got)
+		}
+	}
+}

@@ -51,6 +51,16 @@ func (h Header) line(width int) Line {
 	return l
 }
 
+// clipStart keeps the end of a text.
+func clipStart(l Line, width int) Line {
+	over := l.Width() - width
+	if over <= 0 || width < 2 {
+		return l.Clip(width)
+	}
+	_, tail := l.Cut(over + 1)
+	return Join(Text(tail[0].style, "…"), tail).Clip(width)
+}
+
 // clipMiddle keeps both ends of a name: generated ones differ at the end.
 func clipMiddle(l Line, width int) Line {
 	whole := l.Width()

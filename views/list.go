@@ -62,6 +62,11 @@ func (l *List) Layout(width, height int, now time.Time) (lines []Line, changes t
 			if l.Table.Columns[c.index].Identifies {
 				cell = clipMiddle(cell, c.width)
 			}
+			// The window's edge may cut a column too, and then takes a cell for its mark.
+			if name := l.Table.Columns[c.index].Name; name == "Images" || name == "Image" {
+				room := width - line.Width() - min(len(columns)-1-n, 1)
+				cell = clipImages(l.style(r, c.index, text), text, min(c.width, room))
+			}
 			if n < len(columns)-1 {
 				cell = cell.Clip(c.width).Fit(c.width + gap)
 			}

@@ -2,6 +2,10 @@ package views
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/manifest"
@@ -9,29 +13,92 @@ import (
 	"github.com/kamend/kamend/kubeops/text"
 )
 
-// Overlap returns the three versions of a field that two writers changed.
-func Overlap(o change.Overlap) []Line {
-	lines := []Line{nil, Indent(1).Add(Accent|Bold, o.Path.String()), Text(Plain, " Someone else changed this too. Nothing has been written.")}
+// Overlap returns the three versions of a field that two writers changed. Where
+// they do not fit the window, it starts with a brief form of them that does.
+func Overlap(o change.Overlap, width, height int) []Line {
+	top := Join(Indent(1), Text(Accent|Bold, o.Path.String())).Wrap(width, Indent(3))
+	top = append(top, Paragraph(Plain, "Someone else changed this too. Nothing has been written.", width)...)
+	full := versionsInFull(o, width)
+	if 1+len(top)+len(full) <= height {
+		return slices.Concat([]Line{nil}, top, full)
+	}
+	return slices.Concat(top, versionsInBrief(o, width, height-len(top)-1), []Line{rule(Text(Muted, "In full"), nil, width)}, full)
+}
+
+// version is what one of the two writers made of the base.
+type version struct {
+	label Line
+	diff  *Diff
+}
+
+var baseLabel = Text(Bold, " base").Add(Muted, "  as it was when you began")
+
+func versionsOf(o change.Overlap) []version {
 	base := named(o.Path, o.Base)
-	lines = append(lines, nil, Text(Bold, " base").Add(Muted, "  as it was when you began"))
+	return []version{
+		{Text(Bold, " theirs").Add(Muted, "  in the cluster now"), newDiff(base, named(o.Path, o.Theirs), nil, nil)},
+		{Text(Bold, " mine").Add(Muted, "  in your edit"), newDiff(base, named(o.Path, o.Mine), nil, nil)},
+	}
+}
+
+// versionsInBrief has the base run together, and only the lines that each writer changed.
+func versionsInBrief(o change.Overlap, width, height int) []Line {
+	const labels, baseRows = 6, 2 // each of the three has a blank row and a label
+	base := Text(Muted, "(not set)")
+	if o.Base.Present {
+		base = Text(Plain, runTogether(o.Base.Content)).Clip(baseRows * (width - 6))
+	}
+	lines := append([]Line{nil, baseLabel}, Join(Indent(5), base).Wrap(width-1, Indent(5))...)
+	for _, v := range versionsOf(o) {
+		var rows []Line
+		for i, l := range v.diff.lines {
+			if !isSame(l) {
+				rows = append(rows, v.diff.lineRows(i, width-4, false)...)
+			}
+		}
+		for i, row := range rows {
+			rows[i] = Join(Indent(3), row)
+		}
+		lines = slices.Concat(lines, []Line{nil, v.label}, Shorten(rows, max((height-labels-baseRows)/2, 2), " below"))
+	}
+	return lines
+}
+
+// runTogether spells a value on one line, to be glanced at.
+func runTogether(v any) string {
+	var parts []string
+	switch v := v.(type) {
+	case []any:
+		for _, item := range v {
+			parts = append(parts, runTogether(item))
+		}
+		return "[" + strings.Join(parts, ", ") + "]"
+	case object.Object:
+		for _, key := range slices.Sorted(maps.Keys(v)) {
+			parts = append(parts, key+": "+runTogether(v[key]))
+		}
+		return "{" + strings.Join(parts, ", ") + "}"
+	}
+	return strings.Join(strings.Fields(fmt.Sprint(v)), " ")
+}
+
+func versionsInFull(o change.Overlap, width int) []Line {
+	lines, base := []Line{nil, baseLabel}, named(o.Path, o.Base)
 	if base == nil {
 		lines = append(lines, Text(Muted, "     (not set)"))
 	} else {
 		const most = 6 // the two diffs below show the parts that matter
 		all := manifest.Lines(base)
 		for _, l := range all[:min(len(all), most)] {
-			lines = append(lines, Text(Plain, "     "+l.Text))
+			lines = append(lines, Text(Plain, "     "+l.Text).Wrap(width, Indent(5).Add(Muted, "↪ "))...)
 		}
 		if len(all) > most {
 			lines = append(lines, Text(Muted, "     ⋯ "+text.Count(len(all)-most, "line")))
 		}
 	}
-	for _, version := range []struct {
-		name, about string
-		value       change.Value
-	}{{"theirs", "in the cluster now", o.Theirs}, {"mine", "in your edit", o.Mine}} {
-		lines = append(lines, nil, Text(Bold, " "+version.name).Add(Muted, "  "+version.about))
-		rows := newDiff(base, named(o.Path, version.value), nil, nil).rows(layout{width: 1 << 24})
+	for _, v := range versionsOf(o) {
+		lines = append(lines, nil, v.label)
+		rows := v.diff.rows(layout{width: max(width-4, 8)})
 		for _, row := range rows {
 			lines = append(lines, Join(Indent(3), row.text))
 		}

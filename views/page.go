@@ -1,6 +1,10 @@
 package views
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/kamend/kamend/kubeops/text"
+)
 
 // Page is what a screen shows between the frame's header and footer.
 type Page struct {
@@ -55,6 +59,14 @@ func rule(title, aside Line, width int) Line {
 		right = Join(Indent(1), aside.Clip(room), Indent(1), Text(Muted, "─"))
 	}
 	return Join(left.Add(Muted, strings.Repeat("─", max(width-left.Width()-right.Width(), 0))), right)
+}
+
+// Shorten keeps at most height rows, the last of which then counts those that are left out.
+func Shorten(rows []Line, height int, hint string) []Line {
+	if len(rows) <= height || height < 2 {
+		return rows[:min(len(rows), max(height, 0))]
+	}
+	return append(rows[:height-1:height-1], Indent(4).Add(Muted, "⋯ "+text.Count(len(rows)-height+1, "more line")+hint))
 }
 
 // Notice returns a sentence behind a mark that tells its tone without colour.

@@ -143,7 +143,7 @@ func (p *Picker) Layout(width, height int) Page {
 		for _, l := range chosen.About {
 			about = append(about, Join(Indent(2), l).WrapWords(width-1, Indent(2))...)
 		}
-		about = about[:min(len(about), max(height-len(p.shown), height/2))]
+		about = Shorten(about, max(height-len(p.shown), height/2), "")
 	}
 	from, to := p.cursor.Window(len(p.shown), height-len(about))
 	column := 0

@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	"github.com/kamend/kamend/kubeops/change"
-	"github.com/kamend/kamend/kubeops/edit"
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/report"
@@ -72,8 +71,23 @@ func (g Grid) textWithin(width int) string {
 	return b.String()
 }
 
+// textCutAt prints the grid. Only its last column is cut to fit width, and some of that stays in any case.
+func (g Grid) textCutAt(width int) string {
+	const least = 12
+	lines, last := g.lines(1<<24), g[0][len(g[0])-1]
+	width = max(width, strings.LastIndex(lines[0].String(), last.String())+least)
+	var b strings.Builder
+	for _, l := range lines {
+		b.WriteString(Text(Plain, strings.TrimRight(l.String(), " ")).Clip(width).String() + "\n")
+	}
+	return b.String()
+}
+
 // Age says how long before now something happened: "5m".
 func Age(t, now time.Time) string { return duration.HumanDuration(max(now.Sub(t), 0)) }
+
+// HistoryWideFrom is the width from which the table of pushes is a wide one.
+const HistoryWideFrom = 130
 
 // History returns the table of pushes. A wide one has columns for who pushed, and how.
 func History(records []store.Record, now time.Time, wide bool) Grid {
@@ -102,13 +116,8 @@ func History(records []store.Record, now time.Time, wide bool) Grid {
 func gist(r store.Record) string {
 	var fields []string
 	for _, c := range r.Changes {
-		for _, step := range slices.Backward(c.Path) {
-			if !step.Item {
-				if !slices.Contains(fields, step.Field) {
-					fields = append(fields, step.Field)
-				}
-				break
-			}
+		if name := nameAt(c.Path); len(c.Path) > 0 && !slices.Contains(fields, name) {
+			fields = append(fields, name)
 		}
 	}
 	what := text.List(fields)
@@ -121,9 +130,9 @@ func gist(r store.Record) string {
 	return what
 }
 
-// HistoryText is the table of pushes as plain text.
-func HistoryText(records []store.Record, now time.Time) string {
-	return History(records, now, true).text()
+// HistoryText is the table of pushes as plain text, for a window of some width.
+func HistoryText(records []store.Record, now time.Time, width int) string {
+	return History(records, now, width >= HistoryWideFrom).textCutAt(width)
 }
 
 // RecordDiffs returns how a push was made, and each of its changes in full.
@@ -146,29 +155,6 @@ func RecordDiffs(r store.Record) []*Diff {
 	}
 	return diffs
 }
-
-// Drafts returns the table of drafts. It marks those whose origin here denies; here may be nil.
-func Drafts(drafts []store.Listed, now time.Time, here func(store.Origin) bool) Grid {
-	g := newGrid("ID", "AGE", "CONTEXT", "OBJECTS", "STATE")
-	for _, d := range drafts {
-		state := Text(Plain, "edited")
-		switch {
-		case here != nil && !here(d.Origin):
-			state = Text(Warn, "other cluster")
-		case d.InUse:
-			state = Text(Warn, "in use")
-		case d.Backup:
-			state = Text(Warn, "backup")
-		case !d.Edited:
-			state = Text(Muted, "as opened")
-		}
-		g = append(g, []Line{Text(Muted, d.ID), Text(Plain, Age(d.Time, now)), Text(Plain, d.Origin.Context), Text(Plain, edit.Title(d.Draft)), state})
-	}
-	return g
-}
-
-// DraftsText is the table of drafts as plain text.
-func DraftsText(drafts []store.Listed, now time.Time) string { return Drafts(drafts, now, nil).text() }
 
 // Matching returns the records, counted from 0, whose row holds the text in any case.
 func (g Grid) Matching(query string) (found []int) {

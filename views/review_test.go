@@ -10,9 +10,11 @@ import (
 
 	"github.com/kamend/kamend/keymap"
 	"github.com/kamend/kamend/kubeops/change"
+	"github.com/kamend/kamend/kubeops/edit"
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/report"
 	"github.com/kamend/kamend/kubeops/store"
 	"github.com/kamend/kamend/kubeops/strategy"
 	"github.com/kamend/kamend/kubeops/verdict"
@@ -180,7 +182,7 @@ func TestOverlapAndRecordScreens(t *testing.T) {
 	value := func(s string) change.Value { return change.Value{Content: s, Present: true} }
 	golden(t, "overlap", rendered(Theme{}, Overlap(change.Overlap{
 		Path: pathOf(t, "spec.containers[name=web].image"), Base: value("web:1.4"), Theirs: value("web:2.0"), Mine: value("web:1.5"),
-	})))
+	}, 80, 20)))
 
 	now := time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
 	web, origin := object.RefOf(edited(t, reviewed)), store.Origin{Context: "prod", User: "ada"}
@@ -193,17 +195,20 @@ func TestOverlapAndRecordScreens(t *testing.T) {
 	}
 	lost := record
 	lost.ID, lost.Result, lost.Undoes = "p2x7rd", "unknown", record.ID
-	golden(t, "history-text", HistoryText([]store.Record{lost, record}, now))
+	golden(t, "history-text", HistoryText([]store.Record{lost, record}, now, 80)+HistoryText([]store.Record{record}, now, HistoryWideFrom))
 	var c Changes
 	c.SetDiffs(RecordDiffs(record)...)
 	golden(t, "history-record", rendered(Theme{}, c.Layout(80, 20).Body))
 
-	drafts := []store.Listed{
-		{Draft: store.Draft{ID: "a7c2mm", Time: now.Add(-time.Minute), Origin: origin, Objects: []object.Ref{web}}, Edited: true},
-		{Draft: store.Draft{ID: "q9d4tt", Time: now.Add(-72 * time.Hour), Origin: store.Origin{Context: strings.Repeat("staging-", 9)}, Objects: []object.Ref{web}}},
+	drafts := []edit.Preview{
+		{
+			Listed:    store.Listed{Draft: store.Draft{ID: "a7c2mm", Time: now.Add(-time.Minute), Origin: origin, Objects: []object.Ref{web}}, Edited: true},
+			Documents: []edit.Typed{{Ref: web, Diff: report.Typed(edited(t, reviewed), edited(t, reviewed, "calm", "loud"))}},
+		},
+		{Listed: store.Listed{Draft: store.Draft{ID: "q9d4tt", Time: now.Add(-72 * time.Hour), Origin: store.Origin{Context: strings.Repeat("staging-", 9)}, Objects: []object.Ref{web}}}},
 	}
 	here := func(o store.Origin) bool { return o == origin }
-	golden(t, "drafts", rendered(Theme{}, Drafts(drafts, now, here).Window(&Cursor{}, 80, 20)))
+	golden(t, "drafts", rendered(Theme{}, Drafts(drafts, now, here).Window(&Cursor{}, 80, 20))+"\n"+rendered(Theme{}, DraftChange(drafts[0], 80)))
 }
 
 func TestAFoldNamesWhereTheChangeIs(t *testing.T) {
@@ -243,6 +248,32 @@ func TestEachOfTwoFindingsOnALineShowsItsOwnText(t *testing.T) {
 		typeInto(&c, keymap.Review, "n")
 		if got, _ := c.Finding(); got.Message != want.Message {
 			t.Errorf("got %q, want %q", got.Message, want.Message)
+		}
+	}
+}
+
+func TestAnOverlapInALongListOpensOnAllThreeVersions(t *testing.T) {
+	args := func(replacements ...string) change.Value {
+		list := edited(t, "args: [--a, --b, --c, --d, --e, --f, --g, --h, --i, --j, --k, --level=1]", replacements...)["args"]
+		return change.Value{Content: list, Present: true}
+	}
+	o := change.Overlap{Path: pathOf(t, "spec.containers[name=web].args"), Base: args(), Theirs: args("--b", "--theirs", "=1", "=2"), Mine: args("=1", "=3")}
+	golden(t, "overlap-args", rendered(Theme{}, Overlap(o, 80, 20)[:20]))
+	o.Theirs, o.Mine = args("--", "--their-"), args("--", "--my-")
+	if got := rendered(Theme{}, Overlap(o, 80, 20)[:20]); !strings.Contains(got, " mine ") || strings.Count(got, "more lines below") != 2 {
+		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestTheHistoryFitsEightyColumns(t *testing.T) {
+	r := store.Record{ID: "wbk8g6", Object: object.Ref{Kind: "Deployment", Namespace: "payments", Name: "checkout-worker"}, Action: "update", Result: "pushed"}
+	for _, field := range []string{"terminationGracePeriodSeconds", "progressDeadlineSeconds"} {
+		r.Changes = append(r.Changes, change.Op{Path: object.Fields("spec", field)})
+	}
+	got := HistoryText([]store.Record{r}, r.Time, 80)
+	for line := range strings.Lines(got) {
+		if cells(strings.TrimSpace(line)) > 80 || !strings.Contains(got, "deployment/checkout-worker") {
+			t.Errorf("got\n%s", got)
 		}
 	}
 }

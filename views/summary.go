@@ -41,6 +41,10 @@ func Summarize(batch []Reviewed) *Summary {
 	if len(batch) < summaryFrom {
 		return nil
 	}
+	return summarize(batch)
+}
+
+func summarize(batch []Reviewed) *Summary {
 	var facts []fact
 	all := make(Members, len(batch))
 	for i, r := range batch {

@@ -160,7 +160,7 @@ func TestBrowserServesAUserWithFewRights(t *testing.T) {
 	u.configMaps("second")
 	b.WaitFor("second")
 	b.Send("\r")
-	b.WaitFor("ConfigMap first", "forbidden")
+	b.WaitFor("ConfigMap first", "is: first") // a list holds whole objects
 }
 
 func TestBrowserViewsAnObject(t *testing.T) {

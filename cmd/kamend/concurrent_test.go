@@ -102,7 +102,7 @@ func TestUndo(t *testing.T) {
 	u.sed("s/web:1.4/web:1.5/", `s/^      containers:/&\n      - {name: side, image: "side:1"}/`)
 	u.run("edit", "deploy/web", "--yes").exits(0)
 	u.Patch(t, web, "colleague", `{"spec": {"replicas": 9}}`)
-	u.run("history", "deploy/web").exits(0, "deployment/web", "patch", "kamend")
+	u.run("history", "deploy/web", "-o", "wide").exits(0, "deployment/web", "patch", "kamend")
 	u.run("undo", "--yes").exits(2, "name the push")
 	u.run("undo", "deploy/web", "--yes").exits(0)
 	if live := u.Get(t, web); !object.Equal(object.At(live, "spec", "template"), object.At(web, "spec", "template")) {

@@ -1,11 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"time"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"github.com/kamend/kamend/kubeops/edit"
 	"github.com/kamend/kamend/kubeops/history"
@@ -58,11 +61,14 @@ func (c *cli) draftsCommand() *cobra.Command {
 			if discard != "" {
 				return store.Open().Discard(discard)
 			}
-			drafts, damaged := store.Open().Drafts()
+			stored := store.Open()
+			drafts, damaged := stored.Drafts()
+			previews := edit.Previews(stored, drafts)
 			for i := range drafts {
 				drafts[i].Bases, drafts[i].Shown = nil, nil // they may hold a Secret's values
 			}
-			return printRecords(c, format, drafts, damaged, views.DraftsText, "There are no drafts.")
+			table := func(_ []store.Listed, now time.Time, width int) string { return views.DraftsText(previews, now, width) }
+			return printRecords(c, format, drafts, damaged, table, "There are no drafts.")
 		},
 	}
 	addFormatFlag(cmd, &format)
@@ -70,11 +76,21 @@ func (c *cli) draftsCommand() *cobra.Command {
 	return cmd
 }
 
-func addFormatFlag(cmd *cobra.Command, format *string) {
-	cmd.Flags().StringVarP(format, "output", "o", "", "`json` prints one record a line")
+// tableWidth is the terminal's, or without one the usual.
+func tableWidth(format string) int {
+	const usual, unlimited = 80, 1 << 24
+	if format == "wide" {
+		return unlimited
+	}
+	width, _, _ := term.GetSize(int(os.Stdout.Fd())) // 0 for a pipe
+	return cmp.Or(max(width, 0), usual)
 }
 
-func printRecords[R any](c *cli, format string, records []R, damaged []error, table func([]R, time.Time) string, none string) error {
+func addFormatFlag(cmd *cobra.Command, format *string) {
+	cmd.Flags().StringVarP(format, "output", "o", "", "`json` prints one record a line, and wide every column in full")
+}
+
+func printRecords[R any](c *cli, format string, records []R, damaged []error, table func([]R, time.Time, int) string, none string) error {
 	for _, err := range damaged {
 		c.tell("kamend: " + err.Error())
 	}
@@ -83,12 +99,12 @@ func printRecords[R any](c *cli, format string, records []R, damaged []error, ta
 		for _, r := range records {
 			printJSON(r, "")
 		}
-	case format != "":
-		return fmt.Errorf("-o is json, not %q", format)
+	case format != "" && format != "wide":
+		return fmt.Errorf("-o is json or wide, not %q", format)
 	case len(records) == 0:
 		c.tell(none)
 	default:
-		fmt.Print(table(records, time.Now()))
+		fmt.Print(table(records, time.Now(), tableWidth(format)))
 	}
 	return nil
 }

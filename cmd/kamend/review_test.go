@@ -503,3 +503,16 @@ func TestReviewOfManifestsOnStandardInput(t *testing.T) {
 	term.Send("p")
 	ends(term, 0, "created by server-side")
 }
+
+func TestDraftsOfDryRunsAreToldApartAndNotTheDefault(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.Create(t, u.ns, webDeployment)
+	for _, replicas := range []string{"5", "7"} {
+		u.sed("s/replicas: 3/replicas: " + replicas + "/")
+		u.run("edit", "deploy/web", "--dry-run").exits(0)
+	}
+	u.run("drafts").exits(0, "dry run  replicas: 5", "dry run  replicas: 7")
+	term := u.onScreen("edit", "deploy/web")
+	term.WaitFor("› start afresh", "dry run · replicas: 5", "dry run · replicas: 7")
+}

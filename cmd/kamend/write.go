@@ -130,6 +130,7 @@ func (c *cli) dryRun(ctx context.Context, s *edit.Session, plans push.Plans) {
 			alternatives[i] = append(alternatives[i], a)
 		}
 	}
+	s.NoteDryRun()
 	s.Conclude(results)
 	c.showReview(review)
 	c.report(s, results, alternatives)

@@ -93,6 +93,7 @@ func (s *Session) Editor(findings []finding.Finding) (*exec.Cmd, error) {
 func (s *Session) Edited(runErr error) (changed bool, err error) {
 	changed = s.buffer.closed(runErr)
 	s.protectSecrets()
+	s.markDryRun(false) // it is being worked on
 	if runErr != nil {
 		return changed, editorFailure(runErr)
 	}

@@ -5,6 +5,8 @@
 package report
 
 import (
+	"slices"
+
 	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/intent"
@@ -56,6 +58,33 @@ func (c Change) Diff(reveal bool) Diff {
 		d.Changes = change.Diff(d.Before, d.After, c.Schema)
 	}
 	return d
+}
+
+// Typed returns the masked diff from what a buffer showed to what was typed in it. Shown may be nil.
+func Typed(shown, typed object.Object) Diff {
+	d := Diff{HoldsSecret: secret.Is(typed)}
+	d.Before, d.After = masked(shown, typed, false)
+	d.Changes = change.Diff(d.Before, d.After, nil)
+	for i, op := range d.Changes {
+		d.Changes[i].Path = withNames(op, d.After)
+	}
+	return d
+}
+
+// withNames spells the list items in a path by their names, which without a schema they lack.
+func withNames(op change.Op, after object.Object) object.Path {
+	path := slices.Clone(op.Path)
+	for n, step := range path {
+		item, _ := op.Path[:n+1].Get(after)
+		if op.Removed && n == len(path)-1 {
+			item = op.From
+		}
+		fields, _ := item.(object.Object)
+		if name := object.String(fields, "name"); step.Item && name != "" {
+			path[n].Keys = []object.Key{{Name: "name", Value: name}}
+		}
+	}
+	return path
 }
 
 // Effect lists what the diff shows the push to do, with nothing masked. It is

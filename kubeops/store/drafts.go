@@ -32,6 +32,8 @@ type Draft struct {
 	Secret bool `json:"secret,omitempty"`
 	// Backup marks the old object that a recreate saved.
 	Backup bool `json:"backup,omitempty"`
+	// DryRun marks an edit that was only made to be tried.
+	DryRun bool `json:"dryRun,omitempty"`
 	// Parked is when the edit ended while an editor might still have had its buffer
 	// open. Such a draft is listed only once the editor has left something in it.
 	Parked time.Time `json:"parked,omitzero"`
@@ -109,6 +111,15 @@ func (s *Store) Drafts() ([]Listed, []error) {
 	}
 	slices.SortStableFunc(drafts, func(a, b Listed) int { return b.Time.Compare(a.Time) })
 	return drafts, errs
+}
+
+// Buffer returns a draft's text as it was last saved, even while it is in use.
+func (s *Store) Buffer(id string) ([]byte, error) {
+	f, r, err := s.find(id)
+	if err != nil {
+		return nil, err
+	}
+	return f.readBuffer(r)
 }
 
 // LockDraft takes a draft up again. It fails with ErrNotFound or ErrInUse.

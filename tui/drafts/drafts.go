@@ -3,6 +3,7 @@ package drafts
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -10,6 +11,7 @@ import (
 	"github.com/kamend/kamend/keymap"
 	"github.com/kamend/kamend/kubeops/edit"
 	"github.com/kamend/kamend/kubeops/store"
+	"github.com/kamend/kamend/tui/page"
 	"github.com/kamend/kamend/tui/picker"
 	"github.com/kamend/kamend/tui/screen"
 	"github.com/kamend/kamend/views"
@@ -19,7 +21,7 @@ import (
 type Model struct {
 	screen.Loader
 	workspace edit.Workspace
-	drafts    []store.Listed
+	drafts    []edit.Preview
 	table     views.Table
 	page      views.Page
 }
@@ -27,7 +29,7 @@ type Model struct {
 type (
 	loadedMsg struct {
 		load    int
-		drafts  []store.Listed
+		drafts  []edit.Preview
 		damaged []error
 	}
 	discardMsg struct{ id string }
@@ -65,7 +67,7 @@ func (m *Model) load() tea.Cmd {
 	workspace, load := m.workspace, m.StartLoad()
 	return func() tea.Msg {
 		drafts, damaged := workspace.Store.Drafts()
-		return loadedMsg{load, drafts, damaged}
+		return loadedMsg{load, edit.Previews(workspace.Store, drafts), damaged}
 	}
 }
 
@@ -75,8 +77,20 @@ func (m *Model) Bindings() keymap.Bindings {
 	at, ok := m.table.Chosen()
 	return m.Bind(m.table.Filter.Scope(keymap.Drafts), m.table.Handlers(m.Close,
 		keymap.On(keymap.Resume, func() { m.Request(screen.Resume{DraftID: m.drafts[at].ID}) }).DisabledIf(!ok, none),
-		keymap.On(keymap.Discard, func() { m.confirmDiscard(m.drafts[at]) }).DisabledIf(!ok, none),
+		keymap.On(keymap.Preview, func() { m.preview(m.drafts[at]) }).DisabledIf(!ok, none),
+		keymap.On(keymap.Discard, func() { m.confirmDiscard(m.drafts[at].Listed) }).DisabledIf(!ok, none),
 	)...)
+}
+
+func (m *Model) preview(d edit.Preview) {
+	m.Request(screen.Open{Model: page.New(m.Env, "Draft of "+Describe(d.Listed), indented(views.DraftChange(d, 0)))})
+}
+
+func indented(lines []views.Line) []views.Line {
+	for i, l := range lines {
+		lines[i] = views.Join(views.Indent(1), l)
+	}
+	return lines
 }
 
 func (m *Model) confirmDiscard(d store.Listed) {
@@ -112,9 +126,29 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case screen.ResumedMsg:
 		cmd = m.load()
 	}
-	width, height := m.BodySize()
-	m.page = m.table.Layout(views.Drafts(m.drafts, time.Now(), m.workspace.Here), width, height)
+	m.layout()
 	return m, cmd
+}
+
+// layout puts the chosen draft's change under the table, where the window has room for both.
+func (m *Model) layout() {
+	const bothFrom = 12
+	width, height := m.BodySize()
+	tableHeight := height
+	if height >= bothFrom && len(m.drafts) > 0 {
+		tableHeight = min(len(m.drafts)+2, height/2)
+	}
+	m.page = m.table.Layout(views.Drafts(m.drafts, time.Now(), m.workspace.Here), width, tableHeight)
+	at, ok := m.table.Chosen()
+	if !ok || tableHeight == height {
+		return
+	}
+	hint := ""
+	if key := m.Env.Keys.Key(keymap.Drafts, keymap.Preview); key != "" {
+		hint = " · " + key + " shows all"
+	}
+	change := views.Shorten(indented(views.DraftChange(m.drafts[at], width-2)), height-tableHeight-1, hint)
+	m.page.Body = slices.Concat(m.page.Body, make([]views.Line, max(tableHeight-len(m.page.Body), 0)), []views.Line{views.Rule(width)}, change)
 }
 
 // View implements tea.Model.

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/kamend/kamend/kubeops/cluster"
+	"github.com/kamend/kamend/kubeops/edit"
 	"github.com/kamend/kamend/kubeops/store"
 	"github.com/kamend/kamend/tui/screen"
 	"github.com/kamend/kamend/tui/screen/screentest"
@@ -15,7 +16,7 @@ func open(t *testing.T) *Model {
 	m := New(screen.Env{Client: &cluster.Client{}})
 	m.Init()
 	m.Update(screen.WindowMsg{Width: 80, Height: 10})
-	m.Update(loadedMsg{load: 1, drafts: []store.Listed{{Draft: store.Draft{ID: "aaa"}}, {Draft: store.Draft{ID: "bbb"}}}})
+	m.Update(loadedMsg{load: 1, drafts: edit.Previews(m.workspace.Store, []store.Listed{{Draft: store.Draft{ID: "aaa"}}, {Draft: store.Draft{ID: "bbb"}}})})
 	return m
 }
 

@@ -15,9 +15,6 @@ import (
 	"github.com/kamend/kamend/views"
 )
 
-// wideFrom is the width from which the table says who pushed, and how.
-const wideFrom = 130
-
 // Model is the table of pushes.
 type Model struct {
 	screen.Loader
@@ -96,7 +93,7 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		cmd = m.load()
 	}
 	width, height := m.BodySize()
-	m.page = m.table.Layout(views.History(m.records, time.Now(), width >= wideFrom), width, height)
+	m.page = m.table.Layout(views.History(m.records, time.Now(), width >= views.HistoryWideFrom), width, height)
 	return m, cmd
 }
 

@@ -44,15 +44,14 @@ type Model struct {
 
 // New returns the screen at its first overlap.
 func New(env screen.Env, o Options) *Model {
-	m := &Model{Base: screen.Base{Env: env}, options: o}
-	m.showOverlap()
-	return m
+	return &Model{Base: screen.Base{Env: env}, options: o}
 }
 
 func (m *Model) current() change.Overlap { return m.options.Overlaps[m.answered] }
 
 func (m *Model) showOverlap() {
-	m.pager.SetLines(views.Overlap(report.Overlap(m.options.Ref, m.current(), m.options.Revealed)))
+	width, height := m.BodySize()
+	m.pager.SetLines(views.Overlap(report.Overlap(m.options.Ref, m.current(), m.options.Revealed), width, height))
 	m.pager.ScrollTo(0)
 }
 
@@ -96,7 +95,11 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	var cmd tea.Cmd
 	switch msg := msg.(type) {
 	case screen.WindowMsg:
+		resized := msg.Width != m.Window.Width || msg.Height != m.Window.Height
 		m.Window = msg
+		if resized {
+			m.showOverlap()
+		}
 	case screen.DrawnMsg:
 		m.drawn = msg.Revision
 	case tea.KeyMsg:

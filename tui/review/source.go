@@ -9,12 +9,8 @@ import (
 	"github.com/kamend/kamend/kubeops/edit"
 	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/object"
-	"github.com/kamend/kamend/kubeops/store"
 	"github.com/kamend/kamend/kubeops/tidy"
-	"github.com/kamend/kamend/tui/drafts"
-	"github.com/kamend/kamend/tui/picker"
 	"github.com/kamend/kamend/tui/screen"
-	"github.com/kamend/kamend/views"
 )
 
 // Source is where a change comes from.
@@ -78,7 +74,7 @@ func Session(s *edit.Session, editFirst bool) Source {
 type opened struct {
 	session *edit.Session
 	err     error
-	waiting []store.Listed
+	waiting []waitingDraft
 }
 
 func (s Source) job(env screen.Env) *job {
@@ -86,38 +82,11 @@ func (s Source) job(env screen.Env) *job {
 		var result opened
 		workspace := edit.NewWorkspace(env.Client)
 		if s.draftsOf != nil {
-			result.waiting = workspace.Waiting(s.draftsOf...)
+			result.waiting = waitingDrafts(ctx, workspace, s.draftsOf)
 		}
 		if len(result.waiting) == 0 {
 			result.session, result.err = s.open(ctx, workspace)
 		}
 		return result
-	})
-}
-
-// draftChoiceMsg says what to open, and which draft to discard first, if any.
-type draftChoiceMsg struct {
-	source  Source
-	discard string
-}
-
-func draftPicker(env screen.Env, waiting []store.Listed, afresh Source) *picker.Model {
-	afresh.draftsOf = nil
-	var rows []views.Choice
-	replies := map[string]draftChoiceMsg{}
-	add := func(value, detail, about string, reply draftChoiceMsg) {
-		replies[value] = reply
-		rows = append(rows, views.Choice{Value: value, Detail: views.Text(views.Muted, detail), About: []views.Line{views.Text(views.Plain, about)}})
-	}
-	for _, d := range waiting {
-		add("resume "+d.ID, drafts.Describe(d), "Opens your text as you left it. The change is laid on the object as it is now.", draftChoiceMsg{source: Resume(d.ID)})
-	}
-	add("start afresh", "the draft is kept", "Opens the object as it is now.", draftChoiceMsg{source: afresh})
-	for _, d := range waiting {
-		add("discard "+d.ID, drafts.Describe(d), "Deletes the draft for good, and starts afresh.", draftChoiceMsg{source: afresh, discard: d.ID})
-	}
-	return picker.New(env, picker.Options{
-		Title: "An edit that was never pushed is waiting", Label: "choose: ", Rows: rows,
-		Reply: func(value string) tea.Msg { return replies[value] },
 	})
 }
