@@ -61,8 +61,7 @@ func (g Grid) Window(cursor *Cursor, width, height int) []Line {
 	return body
 }
 
-func (g Grid) text() string { return g.textWithin(1 << 24) }
-
+// textWithin prints the grid. Short of width, its widest columns give way.
 func (g Grid) textWithin(width int) string {
 	var b strings.Builder
 	for _, l := range g.lines(width) {

@@ -31,9 +31,9 @@ func Revisions(revisions []workload.Revision, now time.Time) Grid {
 	return g
 }
 
-// RevisionsText is the table of revisions as plain text, within 80 columns.
-func RevisionsText(revisions []workload.Revision, now time.Time) string {
-	return Revisions(revisions, now).textWithin(80)
+// RevisionsText is the table of revisions as plain text, for a window of some width.
+func RevisionsText(revisions []workload.Revision, now time.Time, width int) string {
+	return Revisions(revisions, now).textWithin(width)
 }
 
 // revisionGist says what a revision changed, with a new image first.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -515,4 +516,58 @@ func TestDraftsOfDryRunsAreToldApartAndNotTheDefault(t *testing.T) {
 	u.run("drafts").exits(0, "dry run  replicas: 5", "dry run  replicas: 7")
 	term := u.onScreen("edit", "deploy/web")
 	term.WaitFor("› start afresh", "dry run · replicas: 5", "dry run · replicas: 7")
+}
+
+func TestTheEditorReopensAtTheErrorUnderAShortHeader(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.Create(t, u.ns, webDeployment)
+	// Only an editor of a known name is given a line.
+	vim := u.file("bin/vim", `#!/bin/sh
+case $1 in
++*) { grep -c '^#:' "$2"; sed -n "${1#+}p" "$2"; } > "$HOME/reopened" ;;
+*) echo 'spec: twice' >> "$1" ;;
+esac`)
+	u.vars = append(u.vars, "EDITOR="+vim)
+	ends(u.onScreen("edit", "deploy/web"), 1, "cannot be read")
+	got, _ := os.ReadFile(filepath.Join(u.home, "reopened"))
+	height, line, _ := strings.Cut(string(got), "\n")
+	if rows, err := strconv.Atoi(height); err != nil || rows > 4 || line != "spec: twice\n" {
+		t.Errorf("it opened at %q, under %s lines", line, height)
+	}
+}
+
+func TestAnUntouchedCopySaysThatQuittingReviewsIt(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.Create(t, u.ns, webDeployment)
+	u.editor(`cp "$1" "$HOME/opened"`)
+	term := u.onScreen()
+	term.WaitFor("web")
+	term.Send("c", ptytest.Enter)
+	term.WaitFor("deployment/web-copy · create")
+	if got, _ := os.ReadFile(filepath.Join(u.home, "opened")); !strings.Contains(string(got), "Quit to review it") {
+		t.Errorf("the buffer was\n%s", got)
+	}
+}
+
+func TestADefaultThatStaysIsExplained(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.Create(t, u.ns, webDeployment)
+	u.sed("s/web:1.4/web:latest/")
+	u.run("edit", "deploy/web", "--dry-run").exits(0, "imagePullPolicy stays IfNotPresent: it was filled in from the old value")
+}
+
+func TestAPrintedReviewOfManyEndsOnASummary(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	other := u.Namespace(t)
+	for _, at := range [][2]string{{u.ns, "a"}, {u.ns, "b"}, {other, "a"}} {
+		manifest := "{apiVersion: v1, kind: ConfigMap, metadata: {namespace: " + at[0] + ", name: " + at[1] + ", labels: {of: " + u.ns + "}}, data: {mode: calm}}"
+		u.Create(t, at[0], manifest)
+	}
+	u.sed("s/calm/loud/")
+	u.run("edit", "cm", "-A", "-l", "of="+u.ns, "--yes").
+		exits(0, "=== Summary\n3 configmaps\n", "  in "+u.ns+": a, b\n", "configmap/a in "+other+": pushed", "configmap/a in "+u.ns+": pushed")
 }
