@@ -68,12 +68,15 @@ const (
 	CopyPatch  Action = "copy-patch"
 	OpenOwner  Action = "open-owner"
 
-	Undo    Action = "undo"
-	Resume  Action = "resume"
-	Preview Action = "preview"
-	Discard Action = "discard"
-	Mine    Action = "mine"
-	Theirs  Action = "theirs"
+	Undo      Action = "undo"
+	UndoBatch Action = "undo-batch"
+	Why       Action = "why"
+	Delete    Action = "delete"
+	Resume    Action = "resume"
+	Discard   Action = "discard"
+	Mine      Action = "mine"
+	Theirs    Action = "theirs"
+	Preview   Action = "preview"
 )
 
 // Scope is a set of screens.
@@ -88,6 +91,7 @@ const (
 	History
 	Revisions
 	Drafts
+	Follow
 	// Text is a page that is only read, such as the help.
 	Text
 	// Input is a prompt or picker, where a key that prints is text.
@@ -100,7 +104,7 @@ var scopeNames = []struct {
 	scope Scope
 	name  string
 }{
-	{List, "List"}, {Object, "Object"}, {Review, "Review"}, {Overlap, "Overlap"},
+	{List, "List"}, {Object, "Object"}, {Review, "Review"}, {Overlap, "Overlap"}, {Follow, "Follow"},
 	{History, "History"}, {Revisions, "Revisions"}, {Drafts, "Drafts"}, {Text, "Other pages"}, {Input, "Prompts and pickers"},
 }
 
@@ -131,18 +135,21 @@ var table = []definition{
 	{Push, Review, "p", "push", "Push the change"},
 	{Mine, Overlap, "m", "mine", "Keep my value"},
 	{Theirs, Overlap, "t", "theirs", "Keep their value"},
-	{Undo, History, "u", "undo", "Review the inverse of this push"},
+	{Undo, History | Follow, "u", "undo", "Review the inverse of this push"},
+	{UndoBatch, History, "U", "undo batch", "The same, with all that was pushed with it"},
+	{Delete, Follow, "ctrl+d", "delete Pod", "Review deleting the Pod that a StatefulSet is stuck on"},
 	{Rollback, Revisions, "u", "roll back", "Review going back to this revision"},
 	{Resume, Drafts, "enter", "resume", "Open the draft in the editor"},
 	{Preview, Drafts, "v", "view", "View the draft's whole change"},
 	{Discard, Drafts, "d", "discard", "Discard the draft"},
-	{Edit, List | Object | Review | Overlap, "e", "edit", "Open the editor"},
+	{Edit, List | Object | Review | Overlap | Follow, "e", "edit", "Open the editor"},
+	{Why, List | Object, "d", "why", "Show its health, and why it is not healthy"},
 	{Mark, List, "space", "mark", "Mark the row, to edit several in one buffer"},
 	{MarkAll, List, "ctrl+a", "mark all", "Mark every row shown, or none"},
 	{AllNamespaces, List, "0", "all ns", "All namespaces, or back to one"},
 	{NextView, Object, "tab", "view", "Next view: clean, defaults, raw"},
 	{ShowOwners, List | Object | Review, "o", "owners", "Show each field's managers"},
-	{ShowPods, List | Object, "P", "pods", "List the Pods of a workload, Service or Node"},
+	{ShowPods, List | Object | Follow, "P", "pods", "List the Pods of a workload, Service or Node"},
 	{ShowWorkload, List | Object, "J", "workload", "Jump up to the workload that a person edits"},
 	{ShowRevisions, List | Object | History, "V", "revisions", "A workload's revisions, whoever made them"},
 	{Copy, List | Object, "c", "copy", "Copy the object under a new name"},
@@ -152,7 +159,7 @@ var table = []definition{
 	{Left, List, "h left", "left", "Scroll the columns left"},
 	{Right, List, "l right", "right", "Scroll the columns right"},
 	{Reload, List | Object | Review | Revisions, "ctrl+r", "reload", "Read from the server again"},
-	{ShowHistory, List | Object, "H", "history", "Past pushes"},
+	{ShowHistory, List | Object | Follow, "H", "history", "Past pushes"},
 	{ShowDrafts, List | Object, "D", "drafts", "Edits that were never pushed"},
 	{Strategy, Review, "s", "strategy", "Choose the strategy"},
 	{Manager, Review, "m", "manager", "Choose the field manager"},
@@ -161,7 +168,7 @@ var table = []definition{
 	{Next, Object | Review | History | Revisions | Text, "n", "next", "Next match, change or finding"},
 	{Previous, Object | Review | History | Revisions | Text, "N", "previous", "Previous match, change or finding"},
 	{SideBySide, Review, "v", "split", "Side by side, or unified"},
-	{Details, Review, "enter", "details", "Show a finding in full"},
+	{Details, Review | Follow, "enter", "details", "Show a finding, or the Pods, warnings and log, in full"},
 	{Unfold, Review, "z", "unfold", "Show or fold the unchanged lines"},
 	{Reveal, Object | Review | Overlap, "x", "reveal", "Reveal or mask a Secret's values"},
 	{SavePatch, Review, "w", "save", "Save the change as a patch file"},

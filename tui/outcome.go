@@ -19,8 +19,8 @@ type Outcome struct {
 	Lines []string
 	Err   error
 
-	// completedLate is set if a push went through after the program was told to stop.
-	completedLate bool
+	// completed is set if a push went through, and completedLate if that was after the program was told to stop.
+	completed, completedLate bool
 }
 
 // record carries out a request about the outcome.
@@ -33,7 +33,11 @@ func (o *Outcome) record(request screen.Request, stopping bool) {
 	case screen.ExitWith:
 		o.Err = cmp.Or(o.Err, r.Err)
 	case screen.Report:
-		o.Results, o.completedLate = r.Results, o.completedLate || r.Completed && stopping
+		// Looking at the undo of a push, and leaving it, does not make that push a refusal.
+		if !o.completed || slices.ContainsFunc(r.Results, func(r push.Result) bool { return r.Status.Wrote() }) {
+			o.Results = r.Results
+		}
+		o.completed, o.completedLate = o.completed || r.Completed, o.completedLate || r.Completed && stopping
 	}
 }
 

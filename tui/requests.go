@@ -4,6 +4,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/kamend/kamend/tui/drafts"
+	"github.com/kamend/kamend/tui/follow"
 	"github.com/kamend/kamend/tui/history"
 	"github.com/kamend/kamend/tui/list"
 	"github.com/kamend/kamend/tui/object"
@@ -79,12 +80,16 @@ func (m *Model) screenFor(request screen.Request) screen.Model {
 		return review.New(m.env, m.reviewOptions(), review.Edit(r.Targets, r.View))
 	case screen.Copy:
 		return review.New(m.env, m.reviewOptions(), review.Copy(r.Target, r.Name))
-	case screen.Repair:
-		return review.New(m.env, m.reviewOptions(), review.Repair(r.Target))
 	case screen.Restart:
 		return review.New(m.env, m.reviewOptions(), review.Restart(r.Targets))
 	case screen.Undo:
-		return review.New(m.env, m.reviewOptions(), review.Undo(r.RecordID))
+		return review.New(m.env, m.reviewOptions(), review.Undo(r.RecordIDs...))
+	case screen.UndoBatch:
+		return review.New(m.env, m.reviewOptions(), review.UndoBatch(r.RecordID))
+	case screen.Review:
+		return review.New(m.env, m.reviewOptions(), review.Intent(r.Intent))
+	case screen.Follow:
+		return follow.New(m.env, r)
 	case screen.Resume:
 		return review.New(m.env, m.reviewOptions(), review.Resume(r.DraftID))
 	}

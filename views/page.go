@@ -71,9 +71,13 @@ func Shorten(rows []Line, height int, hint string) []Line {
 
 // Notice returns a sentence behind a mark that tells its tone without colour.
 func Notice(tone Style, sentence string) Line {
-	mark := map[Style]string{Good: "✓ ", Warn: "▲ ", Bad: "✗ "}[tone]
-	return Text(tone|Bold, mark).Add(tone, sentence)
+	if toneMarks[tone] == "" {
+		return Text(tone, sentence)
+	}
+	return Text(tone|Bold, toneMarks[tone]+" ").Add(tone, sentence)
 }
+
+var toneMarks = map[Style]string{Good: "✓", Warn: "▲", Bad: "✗"}
 
 // Remark wraps a sentence to a page's width, with its later rows indented.
 func Remark(sentence Line, width int) []Line {

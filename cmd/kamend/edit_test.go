@@ -309,7 +309,7 @@ func TestSeveralObjectsInOneBuffer(t *testing.T) {
 	}
 	u.has(all[1], webImage, `"shop/web:1.5"`)
 	u.untouched(all[2])
-	u.run("undo", "deploy/a", "--dry-run").exits(0, "This undoes push", "one by one: deployment/b.")
+	u.run("undo", "deploy/a", "--dry-run").exits(0, "This undoes push", "as it is: deployment/b. undo --batch")
 	u.sed("1,/^---/d", "s/^  name: c/  name: d/")
 	u.run("edit", "deploy", "a", "c", "--dry-run").exits(0, "The original, deployment/c")
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -53,6 +54,31 @@ func (c *cli) addWriteFlags(cmd *cobra.Command) {
 	f.BoolVar(&w.copy, "copy", false, "with --yes: a new name or namespace in the buffer is meant")
 	f.StringVar(&w.confirmContext, "confirm-context", "", "with --yes: the `NAME` of a context that the config protects")
 	f.BoolVar(&w.allowDataLoss, "allow-data-loss", false, "with --yes: may delete a Namespace, CRD, claim or volume")
+	c.addWaitFlags(cmd, "with --yes: follow the result until it is healthy or fails")
+	f.BoolVar(&c.waiting.undoOnFailure, "undo-on-failure", false, "with --yes: wait, and if the result fails, undo all that was pushed")
+}
+
+type waitFlags struct {
+	wait, undoOnFailure bool
+	timeout             time.Duration
+}
+
+func (c *cli) addWaitFlags(cmd *cobra.Command, usage string) {
+	cmd.Flags().BoolVar(&c.waiting.wait, "wait", false, usage)
+	cmd.Flags().DurationVar(&c.waiting.timeout, "timeout", 0, "stop waiting after this `TIME`, such as 90s (default 10m)")
+}
+
+func (w waitFlags) waits() bool          { return w.wait || w.undoOnFailure }
+func (w waitFlags) limit() time.Duration { return cmp.Or(w.timeout, defaultTimeout) }
+
+func (w waitFlags) check() error {
+	switch {
+	case w.timeout < 0:
+		return fmt.Errorf("--timeout is a time such as 90s, not %s", w.timeout)
+	case w.timeout > 0 && !w.waits():
+		return errors.New("--timeout limits --wait; pass that too, or use --request-timeout for a single request")
+	}
+	return nil
 }
 
 func (w writeFlags) dry() bool      { return w.dryRun != "" && w.dryRun != dryNone }

@@ -110,6 +110,7 @@ func printRecords[R any](c *cli, format string, records []R, damaged []error, ta
 }
 
 func (c *cli) undoCommand() *cobra.Command {
+	var batch bool
 	cmd := &cobra.Command{
 		Use:   "undo [ID | TYPE/NAME]",
 		Short: "Review and push the inverse of a past push",
@@ -119,10 +120,15 @@ that is not undone yet. TYPE/NAME takes that object's latest push, even an undo.
 Later changes to other fields are kept, and the fields go back to the managers
 that had them.`,
 		Example: `  kamend undo
-  kamend undo deploy/web --yes`,
+  kamend undo deploy/web --yes
+  kamend undo --batch cm/settings       and all that was pushed with it`,
 		ValidArgsFunction: c.completer(records),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return c.takeUp(cmd.Context(), args, "push", edit.Workspace.Undo, func(workspace edit.Workspace, of *object.Ref) string {
+			undo := edit.Workspace.Undo
+			if batch {
+				undo = edit.Workspace.UndoBatch
+			}
+			return c.takeUp(cmd.Context(), args, "push", undo, func(workspace edit.Workspace, of *object.Ref) string {
 				workspace.History().Settle(cmd.Context())
 				records, _ := workspace.History().Records(of)
 				latest, _ := history.LatestStanding(records)
@@ -134,6 +140,7 @@ that had them.`,
 		},
 	}
 	c.addWriteFlags(cmd)
+	cmd.Flags().BoolVar(&batch, "batch", false, "also undo all that was pushed with it")
 	return cmd
 }
 

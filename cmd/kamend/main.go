@@ -24,6 +24,8 @@ const (
 	exitRefused = 1
 	exitTrouble = 2
 	exitPartial = 3
+	// exitUnhealthy is only for --wait and status.
+	exitUnhealthy = 4
 )
 
 func main() {

@@ -73,9 +73,9 @@ func (c *cli) showReview(review push.Review) {
 	}
 }
 
-// report prints what became of each object, and sets the exit status.
-func (c *cli) report(s *edit.Session, results []push.Result, alternatives [][]report.Alternative) {
-	c.status = exitStatus(results, true)
+// report prints what became of each object as text, unless JSON is asked for. It returns the lines of that.
+func (c *cli) report(s *edit.Session, results []push.Result, alternatives [][]report.Alternative) []report.Report {
+	lines := make([]report.Report, len(results))
 	withNamespace := len(views.MembersOfResults(results).Namespaces()) > 1
 	for i, r := range results {
 		var others []report.Alternative
@@ -91,7 +91,17 @@ func (c *cli) report(s *edit.Session, results []push.Result, alternatives [][]re
 		if !r.Status.Done() {
 			line.Draft = s.DraftID()
 		}
-		printJSON(line, "")
+		lines[i] = line
+	}
+	return lines
+}
+
+// printReport prints the JSON, if that is asked for.
+func (c *cli) printReport(lines []report.Report) {
+	for _, line := range lines {
+		if c.write.output != "" {
+			printJSON(line, "")
+		}
 	}
 }
 

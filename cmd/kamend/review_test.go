@@ -53,6 +53,13 @@ func ends(term *ptytest.Terminal, code int, texts ...string) {
 	}
 }
 
+// leavesRollout leaves the screen that follows a push, and with that the program.
+func leavesRollout(term *ptytest.Terminal, texts ...string) {
+	term.WaitFor(following)
+	term.Send(ptytest.Esc)
+	ends(term, 0, texts...)
+}
+
 // gate returns a line of shell that waits, a wait for a script to reach it, and what lets it go on.
 func (u *user) gate() (line string, reached, open func()) {
 	return `touch "$HOME/reached"; until [ -e "$HOME/open" ]; do sleep 0.05; done`, func() {
@@ -99,7 +106,9 @@ func TestReviewFromTheListToTheServer(t *testing.T) {
 	term.Send("on-call", ptytest.Enter)
 	term.WaitFor(reviewIsOK + " replace · as on-call")
 	term.Send("p")
-	term.WaitFor("Deployments", "deployment/web: pushed by replace as on-call")
+	term.WaitFor(following, "deployment/web: pushed by replace as on-call")
+	term.Send(ptytest.Esc)
+	term.WaitFor("Deployments")
 
 	after := u.Get(t, before)
 	content := func(o object.Object) object.Object {
@@ -121,6 +130,8 @@ func TestReviewFromTheListToTheServer(t *testing.T) {
 	term.Send("u")
 	term.WaitFor("+         image: shop/web:1.4", reviewIsOK)
 	term.Send("p")
+	term.WaitFor(following)
+	term.Send(ptytest.Esc)
 	term.WaitFor("History 2", "undo: image")
 	u.has(before, webImage, `"shop/web:1.4"`)
 	term.Send("q")
@@ -142,7 +153,7 @@ func TestReviewForcesAConflict(t *testing.T) {
 	term.Send("f")
 	term.WaitFor(reviewIsOK + " server-side · force")
 	term.Send("p")
-	ends(term, 0, "pushed by server-side as kamend", "To undo: kamend undo deployment/web")
+	leavesRollout(term, "pushed by server-side as kamend", "To undo: kamend undo deployment/web")
 	u.has(web, webImage, `"shop/web:1.5"`)
 }
 
@@ -207,7 +218,7 @@ func TestReviewWaitsForTheDryRun(t *testing.T) {
 				u.has(web, webImage, `"shop/web:1.4"`)
 				term.Send("p")
 			}
-			ends(term, 0, "pushed by patch")
+			leavesRollout(term, "pushed by patch")
 			u.has(web, webImage, `"shop/web:1.5"`)
 		})
 	}
@@ -250,7 +261,7 @@ sed "$e" "$1" > "$HOME/new" && cat "$HOME/new" > "$1"`)
 	term.Send(ptytest.Esc, "e")
 	term.WaitFor(reviewIsOK, "+   replicas: 2")
 	term.Send("p")
-	ends(term, 0)
+	leavesRollout(term)
 	u.has(web, webImage, `"shop/web:1.5"`)
 	u.run("drafts").lacks("web")
 }
@@ -267,7 +278,7 @@ func TestReviewRecreates(t *testing.T) {
 	term.WaitFor("The name is web", "name: yes")
 	u.has(web, "spec.selector.matchLabels.app", `"web"`)
 	term.Send(strings.Repeat(ptytest.Backspace, 3), "web", ptytest.Enter)
-	ends(term, 0, "recreated")
+	leavesRollout(term, "recreated")
 	u.has(web, "spec.selector.matchLabels.app", `"api"`)
 }
 
@@ -361,7 +372,7 @@ func TestReviewSettlesOverlaps(t *testing.T) {
 	term.Send("m")
 	term.WaitFor(reviewIsOK, "-         image: shop/web:2.0")
 	term.Send("p")
-	ends(term, 0)
+	leavesRollout(term)
 	u.has(web, "spec.replicas", "9")
 	u.has(web, webImage, `"shop/web:1.5"`)
 }
@@ -379,7 +390,7 @@ func TestReviewAsksBeforeRevivingAnObject(t *testing.T) {
 		t.Fatal("it was created before the push")
 	}
 	term.Send("p")
-	ends(term, 0, "created")
+	leavesRollout(term, "created")
 	u.has(web, webImage, `"shop/web:1.5"`)
 }
 
@@ -488,7 +499,7 @@ func TestReviewRepairsAndComesBack(t *testing.T) {
 	term.Send("p")
 	term.WaitFor("deployment/web: repaired", "+         image: shop/web:1.5", reviewIsOK)
 	term.Send("p")
-	ends(term, 0, "repaired", "pushed by patch")
+	leavesRollout(term, "repaired", "pushed by patch")
 	applied := object.String(u.Get(t, web), "metadata", "annotations", object.LastApplied)
 	if applied == "" || slices.ContainsFunc([]string{`"uid"`, `"resourceVersion"`}, func(key string) bool { return strings.Contains(applied, key) }) {
 		t.Fatalf("last-applied is %s", applied)
@@ -502,7 +513,7 @@ func TestReviewOfManifestsOnStandardInput(t *testing.T) {
 	term := ptytest.Start(t, cmd, ptytest.Options{})
 	term.WaitFor("deployment/web · create", reviewIsOK)
 	term.Send("p")
-	ends(term, 0, "created by server-side")
+	leavesRollout(term, "created by server-side")
 }
 
 func TestDraftsOfDryRunsAreToldApartAndNotTheDefault(t *testing.T) {

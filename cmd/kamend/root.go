@@ -28,6 +28,7 @@ type cli struct {
 	connection *genericclioptions.ConfigFlags
 	kuberc     string
 	write      writeFlags
+	waiting    waitFlags
 	selection  selectionFlags
 	files      fileFlags
 
@@ -97,7 +98,7 @@ Every connection flag of kubectl works, also those that are not listed here.`,
 	root.AddCommand(
 		c.listCommand(), c.editCommand(), c.applyCommand(), c.diffCommand(), c.getCommand(),
 		c.ownersCommand(), c.releaseCommand(), c.repairCommand(), c.restartCommand(),
-		c.historyCommand(), c.undoCommand(), c.rollbackCommand(), c.draftsCommand(), c.resumeCommand(),
+		c.statusCommand(), c.historyCommand(), c.undoCommand(), c.rollbackCommand(), c.draftsCommand(), c.resumeCommand(),
 		completionCommand(), versionCommand(),
 	)
 	root.CompletionOptions.DisableDefaultCmd = true
@@ -126,6 +127,8 @@ func (c *cli) browse(ctx context.Context, args []string) error {
 		return errors.New("the browser shows one type at a time; " + text.Program + " get and " + text.Program + " edit take " + args[0])
 	case len(args) > 1:
 		return errors.New("the browser takes one type; to edit an object, name it as " + args[0] + "/" + args[1])
+	case c.waiting.waits():
+		return errors.New("--wait is for commands that write; the browser follows each push on its screen")
 	case c.write.headless():
 		return errors.New("--yes and --dry-run are for commands that write; name an object as TYPE/NAME")
 	}
@@ -145,6 +148,9 @@ func (c *cli) connect() (workspace edit.Workspace, err error) {
 		return workspace, err
 	}
 	if c.options, err = c.write.options(c.config); err != nil {
+		return workspace, err
+	}
+	if err := c.waiting.check(); err != nil {
 		return workspace, err
 	}
 	if err := c.applyPluginPolicy(); err != nil {

@@ -25,7 +25,11 @@ import (
 // connectToWrite is connect for a command that needs a review or a flag in its place.
 func (c *cli) connectToWrite() (edit.Workspace, error) {
 	workspace, err := c.connect()
-	if err == nil && !c.write.headless() && !isTerminal(os.Stdout) {
+	switch {
+	case err != nil, c.write.headless():
+	case c.waiting.waits():
+		err = errors.New("--wait and --undo-on-failure need --yes; without it, the screen follows the push")
+	case !isTerminal(os.Stdout):
 		err = errors.New("there is no terminal for the review; pass --yes to push without one, or --dry-run")
 	}
 	return workspace, err
@@ -36,15 +40,9 @@ func (c *cli) carryOut(ctx context.Context, s *edit.Session, editFirst bool) err
 	if !c.write.headless() {
 		return c.review(ctx, tui.Session(s, editFirst))
 	}
-	pushing, stopPushing := signal.NotifyContext(ctx, os.Interrupt)
-	defer stopPushing()
-	ctx, stop := signal.NotifyContext(pushing, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	defer func() {
-		for _, notice := range s.Close() {
-			c.tell(notice)
-		}
-	}()
+	defer c.closeSession(s)
 	if editFirst {
 		if err := c.runEditor(ctx, s); err != nil {
 			return edit.Refusal(err.Error())
@@ -61,14 +59,35 @@ func (c *cli) carryOut(ctx context.Context, s *edit.Session, editFirst bool) err
 	}
 	review := plans.Try(ctx)
 	c.showReview(review)
-	// A push that has begun is better finished than cut short by a hang-up.
-	const patience = 10 * time.Second
-	if ctx.Err() != nil {
-		stopPushing()
+	results := c.pushReview(ctx, s, review)
+	c.status = exitStatus(results, true)
+	lines := c.report(s, results, nil)
+	if c.waiting.waits() {
+		for i, p := range c.followPush(ctx, s, results) {
+			lines[i].Rollout = &p.Rollout
+		}
 	}
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(patience, stopPushing) })()
-	c.report(s, s.Push(pushing, review, c.consent(review), c.tell), nil)
+	c.printReport(lines)
 	return nil
+}
+
+func (c *cli) closeSession(s *edit.Session) {
+	for _, notice := range s.Close() {
+		c.tell(notice)
+	}
+}
+
+// pushReview pushes with the consent of the flags. A push that has begun is better
+// finished than cut short by a hang-up, so only ctrl+c stops it at once.
+func (c *cli) pushReview(ctx context.Context, s *edit.Session, review push.Review) []push.Result {
+	const patience = 10 * time.Second
+	pushing, stop := signal.NotifyContext(context.WithoutCancel(ctx), os.Interrupt)
+	defer stop()
+	if ctx.Err() != nil {
+		stop()
+	}
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(patience, stop) })()
+	return s.Push(pushing, review, c.consent(review), c.tell)
 }
 
 func (c *cli) review(ctx context.Context, start tui.Start) error {
@@ -133,7 +152,8 @@ func (c *cli) dryRun(ctx context.Context, s *edit.Session, plans push.Plans) {
 	s.NoteDryRun()
 	s.Conclude(results)
 	c.showReview(review)
-	c.report(s, results, alternatives)
+	c.status = exitStatus(results, true)
+	c.printReport(c.report(s, results, alternatives))
 }
 
 // reportUnread accounts for a buffer that gave no change: it was cancelled, or is at fault.

@@ -3,6 +3,7 @@ package edit
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 
@@ -28,6 +29,16 @@ func (s *Session) Push(ctx context.Context, review push.Review, consent push.Con
 	s.rebase(results)
 	s.Conclude(results)
 	return results
+}
+
+// RecordIDs returns the IDs in the history of those results that wrote anything.
+func (s *Session) RecordIDs(results []push.Result) (ids []string) {
+	for _, r := range results {
+		if id := s.recordIDs[r.Trial]; id != "" && r.Status.Wrote() {
+			ids = append(ids, id)
+		}
+	}
+	return ids
 }
 
 // AskServer is push.Plans.AskServer, with the history as its journal.
@@ -84,6 +95,7 @@ func (j *journal) Backup(old object.Object) (where string, err error) {
 }
 
 func (s *Session) closeJournal(j *journal, results []push.Result) {
+	maps.Copy(s.recordIDs, j.IDs)
 	if j.Err != nil {
 		s.notices = append(s.notices, fmt.Sprintf("This push is not in the history, so it cannot be undone: %v", j.Err))
 	}

@@ -35,6 +35,9 @@ type Session struct {
 	// intents are what to push while there is no buffer.
 	intents []intent.Intent
 
+	// recordIDs are those that its pushes have in the history.
+	recordIDs map[*push.Trial]string
+
 	backups []*store.LockedDraft
 	notices []string
 }

@@ -44,26 +44,7 @@ func (w Workspace) origin() store.Origin { return history.Origin(w.Client.Info) 
 
 // Run starts a session for intents that have no buffer, such as a release.
 func (w Workspace) Run(intents ...intent.Intent) *Session {
-	return &Session{workspace: w, cluster: push.NewCluster(w.Client), intents: intents}
-}
-
-// Undo starts a session for the inverse of a push.
-func (w Workspace) Undo(ctx context.Context, id string) (*Session, error) {
-	w.History().Settle(ctx)
-	r, err := w.Store.Lookup(id)
-	switch {
-	case errors.Is(err, store.ErrNotFound):
-		return nil, fmt.Errorf("there is no push %q; %s lists them", id, w.command("history"))
-	case err != nil:
-		return nil, err
-	case !w.Here(r.Origin):
-		return nil, elsewhere("push "+id, r.Origin)
-	}
-	undo, err := w.History().Undo(ctx, r)
-	if err != nil {
-		return nil, err
-	}
-	return w.Run(undo), nil
+	return &Session{workspace: w, cluster: push.NewCluster(w.Client), intents: intents, recordIDs: map[*push.Trial]string{}}
 }
 
 // Open reads objects and puts them in one buffer, which is a draft from then

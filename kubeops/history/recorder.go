@@ -14,6 +14,8 @@ type Recorder struct {
 	// Err is why the push is not in the history, or not in its final state. The
 	// push goes on without it.
 	Err error
+	// IDs are those of the records that Close has kept.
+	IDs map[*push.Trial]string
 
 	open *store.LockedPush
 }
@@ -33,11 +35,15 @@ func (r *Recorder) Close(results []push.Result) {
 		return
 	}
 	var kept []store.Record
+	r.IDs = map[*push.Trial]string{}
 	for i, result := range results {
 		if result.Status.Wrote() || result.Unsure {
 			record, opened := newRecord(result), r.open.Records[i]
 			record.ID, record.Time, record.Batch = opened.ID, opened.Time, opened.Batch
-			kept = append(kept, record)
+			kept, r.IDs[result.Trial] = append(kept, record), record.ID
+			if record.Redacted {
+				remembered.Store(record.ID, secretPush{result.Before, result.After})
+			}
 		}
 	}
 	r.open.Records = kept

@@ -17,14 +17,41 @@ import (
 	"github.com/kamend/kamend/kubeops/text"
 )
 
-// Undo returns the intent to reverse a record of this cluster, which has its
-// objects. If it cannot be reversed, the intent says why.
-func (h History) Undo(ctx context.Context, r store.Record) (intent.Undo, error) {
+// Undo returns the intents to reverse records of this cluster, which have their
+// objects. If one cannot be reversed, its intent says why.
+func (h History) Undo(ctx context.Context, undone ...store.Record) ([]intent.Intent, error) {
+	records, _ := h.Records(nil)
+	note, intents := describe(undone, records), make([]intent.Intent, len(undone))
+	for i, r := range undone {
+		u, err := h.undo(ctx, withRememberedValues(r), records)
+		if err != nil {
+			return nil, err
+		}
+		u.Note = note
+		intents[i] = u
+	}
+	return intents, nil
+}
+
+// BatchOf returns the IDs of a record and of those that were pushed with it, in
+// the order of the push. Those that no longer stand are left out, unless all are.
+func BatchOf(id string, records []store.Record) (ids []string) {
+	at := slices.IndexFunc(records, func(r store.Record) bool { return r.ID == id })
+	for _, r := range slices.Backward(records) {
+		if at >= 0 && r.Batch != "" && r.Batch == records[at].Batch && stands(r) {
+			ids = append(ids, r.ID)
+		}
+	}
+	if ids == nil {
+		return []string{id}
+	}
+	return ids
+}
+
+func (h History) undo(ctx context.Context, r store.Record, records []store.Record) (intent.Undo, error) {
 	u := intent.Undo{
 		ID: r.ID, Of: intent.Subject{Ref: r.Object, Subresource: r.Subresource}, Action: intent.Action(r.Action), Before: r.Before, After: r.After,
 	}
-	records, _ := h.Records(nil)
-	u.Note = describe(r, records)
 	switch {
 	case r.Before == nil && r.After == nil:
 		u.Impossible = fmt.Sprintf("push %s ended as %s, with no change on record to reverse", r.ID, r.Result)
@@ -62,8 +89,16 @@ func (h History) servedRef(ctx context.Context, r store.Record) (object.Ref, err
 	return ref, err
 }
 
-func describe(r store.Record, records []store.Record) string {
-	said := fmt.Sprintf("This undoes push %s, made %s ago.", r.ID, duration.HumanDuration(time.Since(r.Time)))
+func describe(undone, records []store.Record) string {
+	r, isUndone := undone[0], map[string]bool{}
+	for _, each := range undone {
+		isUndone[each.ID] = true
+	}
+	which := "push " + r.ID
+	if len(undone) > 1 {
+		which = "the push of " + text.Count(len(undone), "object")
+	}
+	said := fmt.Sprintf("This undoes %s, made %s ago.", which, duration.HumanDuration(time.Since(r.Time)))
 	if r.NotArrived {
 		said += " That push has not arrived."
 	} else if r.Result == string(report.Unknown) {
@@ -72,7 +107,7 @@ func describe(r store.Record, records []store.Record) string {
 	var others, missing []object.Ref
 	for _, other := range records {
 		switch {
-		case other.ID == r.ID:
+		case isUndone[other.ID]:
 		case other.NotArrived && !other.Time.Before(r.Time):
 			missing = append(missing, other.Object)
 		case r.Batch != "" && other.Batch == r.Batch && stands(other):
@@ -80,7 +115,7 @@ func describe(r store.Record, records []store.Record) string {
 		}
 	}
 	if others != nil {
-		said += " Pushed with it, and to be undone one by one: " + text.ListOf(others) + "."
+		said += " It leaves the rest of that batch as it is: " + text.ListOf(others) + ". undo --batch takes back all of it."
 	}
 	if missing != nil {
 		said += " The push to " + text.ListOf(missing) + " has not arrived, so there is nothing of it to undo."

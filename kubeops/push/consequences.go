@@ -95,12 +95,12 @@ func onLastApplied(t *Trial, ops []change.Op) []finding.Finding {
 	return nil
 }
 
-// onUndo says beforehand that a Secret's old values cannot be brought back.
+// onUndo says beforehand that a Secret's old values are kept only in memory.
 func onUndo(t *Trial, ops []change.Op) []finding.Finding {
 	i := slices.IndexFunc(ops, func(op change.Op) bool { return secret.Holds(op.Path) && !op.Added })
 	if i < 0 || !secret.IsRef(t.Plan.Ref) {
 		return nil
 	}
 	return []finding.Finding{finding.NewNote(finding.Undo, finding.Rule, ops[i].Path,
-		"Undo cannot bring the old value back, since the history never keeps a Secret's values. Copy it first if you may need it.")}
+		"Undo cannot bring the old value back once kamend has exited, since the history never keeps a Secret's values.")}
 }

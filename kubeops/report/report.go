@@ -41,6 +41,8 @@ type Report struct {
 	Changes      []change.Op       `json:"changes"`
 	Findings     []finding.Finding `json:"findings"`
 	Strategies   []Alternative     `json:"strategies,omitempty"`
+	// Rollout is there if the result was waited for.
+	Rollout *Rollout `json:"rollout,omitempty"`
 	// Draft is the ID of the draft that keeps an edit that was not pushed.
 	Draft string `json:"draft,omitempty"`
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -75,18 +76,33 @@ func (s *Store) History() ([]Record, []error) {
 
 // Lookup returns a record with its objects, or ErrNotFound.
 func (s *Store) Lookup(id string) (Record, error) {
-	f, err := s.fileOf(id)
+	records, err := s.LookupAll([]string{id})
 	if err != nil {
 		return Record{}, err
 	}
-	records, err := f.read(everything)
-	if i := slices.IndexFunc(records, func(r Record) bool { return r.ID == id }); i >= 0 {
-		return records[i], nil
+	return records[0], nil
+}
+
+// LookupAll is Lookup for several records, and reads each push once.
+func (s *Store) LookupAll(ids []string) ([]Record, error) {
+	found, read := make([]Record, len(ids)), map[string]Record{}
+	for i, id := range ids {
+		if read[id].ID == "" {
+			f, err := s.fileOf(id)
+			if err != nil {
+				return nil, err
+			}
+			records, err := f.read(everything)
+			for _, r := range records {
+				read[r.ID] = r
+			}
+			if read[id].ID == "" {
+				return nil, cmp.Or(err, pushError(id, ErrNotFound))
+			}
+		}
+		found[i] = read[id]
 	}
-	if err == nil {
-		err = pushError(id, ErrNotFound)
-	}
-	return Record{}, err
+	return found, nil
 }
 
 // fileOf finds the push that holds a record.

@@ -15,6 +15,8 @@ import (
 	"github.com/kamend/kamend/views"
 )
 
+const aloneInPush = "Nothing else was pushed with it."
+
 // Model is the table of pushes.
 type Model struct {
 	screen.Loader
@@ -68,7 +70,9 @@ func (m *Model) Bindings() keymap.Bindings {
 	at, ok := m.table.Chosen()
 	return m.Bind(m.table.Filter.Scope(keymap.History), m.table.Handlers(m.Close,
 		keymap.On(keymap.Open, func() { m.Request(screen.Open{Model: newRecord(m.Env, m.records[at])}) }).DisabledIf(!ok, none),
-		keymap.On(keymap.Undo, func() { m.Request(screen.Undo{RecordID: m.records[at].ID}) }).DisabledIf(!ok, none),
+		keymap.On(keymap.Undo, func() { m.Request(screen.Undo{RecordIDs: []string{m.records[at].ID}}) }).DisabledIf(!ok, none),
+		keymap.On(keymap.UndoBatch, func() { m.Request(screen.UndoBatch{RecordID: m.records[at].ID}) }).DisabledIf(!ok, none).
+			DisabledIf(ok && m.records[at].Batch == "", aloneInPush),
 		m.askRevisions(),
 		keymap.On(keymap.Next, nil).DisabledIf(true, notOpen), keymap.On(keymap.Previous, nil).DisabledIf(true, notOpen),
 	)...)
@@ -87,7 +91,7 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		if latest {
 			m.records, m.table.Damaged = msg.records, msg.damaged
 		}
-	case screen.Undo:
+	case screen.Request: // of the push in full
 		m.Request(msg)
 	case screen.ResumedMsg, settledMsg:
 		cmd = m.load()

@@ -27,7 +27,7 @@ func TestEveryKeyIsHandled(t *testing.T) { screentest.HandlesItsKeys(t, open()) 
 
 func TestUndoTakesTheRowUnderTheFilter(t *testing.T) {
 	m := open()
-	if got := screentest.Press(m, "/WEB\ru"); !reflect.DeepEqual(got, []screen.Request{screen.Undo{RecordID: "bbb"}}) {
+	if got := screentest.Press(m, "/WEB\ru"); !reflect.DeepEqual(got, []screen.Request{screen.Undo{RecordIDs: []string{"bbb"}}}) {
 		t.Errorf("got %#v", got)
 	}
 	if view := m.View(); !strings.Contains(view, "History 1") || !strings.Contains(view, "1 record cannot be read: cut short") {

@@ -25,7 +25,8 @@ func newRecord(env screen.Env, r store.Record) *record {
 
 func (m *record) Bindings() keymap.Bindings {
 	return m.Bind(m.changes.Scope(keymap.History), m.changes.Handlers(
-		m.Ask(keymap.Undo, screen.Close{Reply: screen.Undo{RecordID: m.record.ID}}),
+		m.Ask(keymap.Undo, screen.Close{Reply: screen.Undo{RecordIDs: []string{m.record.ID}}}),
+		m.Ask(keymap.UndoBatch, screen.Close{Reply: screen.UndoBatch{RecordID: m.record.ID}}).DisabledIf(m.record.Batch == "", aloneInPush),
 		m.changes.Next(), m.changes.Back(m.Close),
 	)...)
 }

@@ -9,6 +9,8 @@ import (
 
 	"github.com/kamend/kamend/keymap"
 	"github.com/kamend/kamend/kubeops/cluster"
+	"github.com/kamend/kamend/kubeops/follow"
+	"github.com/kamend/kamend/kubeops/health"
 	"github.com/kamend/kamend/kubeops/listing"
 	"github.com/kamend/kamend/kubeops/tidy"
 	"github.com/kamend/kamend/kubeops/workload"
@@ -34,6 +36,7 @@ func (m *Model) Bindings() keymap.Bindings {
 	own := m.filter.Handlers(
 		m.Ask(keymap.Open, screen.ShowObject{Target: target}).DisabledIf(!hasRow, noRow),
 		keymap.On(keymap.Edit, m.edit).DisabledIf(!hasRow && !marked, noRow),
+		m.Ask(keymap.Why, screen.Follow{Items: follow.Objects(target)}).DisabledIf(!hasRow, noRow).ListedIf(health.Judges(target.Ref())),
 		m.AskPods(target).DisabledIf(!hasRow, noRow),
 		m.Ask(keymap.ShowWorkload, screen.ShowWorkload{Target: target}).DisabledIf(!hasRow, noRow).ListedIf(workload.UsuallyControlled(target.Ref())),
 		m.AskRevisions(target).DisabledIf(!hasRow, noRow),
@@ -75,7 +78,7 @@ func (m *Model) Waits(action keymap.Action) bool {
 		return !t.Complete && len(t.Rows) == 0
 	case keymap.Down, keymap.PageDown, keymap.Mark:
 		return !t.Complete && m.rows.Cursor.At+1 >= len(m.rows.Rows)
-	case keymap.Open, keymap.Edit, keymap.ShowPods, keymap.ShowWorkload, keymap.ShowRevisions, keymap.ShowOwners, keymap.Restart, keymap.Copy:
+	case keymap.Open, keymap.Edit, keymap.Why, keymap.ShowPods, keymap.ShowWorkload, keymap.ShowRevisions, keymap.ShowOwners, keymap.Restart, keymap.Copy:
 		return !m.resolved || !t.Complete && (len(m.rows.Rows) == 0 || m.rows.SortedBy != "")
 	}
 	return false

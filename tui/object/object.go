@@ -9,6 +9,9 @@ import (
 
 	"github.com/kamend/kamend/keymap"
 	"github.com/kamend/kamend/kubeops/cluster"
+	"github.com/kamend/kamend/kubeops/follow"
+	"github.com/kamend/kamend/kubeops/health"
+	"github.com/kamend/kamend/kubeops/intent"
 	kubeobject "github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/rules"
 	"github.com/kamend/kamend/kubeops/schema"
@@ -90,6 +93,7 @@ func (m *Model) Bindings() keymap.Bindings {
 	return m.Bind(m.pager.Scope(keymap.Object), m.pager.Handlers(
 		m.Ask(keymap.Edit, screen.Edit{Targets: []cluster.Target{m.target}, View: m.look.view}).DisabledIf(!m.goneAt.IsZero(), m.target.Ref().String()+" does not exist."),
 		keymap.On(keymap.NextView, m.nextView),
+		m.Ask(keymap.Why, screen.Follow{Items: follow.Objects(m.target)}).ListedIf(health.Judges(m.target.Ref())),
 		m.AskPods(m.target),
 		m.Ask(keymap.ShowWorkload, screen.ShowWorkload{Target: m.target}).ListedIf(controlled),
 		m.AskRevisions(m.target),
@@ -102,7 +106,7 @@ func (m *Model) Bindings() keymap.Bindings {
 		keymap.On(keymap.Copy, func() { m.Request(screen.Open{Model: prompt.CopyName(m.Env, m.target)}) }),
 		m.Ask(keymap.ShowHistory, screen.ShowHistory{Target: new(m.target)}),
 		m.Ask(keymap.Quit, screen.Quit{}),
-		m.Ask(keymap.Repair, screen.Repair{Target: m.target}).DisabledIf(!m.poisoned, "Last-applied needs no repair."),
+		m.Ask(keymap.Repair, screen.Review{Intent: intent.Repair{Ref: m.target.Ref()}}).DisabledIf(!m.poisoned, "Last-applied needs no repair."),
 		m.Restart(func() []cluster.Target { return []cluster.Target{m.target} }, m.target.Type),
 		keymap.OnCmd(keymap.Reload, m.reload).Unlisted(),
 		m.Ask(keymap.ShowDrafts, screen.ShowDrafts{}).Unlisted(),

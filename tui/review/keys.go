@@ -9,6 +9,7 @@ import (
 	"github.com/kamend/kamend/keymap"
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/finding"
+	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/push"
 	"github.com/kamend/kamend/kubeops/secret"
 	"github.com/kamend/kamend/kubeops/tidy"
@@ -103,7 +104,7 @@ func (m *Model) repair(t *push.Trial) {
 		return
 	}
 	m.dropReview(repairing)
-	m.Request(screen.Repair{Target: t.Plan.Target})
+	m.Request(screen.Review{Intent: intent.Repair{Ref: t.Plan.Ref}})
 }
 
 // editOwner leaves this edit as a draft, for one of the object's controller,

@@ -5,11 +5,13 @@ package review
 import (
 	"context"
 	"slices"
+	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/kamend/kamend/keymap"
 	"github.com/kamend/kamend/kubeops/finding"
+	"github.com/kamend/kamend/kubeops/follow"
 	"github.com/kamend/kamend/kubeops/push"
 	"github.com/kamend/kamend/kubeops/report"
 	"github.com/kamend/kamend/tui/screen"
@@ -90,7 +92,11 @@ func (m *Model) confirm(c confirmation) tea.Cmd {
 func (m *Model) adoptResults(p pushResults) tea.Cmd {
 	if gravest(p.results).Done() {
 		m.dropReview(pushing)
+		whole := append(withStatus(m.account.written, report.Pushed), p.results...)
 		m.account.complete(p.results, p.caveat)
+		if follow.Rolls(whole) && !m.isEnding() {
+			m.Request(screen.Follow{Items: follow.Results(withStatus(whole, report.Pushed)), Pushed: time.Now(), RecordIDs: m.session.RecordIDs(whole)})
+		}
 		return nil
 	}
 	m.account.fallShort(p.results, m.isEnding())

@@ -66,14 +66,13 @@ func statement(results []push.Result, info cluster.Info) (lines []string) {
 	}
 	ref := pushed[0].Trial.Plan.Ref
 	// The history has no Secret's values to go back to.
-	canUndo := ref.Name != "" && (!secret.IsRef(ref) || pushed[0].Before == nil)
-	switch {
-	case len(views.MembersOfResults(pushed).Namespaces()) > 1:
-		lines = append(lines, text.Safe("To undo one: "+text.Program+" undo TYPE/NAME"+info.FlagsFor("NAMESPACE")))
-	case len(pushed) > 1:
-		lines = append(lines, text.Safe("To undo one: "+text.Program+" undo TYPE/NAME"+info.FlagsFor(ref.Namespace)))
-	case canUndo:
-		lines = append(lines, text.Safe("To undo: "+text.Program+" undo "+text.Shell(ref.String())+info.FlagsFor(ref.Namespace)))
+	lost := slices.ContainsFunc(pushed, func(r push.Result) bool { return secret.IsRef(r.Trial.Plan.Ref) && r.Before != nil })
+	command := text.Program + " undo "
+	if len(pushed) > 1 {
+		command += "--batch "
+	}
+	if ref.Name != "" && !lost {
+		lines = append(lines, text.Safe("To undo: "+command+text.Shell(ref.String())+info.FlagsFor(ref.Namespace)))
 	}
 	return lines
 }

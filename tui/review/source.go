@@ -48,16 +48,19 @@ func Resume(draftID string) Source {
 	}}
 }
 
-// Undo reviews the inverse of a push.
-func Undo(recordID string) Source {
-	return Source{open: func(ctx context.Context, w edit.Workspace) (*edit.Session, error) { return w.Undo(ctx, recordID) }}
+// Undo reviews the inverse of what pushes did.
+func Undo(recordIDs ...string) Source {
+	return Source{open: func(ctx context.Context, w edit.Workspace) (*edit.Session, error) { return w.UndoAll(ctx, recordIDs) }}
 }
 
-// Repair reviews taking server state out of the target's last-applied annotation.
-func Repair(target cluster.Target) Source {
-	return Source{needsAuto: true, open: func(_ context.Context, w edit.Workspace) (*edit.Session, error) {
-		return w.Run(intent.Repair{Ref: target.Ref()}), nil
-	}}
+// UndoBatch reviews the inverse of a whole push.
+func UndoBatch(recordID string) Source {
+	return Source{open: func(ctx context.Context, w edit.Workspace) (*edit.Session, error) { return w.UndoBatch(ctx, recordID) }}
+}
+
+// Intent reviews a change that needs no editor.
+func Intent(in intent.Intent) Source {
+	return Source{needsAuto: true, open: func(_ context.Context, w edit.Workspace) (*edit.Session, error) { return w.Run(in), nil }}
 }
 
 // Rollback reviews going back to a revision.

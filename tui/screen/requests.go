@@ -2,11 +2,14 @@ package screen
 
 import (
 	"os/exec"
+	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/kamend/kamend/keymap"
 	"github.com/kamend/kamend/kubeops/cluster"
+	"github.com/kamend/kamend/kubeops/follow"
+	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/push"
 	"github.com/kamend/kamend/kubeops/tidy"
 	"github.com/kamend/kamend/views"
@@ -46,6 +49,14 @@ type (
 	}
 	// ShowHistory lists the pushes to one object, or with no target to any.
 	ShowHistory struct{ Target *cluster.Target }
+	// Follow shows how objects fare.
+	Follow struct {
+		Items []follow.Item
+		// Pushed is when they were pushed, and zero if they are only looked at.
+		Pushed time.Time
+		// RecordIDs are that push's in the history.
+		RecordIDs []string
+	}
 	// ShowDrafts lists the edits that were never pushed.
 	ShowDrafts struct{}
 )
@@ -62,12 +73,14 @@ type (
 		Target cluster.Target
 		Name   string
 	}
-	// Repair takes server state out of the target's last-applied annotation.
-	Repair struct{ Target cluster.Target }
 	// Restart restarts workloads, or those that use a ConfigMap or Secret.
 	Restart struct{ Targets []cluster.Target }
-	// Undo takes back a push.
-	Undo struct{ RecordID string }
+	// Undo takes back what pushes did to one object or more.
+	Undo struct{ RecordIDs []string }
+	// UndoBatch takes back the whole push that a record is a part of.
+	UndoBatch struct{ RecordID string }
+	// Review is for a change that needs no editor.
+	Review struct{ Intent intent.Intent }
 	// Resume opens a draft.
 	Resume struct{ DraftID string }
 )
@@ -116,8 +129,10 @@ func (ShowHistory) isRequest()  {}
 func (ShowDrafts) isRequest()   {}
 func (Edit) isRequest()         {}
 func (Copy) isRequest()         {}
-func (Repair) isRequest()       {}
 func (Restart) isRequest()      {}
+func (Follow) isRequest()       {}
+func (Review) isRequest()       {}
+func (UndoBatch) isRequest()    {}
 func (Undo) isRequest()         {}
 func (Resume) isRequest()       {}
 func (Notify) isRequest()       {}

@@ -1,0 +1,134 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/kamend/kamend/kubeops/edit"
+	"github.com/kamend/kamend/kubeops/finding"
+	"github.com/kamend/kamend/kubeops/follow"
+	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/report"
+	"github.com/kamend/kamend/kubeops/strategy"
+	"github.com/kamend/kamend/kubeops/text"
+	"github.com/kamend/kamend/views"
+)
+
+// defaultTimeout is a Deployment's default deadline for progress.
+const defaultTimeout = 10 * time.Minute
+
+// wait follows items until they settle or the time-out passes, and tells each new reason as soon as it is seen.
+func (c *cli) wait(ctx context.Context, items []follow.Item) (all []follow.Progress, timedOut bool) {
+	waiting, cancel := context.WithTimeout(ctx, c.waiting.limit())
+	defer cancel()
+	type news struct {
+		item int
+		line string
+	}
+	told := map[news]bool{}
+	all = follow.Wait(waiting, c.client, items, func(all []follow.Progress) {
+		for i, p := range views.Progresses(all, time.Now(), "") {
+			line := p.Summary()
+			if p.Err != nil {
+				line = "Still waiting, but " + c.client.Explain(p.Err) + "."
+				i = -1 // the link is the same for all
+			}
+			if !told[news{i, line}] && (p.Read || p.Err != nil) && !p.Settled() && p.State == report.Progressing {
+				c.tell(line)
+			}
+			told[news{i, line}] = true
+		}
+	})
+	timedOut = waiting.Err() != nil && ctx.Err() == nil
+	for i, p := range all {
+		if timedOut && p.State == report.Progressing && !p.Held {
+			all[i].Message = fmt.Sprintf("Not healthy after %s. %s", c.waiting.limit(), p.Message)
+		}
+	}
+	return all, timedOut
+}
+
+// followPush waits for what a push brings about, and undoes it if that is asked for and it fails.
+func (c *cli) followPush(ctx context.Context, s *edit.Session, results []push.Result) []follow.Progress {
+	if slices.ContainsFunc(results, func(r push.Result) bool { return !r.Status.Done() }) {
+		if c.waiting.undoOnFailure && c.status == exitPartial && ctx.Err() == nil {
+			c.undoPush(ctx, s, results, "The batch stopped halfway")
+		}
+		return nil
+	}
+	all, timedOut := c.wait(ctx, follow.Results(results))
+	failed := slices.ContainsFunc(all, func(p follow.Progress) bool {
+		return p.State == report.Unhealthy || timedOut && p.State == report.Progressing && !p.Held
+	})
+	c.status = max(c.status, healthStatus(all))
+	if c.write.output == "" {
+		c.printProgress(all)
+	}
+	if !failed || !c.waiting.undoOnFailure || ctx.Err() != nil {
+		return all
+	}
+	// What someone else has reverted is theirs now.
+	var standing []push.Result
+	for i, r := range results {
+		if all[i].State != report.Reverted {
+			standing = append(standing, r)
+		}
+	}
+	undone := c.undoPush(ctx, s, standing, "The push has failed")
+	for i, p := range all {
+		all[i].Undone = slices.ContainsFunc(undone, p.Ref.Same)
+		if all[i].Undone && p.Status.Blocker != "" {
+			advice := fmt.Sprintf("The undo alone does not heal %s, which waits for its failing Pod. Delete that: kubectl delete pod %s%s",
+				p.Ref, text.Shell(p.Status.Blocker), c.client.Info.FlagsFor(p.Ref.Namespace))
+			all[i].Message += " " + advice
+			c.tell(advice)
+		}
+	}
+	return all
+}
+
+// undoPush takes back what results wrote, by the usual road, and returns the objects that it has put back.
+func (c *cli) undoPush(ctx context.Context, pushed *edit.Session, results []push.Result, why string) (undone []object.Ref) {
+	ids := pushed.RecordIDs(results)
+	if ids == nil {
+		c.tell(why + ", and there is nothing on record to undo.")
+		return nil
+	}
+	c.tell(why + ", so it is undone.")
+	s, err := edit.NewWorkspace(c.client).UndoAll(ctx, ids)
+	if err != nil {
+		c.tell("Not undone: " + c.client.Explain(err) + ".")
+		return nil
+	}
+	defer c.closeSession(s)
+	o := c.options
+	if o.Strategy != strategy.Recreate {
+		o.Strategy, o.Force = strategy.Auto, false // what suits a manifest may not suit its inverse
+	}
+	batch, _ := s.Batch(ctx, o) // only a buffer can be at fault
+	review := batch.Prepare(ctx).Try(ctx)
+	for _, r := range c.pushReview(ctx, s, review) {
+		if r.Status.Done() {
+			undone = append(undone, r.Trial.Plan.Ref)
+			c.tell("Undone: " + r.Trial.Plan.Ref.String() + ".")
+			continue
+		}
+		cause, _ := finding.FirstError(r.Findings())
+		c.tell("Not undone: " + r.Summary() + ". " + cause.Message)
+	}
+	return undone
+}
+
+func healthStatus(all []follow.Progress) int {
+	if slices.ContainsFunc(all, func(p follow.Progress) bool { return p.State != report.Healthy }) {
+		return exitUnhealthy
+	}
+	return exitOK
+}
+
+func (c *cli) printProgress(all []follow.Progress) {
+	fmt.Print(views.ProgressText(all, c.printTheme(), time.Now()))
+}

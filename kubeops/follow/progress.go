@@ -1,0 +1,47 @@
+package follow
+
+import (
+	"time"
+
+	"github.com/kamend/kamend/kubeops/health"
+	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/report"
+)
+
+// Progress is how one object fares.
+type Progress struct {
+	Ref object.Ref
+	// Rollout is the verdict. Its reason is that of the gravest problem.
+	report.Rollout
+	Status health.Status
+	// Held is set if nothing more will happen until someone acts.
+	Held bool
+	// FailsIn is how much longer the problem must hold to count as a failure, or 0.
+	FailsIn time.Duration
+	// Warnings are the latest events of the object and of its troubled Pod, the oldest first.
+	Warnings []Warning
+	Log      Log
+	// Notes say what the user may not read, and what is missing for that.
+	Notes []string
+
+	// Read is set once the object has been read, and Whole once all that the verdict rests on has.
+	Read, Whole bool
+	// Err is why the rest may be out of date.
+	Err error
+}
+
+// Warning is an event.
+type Warning struct {
+	Reason, Message string
+	Count           int
+	Last            time.Time
+}
+
+// Log is the end of what a crashed container wrote.
+type Log struct {
+	Pod, Container string
+	Lines          []string
+}
+
+// Settled reports whether waiting would not change the verdict.
+func (p Progress) Settled() bool { return p.Whole && (p.State != report.Progressing || p.Held) }

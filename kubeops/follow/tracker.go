@@ -1,0 +1,159 @@
+package follow
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kamend/kamend/kubeops/cluster"
+	"github.com/kamend/kamend/kubeops/health"
+	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/report"
+	"github.com/kamend/kamend/kubeops/secret"
+)
+
+// tracker follows one item.
+type tracker struct {
+	item    Item
+	sources *sources
+	// secrets were pushed with it. A log or an event may quote their values.
+	secrets []object.Object
+	clock   clock
+	last    Progress
+	judged  time.Time
+}
+
+func newTracker(item Item, s *sources, secrets []object.Object) *tracker {
+	s.watchObject(item.Target)
+	s.watchPodsOf(item.after) // a round trip sooner than once the object is read
+	return &tracker{item: item, sources: s, secrets: secrets, clock: clock{trustsCluster: !item.afterPush}}
+}
+
+func (t *tracker) dependsOnTime() bool {
+	return t.last.State == report.Progressing || t.last.State == report.Unhealthy
+}
+
+func (t *tracker) update(now time.Time) Progress {
+	if t.sources.changed || t.dependsOnTime() && now.Sub(t.judged) >= tick {
+		t.sources.changed, t.judged = false, now
+		t.last = t.judge(now)
+	}
+	return t.last
+}
+
+func (t *tracker) judge(now time.Time) Progress {
+	s := t.sources
+	p := Progress{Ref: t.item.Target.Ref(), Read: s.object.Read, Err: s.staleness()}
+	switch {
+	case !s.object.Read:
+		p.State, p.Message = report.Progressing, "It has not been read yet."
+		if p.Err != nil {
+			p.Reason, p.Message = "Unreadable", "It cannot be read: "+s.client.Explain(p.Err)+"."
+		}
+		p.Held, p.Whole = s.object.forbidden(), s.object.forbidden()
+		return p
+	case p.Err != nil && t.last.Read:
+		// What is not seen may have healed, so the time until it is seen again does not count.
+		t.clock.pause(now)
+		t.last.Err, t.last.Whole, t.last.FailsIn = p.Err, false, 0
+		return t.last
+	case len(s.object.Objects) == 0, t.item.deletes && t.item.uid != object.UID(s.object.Objects[0]):
+		return t.gone(p)
+	}
+	snapshot := s.snapshot()
+	snapshot.Before, snapshot.Now = t.item.before, now
+	p.Status = health.Judge(snapshot)
+	s.watchPodsOf(snapshot.Object)
+	t.lookCloser(snapshot.Object, p.Status)
+	counted := p.Err == nil && !s.pods.pending() && !s.revisions.pending()
+	p.Whole = counted && (p.Status.Done || !s.events.pending() && !s.podEvents.pending() && !s.log.pending())
+	t.clock.weigh(&p, now)
+	if p.State == report.Healthy && !counted {
+		p.State = report.Progressing
+	}
+	if message, by, reverted := t.item.revert(snapshot.Object); reverted {
+		p.Rollout, p.Held, p.FailsIn = report.Rollout{State: report.Reverted, Reason: "Reverted", Message: message, By: by}, false, 0
+	} else if p.State != report.Healthy {
+		t.addEvidence(&p, snapshot.Events)
+	}
+	p.Notes = s.notes()
+	return p
+}
+
+// gone is the progress of an object that no longer exists.
+func (t *tracker) gone(p Progress) Progress {
+	p.Whole = true
+	switch {
+	case t.item.deletes:
+		p.State, p.Message = report.Healthy, "It is gone."
+	case p.Ref.Type() == "Job.batch" && (t.last.State == report.Healthy || t.last.State == report.Unhealthy):
+		return t.last // a finished Job may be cleaned up at once
+	case t.item.afterPush:
+		p.Rollout = report.Rollout{State: report.Reverted, Reason: "Deleted", Message: "It has been deleted since the push."}
+	default:
+		p.Rollout = report.Rollout{State: report.Unhealthy, Reason: "Deleted", Message: "It no longer exists."}
+	}
+	return p
+}
+
+// lookCloser watches the events of an object that is not done, and of one of its
+// Pods. They are alike, and each watch of events is work for etcd.
+func (t *tracker) lookCloser(o object.Object, status health.Status) {
+	s, namespace := t.sources, t.item.Target.Ref().Namespace
+	if status.Done {
+		s.watchEvents(&s.podEvents, namespace, "")
+		return
+	}
+	s.watchEvents(&s.events, namespace, object.UID(o))
+	pod := troubledPod(status)
+	if string(pod.UID) != object.UID(o) {
+		s.watchEvents(&s.podEvents, namespace, string(pod.UID))
+	}
+	if pod.Problem != nil && pod.Problem.Crash != nil {
+		crash := pod.Problem.Crash
+		s.readLog(cluster.LogSource{Namespace: namespace, Pod: pod.Name, Container: crash.Container, Previous: crash.Previous}, crash.Restarts)
+	}
+}
+
+// troubledPod returns the Pod of the gravest problem, or else a new one that is still starting.
+func troubledPod(status health.Status) health.Pod {
+	at := slices.IndexFunc(status.Pods, func(pod health.Pod) bool { return len(status.Problems) > 0 && pod.Name == status.Problems[0].Pod })
+	if at < 0 {
+		at = slices.IndexFunc(status.Pods, func(pod health.Pod) bool { return pod.New && (pod.State == health.Starting || pod.Problem != nil) })
+	}
+	if at < 0 {
+		return health.Pod{}
+	}
+	return status.Pods[at]
+}
+
+func (t *tracker) addEvidence(p *Progress, events []*corev1.Event) {
+	const mostWarnings = 3
+	scrub := func(s string) string { return secret.Scrub(s, t.secrets...) }
+	p.Message = scrub(p.Message)
+	slices.SortFunc(events, func(a, b *corev1.Event) int {
+		return cmp.Or(health.LastSeen(a).Compare(health.LastSeen(b)), cmp.Compare(a.Name, b.Name))
+	})
+	for _, e := range events {
+		if e.Type == corev1.EventTypeWarning {
+			p.Warnings = append(p.Warnings, Warning{e.Reason, scrub(strings.Join(strings.Fields(e.Message), " ")), int(e.Count), health.LastSeen(e)})
+		}
+	}
+	p.Warnings = p.Warnings[max(len(p.Warnings)-mostWarnings, 0):]
+
+	pod := troubledPod(p.Status)
+	if pod.Problem == nil || pod.Problem.Crash == nil {
+		return
+	}
+	p.Log = Log{Pod: pod.Name, Container: pod.Problem.Crash.Container}
+	for _, line := range t.sources.log.lines {
+		p.Log.Lines = append(p.Log.Lines, scrub(line))
+	}
+	// The last crash's lines stay up until the next one's have come.
+	if p.Log.Lines == nil && t.last.Log.Pod == pod.Name {
+		p.Log = t.last.Log
+	}
+}

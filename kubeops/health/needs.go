@@ -1,0 +1,59 @@
+package health
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/kamend/kamend/kubeops/object"
+)
+
+// Needs are what a Snapshot of an object must hold besides the object.
+type Needs struct {
+	// Selector picks its Pods and Revisions. It is "" if it has no Pods.
+	Selector string
+	// Revisions is "ReplicaSet" or "ControllerRevision", or "" for none.
+	Revisions string
+}
+
+// NeedsOf says what to read in order to judge o.
+func NeedsOf(o object.Object) Needs {
+	kind, spec := object.RefOf(o).Type(), object.Map(o, "spec", "selector")
+	switch {
+	case kinds[kind] == nil, object.At(o, "spec", "template") == nil:
+		return Needs{}
+	case kind == "ReplicationController":
+		spec = object.Object{"matchLabels": spec}
+	}
+	selector, err := metav1.LabelSelectorAsSelector(Typed[metav1.LabelSelector](spec))
+	if err != nil {
+		selector = labels.Nothing()
+	}
+	return Needs{selector.String(), map[string]string{"Deployment.apps": "ReplicaSet", "DaemonSet.apps": "ControllerRevision"}[kind]}
+}
+
+// Rolls reports whether a push is worth following on the screen, since it starts
+// Pods or waits for storage. Before is nil if it made the object.
+func Rolls(before, after object.Object) bool {
+	changed := func(keys ...string) bool { return !object.Equal(object.At(before, keys...), object.At(after, keys...)) }
+	switch kind := object.RefOf(after).Type(); {
+	case kind == "Scale.autoscaling":
+		return number(after, "spec", "replicas") > number(before, "spec", "replicas")
+	case kinds[kind] == nil:
+		return false
+	case object.UID(before) != object.UID(after):
+		return true
+	case kind == "Pod":
+		return changed("spec", "containers") || changed("spec", "initContainers") || changed("spec", "schedulingGates")
+	case kind == "PersistentVolumeClaim":
+		return changed("spec")
+	}
+	released := func(field string) bool { return object.At(before, "spec", field) == true && changed("spec", field) }
+	grown := func(field string) bool { return number(after, "spec", field) > number(before, "spec", field) }
+	return changed("spec", "template") || changed("spec", "updateStrategy", "type") || changed("spec", "updateStrategy", "rollingUpdate", "partition") ||
+		released("paused") || released("suspend") || grown("replicas") || grown("parallelism")
+}
+
+func number(o object.Object, keys ...string) int {
+	n, _ := object.At(o, keys...).(int64)
+	return int(n)
+}
