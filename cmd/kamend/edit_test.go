@@ -365,6 +365,12 @@ func TestCompletion(t *testing.T) {
 	} {
 		u.run(slices.Concat([]string{"__complete", "-n", u.ns}, strings.Split(typed, " "))...).exits(0, want+"\n")
 	}
+	// kubectl completes a plugin's words by running this name.
+	asPlugin := u.command("-n", u.ns, "edit", "deploy/")
+	asPlugin.Args[0] = "kubectl_complete-amend"
+	if out, err := asPlugin.Output(); err != nil || !strings.HasPrefix(string(out), "deploy/web\n") {
+		t.Errorf("as kubectl's completer: %v: %s", err, out)
+	}
 	for _, shell := range []string{"bash", "zsh", "fish", "powershell"} {
 		u.run("completion", shell).exits(0, "__complete")
 	}

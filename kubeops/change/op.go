@@ -3,6 +3,8 @@ package change
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
+	"slices"
 
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
@@ -27,6 +29,21 @@ func Paths(ops []Op) []object.Path {
 		paths[i] = op.Path
 	}
 	return paths
+}
+
+// RenamedItem returns the path that an item had, if op changes one of its keys.
+func (op Op) RenamedItem() (object.Path, bool) {
+	n := len(op.Path)
+	if n < 2 || op.Added || op.Removed {
+		return nil, false
+	}
+	keys := slices.Clone(op.Path[n-2].Keys)
+	i := slices.IndexFunc(keys, func(k object.Key) bool { return k.Name == op.Path[n-1].Field })
+	if i < 0 {
+		return nil, false
+	}
+	keys[i].Value = fmt.Sprint(op.From)
+	return op.Path[:n-2].Item(-1, keys...), true
 }
 
 func (op Op) sameValues(other Op) bool {

@@ -94,14 +94,26 @@ func (r review) judge(op change.Op) []verdict {
 	if op.Path.Under(object.Fields("metadata", "managedFields")) || op.Path.Under(object.Fields("metadata", "annotations", object.LastApplied)) {
 		return nil
 	}
-	deployers := r.appliers(op)
-	if deployers == nil {
-		deployers = r.toolVerdict(op)
+	return slices.Concat(r.autoscaled(op), r.controlled(op), r.deployers(op))
+}
+
+// deployers judges a field by those who deploy the object.
+func (r review) deployers(op change.Op) []verdict {
+	if failing := r.displaced(op); failing != nil {
+		return failing
 	}
-	if deployers == nil && r.keepsManifest && r.inManifest(op) {
-		deployers = note("The last kubectl apply set this, and the next one puts it back. To keep your change, put it in the manifest too.")
+	old, renamed := op.RenamedItem()
+	if renamed {
+		op = change.Op{Path: old, Removed: true} // they know the item only by its old key
 	}
-	return slices.Concat(r.autoscaled(op), r.controlled(op), deployers)
+	out := r.appliers(op, renamed)
+	if out == nil {
+		out = r.toolVerdict(op)
+	}
+	if out == nil && r.keepsManifest && r.inManifest(op) {
+		out = note("The last kubectl apply set this, and the next one puts it back. To keep your change, put it in the manifest too.")
+	}
+	return out
 }
 
 func (r review) statusWriters(op change.Op) []verdict {
@@ -141,7 +153,7 @@ func (r review) autoscaled(op change.Op) []verdict {
 
 // appliers judges a field by the managers that apply it on the server, less
 // those that a controller or a reconciling tool speaks for.
-func (r review) appliers(op change.Op) []verdict {
+func (r review) appliers(op change.Op, renamed bool) []verdict {
 	var out []verdict
 	if r.Applying && r.Manager != self && r.toolOf(r.Manager).reverts == "" && owners.Applies(r.Live, r.Manager, "") {
 		if r.Manager == helm {
@@ -154,6 +166,8 @@ func (r review) appliers(op change.Op) []verdict {
 	for i, m := range slices.Concat(conflicting, silent) {
 		switch {
 		case m.Name == self, m.Name == r.Manager && r.Applying, r.isController(m), r.toolOf(m.Name).name != "" && m.Forces():
+		case renamed && r.takesNothing(op):
+			out = append(out, warn("%s adds the old item again beside this one, or fails if the two clash. Make the same change in its source.", owners.NextRun(m.Name))...)
 		case r.takesNothing(op):
 			out = append(out, warn("%s puts this back, with no warning.", owners.NextRun(m.Name))...)
 		case i >= len(conflicting):

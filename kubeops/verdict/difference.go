@@ -75,9 +75,11 @@ func newComparison(a Attempt, result object.Object) comparison {
 // the live object is in the server's spelling already.
 func understand(a Attempt) object.Object {
 	stored, finder := spelling.AsStored(a.Desired), &object.Finder{}
+	toLive := change.NewTranslator(a.Desired, a.Live, a.Schema) // an item may have been renamed
 	return change.Revert(stored, slices.DeleteFunc(change.Diff(a.Desired, stored, a.Schema), func(op change.Op) bool {
-		was, wasLive := finder.Get(op.Path, a.Live)
-		return op.Added || !wasLive || !object.Equal(was, op.From)
+		at := toLive.Translate(op.Path)
+		was, wasLive := finder.Get(at, a.Live)
+		return op.Added || !wasLive || len(at) < len(op.Path) || !object.Equal(was, op.From)
 	}))
 }
 

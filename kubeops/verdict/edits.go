@@ -1,7 +1,6 @@
 package verdict
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/kamend/kamend/kubeops/change"
@@ -27,7 +26,7 @@ func newEdits(a Attempt) edits {
 			list := op.Path[:last].String()
 			removed[list] = append(removed[list], op.From)
 		}
-		if old, ok := renamedItem(op); ok {
+		if old, ok := op.RenamedItem(); ok {
 			renamed = append(renamed, change.Op{Path: old, Removed: true})
 		}
 	}
@@ -36,21 +35,6 @@ func newEdits(a Attempt) edits {
 	}
 	e.renamed = change.NewIndex(renamed)
 	return e
-}
-
-// renamedItem returns the path that an item had, if op changes one of its keys.
-func renamedItem(op change.Op) (object.Path, bool) {
-	n := len(op.Path)
-	if n < 2 || op.Added || op.Removed {
-		return nil, false
-	}
-	keys := slices.Clone(op.Path[n-2].Keys)
-	i := slices.IndexFunc(keys, func(k object.Key) bool { return k.Name == op.Path[n-1].Field })
-	if i < 0 {
-		return nil, false
-	}
-	keys[i].Value = fmt.Sprint(op.From)
-	return op.Path[:n-2].Item(-1, keys...), true
 }
 
 func isUnkeyedItem(path object.Path) bool {
