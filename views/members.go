@@ -109,6 +109,23 @@ func (ms Members) heading(said Line, byNamespace bool, width int) []Line {
 	return lines
 }
 
+// headingRows wraps a heading, and folds a long one, so that a thousand names do not push all else out of sight.
+func (ms Members) headingRows(said Line, byNamespace bool, o layout) (rows []Line) {
+	const most = 6
+	lines, hang := ms.heading(said, byNamespace, o.width), 2
+	if byNamespace {
+		hang = 4
+	}
+	for _, l := range lines {
+		rows = append(rows, o.wrap(l, hang)...)
+	}
+	if len(rows) > most && !o.unfolded && o.width > 0 {
+		more := Indent(2).Add(Muted, "⋯ "+text.Count(len(rows)-most+1, "more line")+" of names")
+		rows = append(rows[:most-1], more.Clip(o.width))
+	}
+	return rows
+}
+
 // These stand, in a text about several objects, for each one's own name and
 // namespace. They are not UTF-8, so no text from a cluster holds them.
 const ownName, ownNamespace = "\xfe", "\xff"

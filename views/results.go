@@ -50,7 +50,12 @@ func ResultLines(results []push.Result) (lines []string) {
 		if i := slices.IndexFunc(g.facts, func(f fact) bool { return f.tag != nil }); i >= 0 {
 			said = g.facts[i].tag
 		}
-		for _, l := range g.members.heading(said, byNamespace, 0) {
+		// Names stay whole where something is still to be done about the objects.
+		o := layout{width: 80, unfolded: !results[g.facts[0].of].Status.Done()}
+		if len(g.members) == 1 {
+			o.width = 0
+		}
+		for _, l := range g.members.headingRows(said, byNamespace, o) {
 			lines = append(lines, l.String())
 		}
 		for _, f := range g.findings() {

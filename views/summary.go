@@ -11,7 +11,6 @@ import (
 	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/report"
-	"github.com/kamend/kamend/kubeops/text"
 	"github.com/kamend/kamend/kubeops/verdict"
 )
 
@@ -230,21 +229,14 @@ func (g *group) findingLine(f wordedFinding, only *change.Op) Line {
 const standInLegend = "NAME and NAMESPACE stand for each object's own."
 
 func (s *Summary) headingRows(g *group, o layout) (rows []diffRow) {
-	const most = 5 // so that a thousand names do not push the change out of sight
 	var tags Line
 	for _, f := range g.facts {
 		if f.tag != nil {
 			tags = Join(tags.Add(Muted, " · "), f.tag)
 		}
 	}
-	for _, l := range g.members.heading(tags, s.byNamespace, o.width) {
-		for _, row := range o.wrap(l, 4) {
-			rows = append(rows, diffRow{text: row, stop: rows == nil})
-		}
-	}
-	if len(rows) > most+1 && !o.unfolded && o.width > 0 {
-		more := Indent(2).Add(Muted, "⋯ "+text.Count(len(rows)-most, "more line")+" of names")
-		rows = append(rows[:most], diffRow{text: more.Clip(o.width)})
+	for i, l := range g.members.headingRows(tags, s.byNamespace, o) {
+		rows = append(rows, diffRow{text: l, stop: i == 0})
 	}
 	return rows
 }

@@ -374,6 +374,6 @@ func TestManyObjectsOpenOnASummary(t *testing.T) {
 		t.Errorf("want the change once in\n%s", summary)
 	}
 	p.Type("p")
-	ends(t, p, report.Pushed, "4 configmaps: pushed by patch as kamend\n  in ", "  in "+other+": api, web\n", "undo TYPE/NAME", "-n NAMESPACE")
+	ends(t, p, report.Pushed, "4 configmaps: pushed by patch as kamend", "in "+other+": api, web", "undo TYPE/NAME", "-n NAMESPACE")
 	r.wantMode(objects[3], "loud")
 }
