@@ -102,7 +102,7 @@ func (l *List) fit(width int) []placed {
 	var columns []placed
 	pinned := 0
 	for i, c := range l.Table.Columns {
-		if c.Wide && !l.Wide {
+		if c.Wide && !l.Wide || c.IsUnused() {
 			continue
 		}
 		heading := strings.ToUpper(c.Name)

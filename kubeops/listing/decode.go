@@ -23,12 +23,27 @@ type wireObject struct {
 		Namespace         string    `json:"namespace"`
 		ResourceVersion   string    `json:"resourceVersion"`
 		CreationTimestamp time.Time `json:"creationTimestamp"`
+		DeletionTimestamp string    `json:"deletionTimestamp"`
 	} `json:"metadata"`
 }
 
 type wireRow struct {
 	Cells  []any      `json:"cells"`
 	Object wireObject `json:"object"`
+	// content is all of the object, if its rollout may be asked for.
+	content json.RawMessage
+}
+
+// wholeRow is a row with its object unread. That costs a second pass, which long lists are spared.
+type wholeRow struct {
+	Cells  []any           `json:"cells"`
+	Object json.RawMessage `json:"object"`
+}
+
+func (w wholeRow) read() wireRow {
+	row := wireRow{Cells: w.Cells, content: w.Object}
+	_ = json.Unmarshal(w.Object, &row.Object) // a bare row has none
+	return row
 }
 
 // plainColumns are for a server that answers with objects instead of a table.
@@ -49,6 +64,13 @@ type layout struct {
 	across    bool
 	columns   []Column
 	name      int // the server's column of names, or -1
+
+	// noted adds a column of notes, and rollout is set for a kind that rolls out.
+	noted   bool
+	rollout func(json.RawMessage) progress
+	stalls  stalls
+	// watching is set once rows come as they change.
+	watching bool
 }
 
 func (l *layout) define(definitions []metav1.TableColumnDefinition) {
@@ -65,6 +87,9 @@ func (l *layout) define(definitions []metav1.TableColumnDefinition) {
 			c.age, c.Width = true, len("9m59s")
 		}
 		l.columns = append(l.columns, c)
+	}
+	if l.noted {
+		l.columns = slices.Insert(l.columns, l.noteColumn(), Column{Name: "Note", notes: true})
 	}
 }
 
@@ -86,6 +111,9 @@ func (l *layout) row(w wireRow) (*Row, error) {
 	}
 	for len(cells) < len(l.columns) {
 		cells = append(cells, "")
+	}
+	if l.noted {
+		cells = slices.Insert(cells, l.noteColumn(), string(l.note(key, w)))
 	}
 	return newRow(key, cells[:len(l.columns)], l.columns, time.Now()), nil
 }
@@ -136,7 +164,7 @@ func (l *layout) readPage(body io.Reader, add func(*Row)) (meta metav1.ListMeta,
 			err = d.Decode(&definitions)
 			l.define(definitions)
 		case "rows":
-			err = eachItem(d, emit)
+			err = l.eachRow(d, emit)
 		case "items":
 			l.define(plainColumns)
 			err = eachItem(d, func(o wireObject) error { return emit(o.row()) })
@@ -148,6 +176,13 @@ func (l *layout) readPage(body io.Reader, add func(*Row)) (meta metav1.ListMeta,
 		_, err = d.Token() // the closing brace shows that nothing was cut off
 	}
 	return meta, err
+}
+
+func (l *layout) eachRow(d *json.Decoder, visit func(wireRow) error) error {
+	if l.rollout == nil {
+		return eachItem(d, visit)
+	}
+	return eachItem(d, func(w wholeRow) error { return visit(w.read()) })
 }
 
 func eachItem[T any](d *json.Decoder, visit func(T) error) error {

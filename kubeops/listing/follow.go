@@ -51,14 +51,11 @@ func (s Source) Follow(ctx context.Context, publish func(Table)) {
 	// cluster-wide kinds decorate their names: "standard (default)".
 	f.bare = f.Query.Namespace != ""
 	s.Go(func() { f.run(ctx) })
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-f.changed:
-		}
+	var nextStall time.Time
+	for f.awaitChange(ctx, nextStall) {
+		nextStall = f.noteStalls()
 		publish(f.snapshot())
-		_ = cluster.Sleep(ctx, publishEvery) // the select sees ctx end
+		_ = cluster.Sleep(ctx, publishEvery) // the wait sees ctx end
 	}
 }
 
@@ -66,6 +63,8 @@ type feed struct {
 	Source
 	changed chan struct{}
 	bare    bool
+	// whole is set once rows come with whole objects, and not just their metadata.
+	whole   bool
 	version string // where a watch goes on from; "" if a list is due
 
 	mu      sync.Mutex
@@ -151,7 +150,18 @@ func (f *feed) run(ctx context.Context) {
 }
 
 // list reads all rows. With none to show yet, it starts with a small page.
+// Notes need more than a row's cells, so they are read once all rows are in sight.
 func (f *feed) list(ctx context.Context) error {
+	err := f.listRows(ctx)
+	needsMore := hasNotes(f.Type) && (f.bare || rollouts[f.Type.String()] != nil && !f.whole)
+	if err != nil || !needsMore {
+		return err
+	}
+	f.bare, f.whole = false, rollouts[f.Type.String()] != nil
+	return f.listRows(ctx)
+}
+
+func (f *feed) listRows(ctx context.Context) error {
 	f.version = ""
 	if !f.snapshot().Complete {
 		if done, err := f.listFrom(ctx, map[string]string{"limit": strconv.Itoa(firstPage)}, false); done || err != nil {
@@ -166,6 +176,10 @@ func (f *feed) list(ctx context.Context) error {
 
 func (f *feed) listFrom(ctx context.Context, params map[string]string, toEnd bool) (done bool, err error) {
 	l := layout{namespace: f.Query.Namespace, across: f.Type.Namespaced && f.Query.Namespace == ""}
+	l.noted, l.stalls = hasNotes(f.Type), f.copyOfStalls()
+	if f.whole {
+		l.rollout = rollouts[f.Type.String()]
+	}
 	var (
 		rows []*Row
 		meta metav1.ListMeta
@@ -188,6 +202,7 @@ func (f *feed) listFrom(ctx context.Context, params map[string]string, toEnd boo
 		f.version = meta.ResourceVersion
 	}
 	f.update(func(t *Table) {
+		l.watching = true
 		f.layout, t.Rows, t.Complete = l, rows, done
 		t.Polling = t.Polling || done && f.version == ""
 		recovered(t)
@@ -236,7 +251,7 @@ func (f *feed) apply(kind watch.EventType, body []byte) (err error) {
 	}
 	var event struct {
 		wireObject
-		Rows []wireRow `json:"rows"`
+		Rows []wholeRow `json:"rows"`
 	}
 	d := json.NewDecoder(bytes.NewReader(body))
 	d.UseNumber()
@@ -246,11 +261,15 @@ func (f *feed) apply(kind watch.EventType, body []byte) (err error) {
 	if f.version = event.Metadata.ResourceVersion; kind == watch.Bookmark {
 		return nil
 	}
+	var rows []wireRow
+	for _, w := range event.Rows {
+		rows = append(rows, w.read())
+	}
 	if event.Metadata.Name != "" {
-		event.Rows = []wireRow{event.row()}
+		rows = []wireRow{event.row()}
 	}
 	f.update(func(t *Table) {
-		for _, w := range event.Rows {
+		for _, w := range rows {
 			var r *Row
 			if r, err = f.layout.row(w); err != nil {
 				return

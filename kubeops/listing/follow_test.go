@@ -131,10 +131,10 @@ func TestChangesArriveInOneNamespaceAndAcrossAll(t *testing.T) {
 	a := env.Create(t, ns, configMap("a"))
 	env.Patch(t, a, "test", `{"data":{"x":"1","y":"2"}}`)
 	env.Delete(t, b)
-	if r := one.shows("a").Rows[0]; r.Namespace != ns || r.cell(1) != "2" {
+	if r := one.shows("a").Rows[0]; r.Namespace != ns || r.cell(2) != "2" {
 		t.Errorf("in one namespace: %+v", r)
 	}
-	if r := all.shows("a").Rows[0]; r.Namespace != ns || r.cell(0) != ns || r.cell(2) != "2" {
+	if r := all.shows("a").Rows[0]; r.Namespace != ns || r.cell(0) != ns || r.cell(3) != "2" {
 		t.Errorf("across all: %+v", r)
 	}
 }
@@ -167,8 +167,8 @@ func TestAnExpiredWatchListsAgain(t *testing.T) {
 	f.until("a second watch", func(Table) bool { return len(p.Requests(watches)) > 1 })
 	env.Create(t, ns, configMap("a"))
 	f.shows("a")
-	if n := len(p.Requests(lists)); n < 2 {
-		t.Errorf("%d lists, want one more after the 410", n)
+	if n := len(p.Requests(lists)); n < 3 {
+		t.Errorf("%d lists, want the bare rows, their notes, and one more after the 410", n)
 	}
 }
 

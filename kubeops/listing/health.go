@@ -28,7 +28,16 @@ var healthWords = []struct {
 }
 
 // Health judges a row's cell in a column of states or of ready counts.
+// Nothing is healthy in a row that is rolling, stalled or terminating.
 func (t Table) Health(r *Row, column int) Health {
+	n, health := t.noteOf(r), t.cellHealth(r, column)
+	if t.Columns[column].notes || health == Healthy && n != "" && n != paused {
+		return noteHealth[n]
+	}
+	return health
+}
+
+func (t Table) cellHealth(r *Row, column int) Health {
 	switch strings.ToLower(t.Columns[column].Name) {
 	case "status", "phase", "state", "health":
 		return stateHealth(r.cell(column))

@@ -36,6 +36,8 @@ func (f *feed) get(ctx context.Context, params map[string]string, read func(io.R
 	params["labelSelector"], params["fieldSelector"] = f.Query.Labels, f.Query.Fields
 	if f.bare {
 		params["includeObject"] = "None"
+	} else if f.whole {
+		params["includeObject"] = "Object"
 	}
 	for name, value := range params {
 		if value != "" {

@@ -28,7 +28,7 @@ type Table struct {
 	Halted bool
 }
 
-// Column is one of the server's columns, or the namespace in a list of all of them.
+// Column is one of the server's columns, the namespace in a list of all of them, or the notes.
 type Column struct {
 	Name string
 	// Wide is set on those that kubectl shows only with -o wide.
@@ -38,8 +38,11 @@ type Column struct {
 	// Width is the most terminal cells that a value has taken.
 	Width int
 
-	age bool
+	age, notes bool
 }
+
+// IsUnused reports whether this is the column of notes, and no row has had one.
+func (c Column) IsUnused() bool { return c.notes && c.Width == 0 }
 
 // Key identifies a row.
 type Key struct{ Namespace, Name string }

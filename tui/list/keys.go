@@ -163,6 +163,9 @@ func (m *Model) askLabels() {
 func (m *Model) askSort() {
 	var rows []views.Choice
 	for _, c := range m.rows.Table.Columns {
+		if c.IsUnused() {
+			continue
+		}
 		row := views.Choice{Value: c.Name}
 		if c.Name == m.rows.SortedBy {
 			row.Detail = views.Text(views.Good, "current; choose it to reverse")
