@@ -173,7 +173,7 @@ var table = []definition{
 	{Reveal, Object | Review | Overlap, "x", "reveal", "Reveal or mask a Secret's values"},
 	{SavePatch, Review, "w", "save", "Save the change as a patch file"},
 	{CopyPatch, Review, "y", "copy", "Copy the change to the clipboard (OSC 52)"},
-	{OpenOwner, Review, "O", "owner", "Edit the object that controls this one"},
+	{OpenOwner, Review, "O", "owner", "Edit the object that controls this one; a Pod's edit is carried along"},
 	{Repair, Object | Review, "R", "repair", "Take server state out of last-applied"},
 	{Restart, List | Object | Review, "r", "restart", "Restart a workload, or those that use a ConfigMap or Secret"},
 	{Accept, Input, "enter", "accept", "Accept the text or the row"},

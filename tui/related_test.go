@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	rbacv1 "k8s.io/api/rbac/v1"
+
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/sandbox/sandboxtest"
@@ -30,7 +32,7 @@ func newFamily(t *testing.T) family {
 	pod := "spec: " + fmt.Sprintf(podSpec, "Never", f.ns)
 	for _, app := range []string{"api", "web"} {
 		set := f.add("apps/v1 ReplicaSet "+app+"-1", "", f.add("apps/v1 Deployment "+app, "", nil, replicated(app)), replicated(app))
-		f.add("v1 Pod "+app+"-1-a", "app: "+app, set, pod)
+		f.add("v1 Pod "+app+"-1-a", "pod-template-hash: '1', app: "+app, set, pod)
 	}
 	cron := f.add("batch/v1 CronJob report", "", nil, "spec: {schedule: '@daily', jobTemplate: {spec: {template: {"+pod+"}}}}")
 	f.add("v1 Pod report-7-a", "job-name: report-7", f.add("batch/v1 Job report-7", "", cron, "spec: {template: {"+pod+"}}"), pod)
@@ -85,6 +87,17 @@ func TestDownToThePodsAndUpToTheWorkload(t *testing.T) {
 		p.WaitFor(step.shows...)
 	}
 	p.Lacks("P pods", "esc back")
+}
+
+func TestTheWayUpEndsAtAnOperatorAndNeedsNoRightToReplicaSets(t *testing.T) {
+	f := newFamily(t)
+	settings := f.add("v1 ConfigMap settings", "", nil, "")
+	f.Patch(t, f.Get(t, object.Object{"apiVersion": "apps/v1", "kind": "Deployment", "metadata": object.Object{"name": "web", "namespace": f.ns}}), "operator",
+		`{"metadata": {"ownerReferences": [{"apiVersion": "v1", "kind": "ConfigMap", "name": "settings", "controller": true, "uid": "`+object.UID(settings)+`"}]}}`)
+	reader := f.User(t, f.ns, rbacv1.PolicyRule{APIGroups: []string{"", "apps"}, Resources: []string{"pods", "deployments", "configmaps"}, Verbs: []string{"get", "list"}})
+	p := tuitest.Start(t, tui.Options{Client: tuitest.Connect(t, sandboxtest.CacheDir(t), reader, f.ns)}, tui.Browse("pods", cluster.Query{Namespace: f.ns}))
+	p.Type("GJ")
+	p.WaitFor("ConfigMaps 1", "› settings")
 }
 
 func TestPodsAreOfTheRowsOwnNamespace(t *testing.T) {

@@ -74,6 +74,8 @@ func (m *Model) screenFor(request screen.Request) screen.Model {
 		return revisions.New(m.env, r.Target)
 	case screen.Rollback:
 		return review.New(m.env, m.reviewOptions(), review.Rollback(r.Intent))
+	case screen.Review:
+		return review.New(m.env, m.reviewOptions(), review.Session(r.Session, false))
 	case screen.ShowDrafts:
 		return drafts.New(m.env)
 	case screen.Edit:

@@ -29,6 +29,9 @@ func (s *Session) Batch(ctx context.Context, o strategy.Options) (push.Batch, er
 	batch := s.cluster.Batch(o, intents...)
 	for i := range batch {
 		batch[i].Resumed = s.resumed
+		if s.findings != nil {
+			batch[i].Intent = intent.Noted{Intent: batch[i].Intent, Findings: s.findings}
+		}
 	}
 	return batch, err
 }

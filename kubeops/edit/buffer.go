@@ -27,6 +27,8 @@ type buffer struct {
 	madeFrom map[object.Ref]int
 	// dealtWith is set once that text has been pushed, or has cancelled the edit.
 	dealtWith bool
+	// handedOver is set once another draft has all of that text's change.
+	handedOver bool
 
 	// given is the whole file as the editor last got it.
 	given  []byte
@@ -96,7 +98,7 @@ func (b *buffer) closed(runErr error) (changed bool) {
 // are the commands that take it up again and delete it.
 func (b *buffer) close(resume, discard string) (notices []string) {
 	file, _ := b.Read()
-	needless := b.holds(b.first) || b.dealtWith && b.holds(b.read)
+	needless := b.holds(b.first) || (b.dealtWith || b.handedOver) && b.holds(b.read)
 	leftovers := b.Leftovers()
 	var err error
 	switch {

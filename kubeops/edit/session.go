@@ -34,6 +34,8 @@ type Session struct {
 	sources []manifest.Source
 	// intents are what to push while there is no buffer.
 	intents []intent.Intent
+	// findings are about where the buffer came from, and join each review of it.
+	findings []finding.Finding
 
 	// recordIDs are those that its pushes have in the history.
 	recordIDs map[*push.Trial]string

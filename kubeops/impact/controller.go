@@ -2,9 +2,9 @@ package impact
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/kamend/kamend/kubeops/change"
+	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/owners"
 )
@@ -22,7 +22,7 @@ func (r review) controlled(op change.Op) []verdict {
 	under := func(keys ...string) bool { return op.Path.Under(object.Fields(keys...)) }
 	// With no record of who wrote what, any field that exists may be its own.
 	wrote := slices.ContainsFunc(r.index.Touching(op.Path), r.isController) || len(r.controllers) == 0 && !op.Added
-	name, edit := owner.Kind+" "+owner.Name, r.command("edit", r.source(owner))
+	name, edit := owner.Kind+" "+owner.Name, r.editInstead(owner)
 
 	switch pair := owner.Type() + ">" + r.ref.Type(); {
 	case under("metadata", "finalizers"), under("metadata", "ownerReferences"):
@@ -54,12 +54,22 @@ func (r review) controlled(op change.Op) []verdict {
 	return nil
 }
 
-// source returns the object to edit instead: owner, or for a Pod of a
-// Deployment that Deployment, whose ReplicaSets are named after it.
-func (r review) source(owner object.Ref) object.Ref {
-	name, ok := strings.CutSuffix(owner.Name, "-"+label(r.Live, "pod-template-hash"))
-	if ok && owner.Type() == "ReplicaSet.apps" {
-		owner.Kind, owner.Name = "Deployment", name
+// editInstead spells the command that edits the source of Live, whose controller is owner.
+func (ch Change) editInstead(owner object.Ref) string {
+	switch {
+	case ch.Facts.CronJob != nil:
+		return ch.command("edit", *ch.Facts.CronJob)
+	case owner.Type() == "Job.batch" && object.RefOf(ch.Live).Type() == "Pod":
+		return ch.command("edit", owner, "--strategy", "recreate") // a Job's template cannot change
 	}
-	return owner
+	return ch.command("edit", object.PastReplicaSet(ch.Live, owner))
+}
+
+// Instead says where to make a change that a controlled Pod has refused.
+func Instead(ch Change) []finding.Finding {
+	owner, ok := Controller(ch.Live)
+	if !ok || owner.Type() == "Node" || object.RefOf(ch.Live).Type() != "Pod" {
+		return nil
+	}
+	return remark(finding.Managed, finding.Note, nil, "This Pod is made from a template. Change it there: "+ch.editInstead(owner))
 }

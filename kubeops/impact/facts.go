@@ -18,6 +18,8 @@ type Facts struct {
 	Autoscalers []Autoscaler
 	// Expandable says whether a claim's StorageClass lets it grow.
 	Expandable *bool
+	// CronJob is what made the Job of a Pod, or nil.
+	CronJob *object.Ref
 }
 
 // Autoscaler is a HorizontalPodAutoscaler that targets the object.
@@ -36,6 +38,7 @@ const (
 // Every server has these types, so no round trip goes on discovery.
 var (
 	autoscalers    = cluster.Type{Group: "autoscaling", Version: "v1", Resource: "horizontalpodautoscalers", Kind: autoscalerKind, Namespaced: true}
+	jobs           = cluster.Type{Group: "batch", Version: "v1", Resource: "jobs", Kind: "Job", Namespaced: true}
 	storageClasses = cluster.Type{Group: "storage.k8s.io", Version: "v1", Resource: "storageclasses", Kind: "StorageClass"}
 )
 
@@ -69,6 +72,8 @@ func (l *Lookups) Look(ctx context.Context, live object.Object) Facts {
 	switch ref := object.RefOf(live); {
 	case ref.Type() == "PersistentVolumeClaim":
 		return Facts{Expandable: l.expandable(ctx, live)}
+	case ref.Type() == "Pod":
+		return Facts{CronJob: l.cronJobOf(ctx, live)}
 	case ref.Namespace != "" && (ref.Type() == scaleType || object.At(live, "spec", "replicas") != nil):
 		return Facts{Autoscalers: l.autoscalersOf(ctx, ref)}
 	}
@@ -115,6 +120,22 @@ func (l *Lookups) expandable(ctx context.Context, claim object.Object) *bool {
 		return nil
 	}
 	return new(classes[0]["allowVolumeExpansion"] == true)
+}
+
+func (l *Lookups) cronJobOf(ctx context.Context, pod object.Object) *object.Ref {
+	job, _ := Controller(pod)
+	if job.Type() != "Job.batch" {
+		return nil
+	}
+	found, err := l.fetch(ctx, cluster.Target{Type: jobs, Namespace: job.Namespace, Name: job.Name})
+	if err != nil {
+		return nil
+	}
+	owner, _ := Controller(found[0])
+	if owner.Type() != "CronJob.batch" {
+		return nil
+	}
+	return &owner
 }
 
 func (l *Lookups) autoscalersOf(ctx context.Context, ref object.Ref) []Autoscaler {

@@ -43,13 +43,13 @@ func consequences(ctx context.Context, t *Trial) []finding.Finding {
 
 // onOthers says who will revert the change or trip over it, and what it restarts.
 func onOthers(ctx context.Context, t *Trial, ops []change.Op) []finding.Finding {
-	if !t.passes() && finding.Has(t.Findings, finding.Immutable) {
-		return nil // it cannot happen this way
-	}
 	p := t.Plan
 	ch := impact.Change{
 		Live: p.Live, Desired: t.verdict.Actual, Ops: ops, Subresource: p.Subresource, Manager: t.Manager,
 		Applying: t.strategy.Applies, Facts: p.facts(ctx), Flags: p.Item.Cluster.Info.FlagsFor(p.Ref.Namespace),
+	}
+	if !t.passes() && finding.Has(t.Findings, finding.Immutable) {
+		return impact.Instead(ch) // it cannot happen this way
 	}
 	if p.hasScaledParent() {
 		scaled := func(scale object.Object) object.Object {

@@ -191,7 +191,8 @@ func (r *rule) fieldName(p object.Path) string {
 func wayOut(live object.Object) string {
 	for _, item := range object.List(live, "metadata", "ownerReferences") {
 		if owner, _ := item.(object.Object); owner["controller"] == true {
-			return "Edit its controller, " + object.RefOf(object.With(owner, owner["name"], "metadata", "name")).String()
+			ref := object.RefOf(object.With(owner, owner["name"], "metadata", "name"))
+			return "Edit its controller, " + object.PastReplicaSet(live, ref).String()
 		}
 	}
 	return "Recreate it"

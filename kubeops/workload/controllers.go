@@ -63,7 +63,8 @@ func ControllerOf(o object.Object) (object.Ref, bool) {
 func Controllers(ctx context.Context, c *cluster.Client, o object.Object) (Chain, error) {
 	var chain Chain
 	below := o
-	for owner, controlled := ControllerOf(o); controlled; owner, controlled = ControllerOf(below) {
+	owner, controlled := ControllerOf(o)
+	for controlled {
 		kind, err := c.TypeOf(ctx, owner.GVK())
 		if err != nil {
 			return nil, err
@@ -76,7 +77,10 @@ func Controllers(ctx context.Context, c *cluster.Client, o object.Object) (Chain
 			break // the references run in a circle
 		}
 		live, err := c.Get(ctx, target)
-		switch {
+		switch above := object.PastReplicaSet(below, owner); {
+		case apierrors.IsForbidden(err) && above != owner:
+			owner = above // a right to Deployments often comes without one to ReplicaSets
+			continue
 		case apierrors.IsForbidden(err):
 			live = nil
 		case apierrors.IsNotFound(err):
@@ -85,6 +89,7 @@ func Controllers(ctx context.Context, c *cluster.Client, o object.Object) (Chain
 			return nil, err
 		}
 		chain, below = append(chain, Controller{target, live}), live
+		owner, controlled = ControllerOf(live)
 	}
 	if chain == nil {
 		return nil, uncontrolled(o)

@@ -7,13 +7,13 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/kamend/kamend/keymap"
-	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/push"
 	"github.com/kamend/kamend/kubeops/secret"
 	"github.com/kamend/kamend/kubeops/tidy"
 	"github.com/kamend/kamend/kubeops/verdict"
+	"github.com/kamend/kamend/kubeops/workload"
 	"github.com/kamend/kamend/tui/page"
 	"github.com/kamend/kamend/tui/screen"
 	"github.com/kamend/kamend/views"
@@ -24,7 +24,7 @@ func (m *Model) key(action keymap.Action) string { return m.Env.Keys.Key(keymap.
 // Waits implements screen.Model. The keys after a push that waits may be its
 // confirmation, and those after an edit may be for the offer of its drafts.
 func (m *Model) Waits(action keymap.Action) bool {
-	mayAsk := m.phase == awaitingDryRun || m.phase == opening && m.source.draftsOf != nil
+	mayAsk := m.findingOwner || m.phase == awaitingDryRun || m.phase == opening && m.source.draftsOf != nil
 	return mayAsk && action != keymap.Back && action != keymap.GoTo
 }
 
@@ -55,7 +55,7 @@ func (m *Model) handlers() []keymap.Handler {
 	name := t.Plan.Ref.String()
 	some := func(test func(*push.Trial) bool) bool { return slices.ContainsFunc(s.Trials, test) }
 	findings := s.findings()
-	_, hasOwner := editableOwner(t.Plan.Live)
+	_, hasOwner := workload.ControllerOf(t.Plan.Live)
 	return []keymap.Handler{
 		keymap.OnCmd(keymap.Push, m.requestPush).
 			DisabledIf(m.Env.Client.Info.ReadOnly, "Not pushed: --read-only is set.").
@@ -91,7 +91,7 @@ func (m *Model) handlers() []keymap.Handler {
 		keymap.On(keymap.CopyPatch, func() { withExport(&m.Base, t, d.revealed, export.copy) }).DisabledIf(!hasPatch(t), noPatch(t)),
 		m.restartHandler(),
 		keymap.OnCmd(keymap.Reload, m.prepare).Unlisted(),
-		keymap.OnCmd(keymap.OpenOwner, func() tea.Cmd { return findOwner(m.Env.Client, m.dryRuns, t) }).
+		keymap.OnCmd(keymap.OpenOwner, func() tea.Cmd { return m.findOwner(t) }).
 			DisabledIf(!hasOwner, "No other object controls "+name+".").Unlisted(),
 		keymap.On(keymap.Repair, func() { m.repair(t) }).Unlisted(),
 	}
@@ -105,18 +105,4 @@ func (m *Model) repair(t *push.Trial) {
 	}
 	m.dropReview(repairing)
 	m.Request(screen.Review{Intent: intent.Repair{Ref: t.Plan.Ref}})
-}
-
-// editOwner leaves this edit as a draft, for one of the object's controller,
-// unless the user has moved on since they asked.
-func (m *Model) editOwner(msg ownerMsg) {
-	switch {
-	case msg.from != m.dryRuns || m.job != nil || m.phase == awaitingDryRun || m.Window.Covered:
-	case msg.err != nil:
-		m.Complain(msg.err)
-	default:
-		m.account.setLastWord(views.Plain, msg.of.String()+" was left as it is.")
-		m.Close()
-		m.Request(screen.Edit{Targets: []cluster.Target{msg.owner}, View: tidy.Clean})
-	}
 }

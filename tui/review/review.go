@@ -67,6 +67,8 @@ type Model struct {
 	job   *job
 	// leaving closes the screen as soon as the job has ended.
 	leaving bool
+	// findingOwner holds the keys, which are for the review of the controller.
+	findingOwner bool
 
 	session *edit.Session
 	editor  editorRun
