@@ -72,9 +72,7 @@ func (m *Model) screenFor(request screen.Request) screen.Model {
 		return list.WorkloadOf(m.env, r.Target)
 	case screen.ShowRevisions:
 		return revisions.New(m.env, r.Target)
-	case screen.Rollback:
-		return review.New(m.env, m.reviewOptions(), review.Rollback(r.Intent))
-	case screen.Review:
+	case screen.ReviewSession:
 		return review.New(m.env, m.reviewOptions(), review.Session(r.Session, false))
 	case screen.ShowDrafts:
 		return drafts.New(m.env)

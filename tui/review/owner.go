@@ -96,7 +96,7 @@ func (m *Model) carry(msg ownerMsg) {
 	if whole && len(m.batch) == 1 {
 		m.session.HandOver(carried)
 	}
-	m.leaveFor(screen.Review{Session: carried}, msg.trial.Plan.Ref)
+	m.leaveFor(screen.ReviewSession{Session: carried}, msg.trial.Plan.Ref)
 }
 
 func (m *Model) stay(why error) {

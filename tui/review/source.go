@@ -63,11 +63,6 @@ func Intent(in intent.Intent) Source {
 	return Source{needsAuto: true, open: func(_ context.Context, w edit.Workspace) (*edit.Session, error) { return w.Run(in), nil }}
 }
 
-// Rollback reviews going back to a revision.
-func Rollback(r intent.Rollback) Source {
-	return Source{open: func(_ context.Context, w edit.Workspace) (*edit.Session, error) { return w.Run(r), nil }}
-}
-
 // Session takes over a session that is already open, and closes it.
 func Session(s *edit.Session, editFirst bool) Source {
 	return Source{editFirst: editFirst, open: func(context.Context, edit.Workspace) (*edit.Session, error) { return s, nil }}

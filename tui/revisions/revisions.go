@@ -85,7 +85,7 @@ func (m *Model) rollBack(number int64) {
 		m.Complain(err)
 		return
 	}
-	m.Request(screen.Rollback{Intent: rollback})
+	m.Request(screen.Review{Intent: rollback})
 }
 
 // Update implements tea.Model.

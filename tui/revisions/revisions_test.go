@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/kamend/kamend/kubeops/cluster"
+	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/listing"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/object/objecttest"
@@ -59,7 +60,7 @@ func TestViews(t *testing.T) {
 
 func TestRollbackTakesTheRowUnderTheFilter(t *testing.T) {
 	got := screentest.Press(open(t), "/ticket 2\ru")
-	if len(got) != 1 || got[0].(screen.Rollback).Intent.Revision != 2 {
+	if len(got) != 1 || got[0].(screen.Review).Intent.(intent.Rollback).Revision != 2 {
 		t.Errorf("got %#v", got)
 	}
 }

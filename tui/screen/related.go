@@ -4,7 +4,6 @@ import (
 	"github.com/kamend/kamend/keymap"
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/edit"
-	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/workload"
 )
 
@@ -16,17 +15,14 @@ type (
 	ShowWorkload struct{ Target cluster.Target }
 	// ShowRevisions lists the revisions that the cluster keeps of a workload.
 	ShowRevisions struct{ Target cluster.Target }
-	// Rollback reviews going back to one of them.
-	Rollback struct{ Intent intent.Rollback }
-	// Review takes over a session that is open, and starts at its review.
-	Review struct{ Session *edit.Session }
+	// ReviewSession takes over a session that is open, and starts at its review.
+	ReviewSession struct{ Session *edit.Session }
 )
 
 func (ShowPods) isRequest()      {}
 func (ShowWorkload) isRequest()  {}
 func (ShowRevisions) isRequest() {}
-func (Rollback) isRequest()      {}
-func (Review) isRequest()        {}
+func (ReviewSession) isRequest() {}
 
 // AskRevisions handles the key that lists a workload's revisions.
 func (b *Base) AskRevisions(of cluster.Target) keymap.Handler {
