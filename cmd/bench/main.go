@@ -34,7 +34,7 @@ type settings struct {
 	cases   *regexp.Regexp
 }
 
-var allParts = []string{"commands", "scaling", "browsers"}
+var allParts = []string{"commands", "scaling", "browsers", "hotfix"}
 
 func main() {
 	s := settings{sizes: []int{1000, targetSize}, parts: allParts, cases: regexp.MustCompile("")}
@@ -121,12 +121,15 @@ func run(s settings) (err error) {
 		if slices.Contains(s.parts, "scaling") {
 			say(r.scaling())
 		}
-		if !slices.Contains(s.parts, "browsers") {
-			return
-		}
 		for _, size := range s.sizes {
-			r.growTo(size)
-			say(r.browsers())
+			if slices.Contains(s.parts, "browsers") {
+				r.growTo(size)
+				say(r.browsers())
+			}
+			if slices.Contains(s.parts, "hotfix") {
+				r.growTo(size)
+				say(r.hotfix())
+			}
 		}
 	})
 	if err != nil || s.page == "" {

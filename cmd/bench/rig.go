@@ -43,6 +43,7 @@ type rig struct {
 	warm       string
 	pods       int
 	namespaces int // how many the scaling runs have made
+	hotfixes   int
 	restarts   int // the last count given to a Pod
 }
 

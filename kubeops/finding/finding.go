@@ -19,6 +19,8 @@ type Finding struct {
 	Message string `json:"message"`
 	// Detail is the long form, such as the server's own text.
 	Detail string `json:"detail,omitempty"`
+	// Related are the other objects that it is about, for the user to go to.
+	Related []object.Ref `json:"related,omitempty"`
 }
 
 // Kind classifies a finding for scripts.
@@ -47,6 +49,10 @@ const (
 	StaleDefault     Kind = "stale-default"
 	Undo             Kind = "undo"
 	Unreachable      Kind = "unreachable"
+	Reference        Kind = "reference"
+	InUse            Kind = "in-use"
+	Outage           Kind = "outage"
+	Content          Kind = "content"
 )
 
 // Severity says whether a finding stops a push: only an Error does.

@@ -124,14 +124,14 @@ func (s *sources) snapshot() health.Snapshot {
 	for _, o := range s.pods.Objects {
 		key := object.UID(o) + object.Version(o)
 		if typed[key] = s.typedPods[key]; typed[key] == nil {
-			typed[key] = health.Typed[corev1.Pod](o)
+			typed[key] = object.Typed[corev1.Pod](o)
 		}
 		snapshot.Pods = append(snapshot.Pods, typed[key])
 	}
 	s.typedPods = typed
 	for _, f := range []*feed{s.events, s.podEvents} {
 		for _, o := range f.Objects {
-			snapshot.Events = append(snapshot.Events, health.Typed[corev1.Event](o))
+			snapshot.Events = append(snapshot.Events, object.Typed[corev1.Event](o))
 		}
 	}
 	return snapshot

@@ -5,10 +5,12 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kamend/kamend/kubeops/object"
 )
 
 func judgeClaim(s Snapshot) Status {
-	claim := Typed[corev1.PersistentVolumeClaim](s.Object)
+	claim := object.Typed[corev1.PersistentVolumeClaim](s.Object)
 	has, wants := claim.Status.Capacity.Storage(), claim.Spec.Resources.Requests.Storage()
 	switch {
 	case claim.Status.Phase == corev1.ClaimLost:

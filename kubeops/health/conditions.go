@@ -18,7 +18,7 @@ func (c condition) isTrue() bool { return c.Status == metav1.ConditionTrue }
 func conditionOf(o object.Object, kind string) condition {
 	for _, item := range object.List(o, "status", "conditions") {
 		if c, _ := item.(object.Object); c["type"] == kind {
-			return condition{*Typed[metav1.Condition](c)}
+			return condition{*object.Typed[metav1.Condition](c)}
 		}
 	}
 	return condition{}
@@ -42,8 +42,8 @@ var badConditions = []struct {
 
 // judgeConditions is for every kind that has no judgement of its own.
 func judgeConditions(s Snapshot) Status {
-	generation := int64(number(s.Object, "metadata", "generation"))
-	if seen := number(s.Object, "status", "observedGeneration"); seen > 0 && int64(seen) < generation {
+	generation := int64(object.Int(s.Object, "metadata", "generation"))
+	if seen := object.Int(s.Object, "status", "observedGeneration"); seen > 0 && int64(seen) < generation {
 		return unobserved(0)
 	}
 	for _, bad := range badConditions {

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kamend/kamend/kubeops/object"
 )
 
 // container is one of a Pod's, with its status.
@@ -127,7 +129,7 @@ func (s Snapshot) runningProblem(c container) *Problem {
 
 // replacedImage reports whether a container's last end is the one that the followed push caused, or is older.
 func (s Snapshot) replacedImage(c container) bool {
-	before := Typed[corev1.Pod](s.Before)
+	before := object.Typed[corev1.Pod](s.Before)
 	return before.UID == c.pod.UID && slices.ContainsFunc(containersOf(before), func(old container) bool {
 		return old.Name == c.Name && old.Image != c.Image && c.status.RestartCount <= old.status.RestartCount+1
 	})

@@ -8,7 +8,7 @@ import (
 )
 
 func judgeDaemonSet(s Snapshot) Status {
-	set := Typed[appsv1.DaemonSet](s.Object)
+	set := object.Typed[appsv1.DaemonSet](s.Object)
 	n := counts{
 		wanted: int(set.Status.DesiredNumberScheduled), updated: int(set.Status.UpdatedNumberScheduled),
 		available: int(set.Status.NumberAvailable), old: int(set.Status.CurrentNumberScheduled - set.Status.UpdatedNumberScheduled),
@@ -36,7 +36,7 @@ func judgeDaemonSet(s Snapshot) Status {
 func (s Snapshot) newestRevisionHash() string {
 	var newest object.Object
 	for _, revision := range s.Revisions {
-		if s.isOwned(revision) && number(revision, "revision") > number(newest, "revision") {
+		if s.isOwned(revision) && object.Int(revision, "revision") > object.Int(newest, "revision") {
 			newest = revision
 		}
 	}

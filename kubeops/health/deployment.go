@@ -11,9 +11,9 @@ import (
 )
 
 func judgeDeployment(s Snapshot) Status {
-	d := Typed[appsv1.Deployment](s.Object)
+	d := object.Typed[appsv1.Deployment](s.Object)
 	n := counts{
-		wanted: number(s.Object, "spec", "replicas"), updated: int(d.Status.UpdatedReplicas),
+		wanted: object.Int(s.Object, "spec", "replicas"), updated: int(d.Status.UpdatedReplicas),
 		available: int(d.Status.AvailableReplicas), old: int(d.Status.Replicas - d.Status.UpdatedReplicas),
 	}
 	if !s.isObserved() {
@@ -48,7 +48,7 @@ func judgeDeployment(s Snapshot) Status {
 		// It is no final word: the controller goes on trying, and a new push takes a moment to clear it.
 		status.Problems = append(status.Problems, Problem{
 			Reason: c.Reason, Weight: Fault, Key: c.Reason, Since: c.LastTransitionTime.Add(-Patience),
-			Message: fmt.Sprintf("The rollout has made no progress for %d seconds.", number(s.Object, "spec", "progressDeadlineSeconds")),
+			Message: fmt.Sprintf("The rollout has made no progress for %d seconds.", object.Int(s.Object, "spec", "progressDeadlineSeconds")),
 		})
 	}
 	return status

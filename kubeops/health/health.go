@@ -12,7 +12,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/text"
@@ -134,13 +133,6 @@ func judgeTerminating(s Snapshot) Status {
 		p.Message = "It is being deleted, and waits for " + text.Count(len(finalizers), "finalizer") + ": " + text.List(finalizers) + "."
 	}
 	return Status{Progress: "It is being deleted.", Problems: []Problem{p}}
-}
-
-// Typed returns an object as its Go type. A field that does not fit stays zero.
-func Typed[T any](o object.Object) *T {
-	var typed T
-	_ = runtime.DefaultUnstructuredConverter.FromUnstructured(object.Without(o, "metadata", "managedFields"), &typed)
-	return &typed
 }
 
 // saying joins a statement of ours and the cluster's own words into one sentence.

@@ -37,9 +37,9 @@ func snapshot(t *testing.T, documents []string) health.Snapshot {
 	for _, d := range documents[1:] {
 		switch o := parse(t, d); o["kind"] {
 		case "Pod":
-			s.Pods = append(s.Pods, health.Typed[corev1.Pod](o))
+			s.Pods = append(s.Pods, object.Typed[corev1.Pod](o))
 		case "Event":
-			s.Events = append(s.Events, health.Typed[corev1.Event](o))
+			s.Events = append(s.Events, object.Typed[corev1.Event](o))
 		default:
 			s.Revisions = append(s.Revisions, o)
 		}

@@ -8,12 +8,14 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kamend/kamend/kubeops/text"
+
+	"github.com/kamend/kamend/kubeops/object"
 )
 
 // judgeJob calls a Job done when it has completed, and not when it has started.
 func judgeJob(s Snapshot) Status {
-	job := Typed[batchv1.Job](s.Object)
-	status := Status{Pods: s.ownPods(func(*corev1.Pod) bool { return true }), Ready: int(job.Status.Succeeded), Wanted: max(number(s.Object, "spec", "completions"), 1)}
+	job := object.Typed[batchv1.Job](s.Object)
+	status := Status{Pods: s.ownPods(func(*corev1.Pod) bool { return true }), Ready: int(job.Status.Succeeded), Wanted: max(object.Int(s.Object, "spec", "completions"), 1)}
 	sortPods(status.Pods)
 	status.Progress = fmt.Sprintf("Completed: %d of %s. Running: %d.", status.Ready, text.Count(status.Wanted, "Pod"), job.Status.Active)
 	if conditionOf(s.Object, string(batchv1.JobComplete)).isTrue() {

@@ -24,7 +24,7 @@ func NeedsOf(o object.Object) Needs {
 	case kind == "ReplicationController":
 		spec = object.Object{"matchLabels": spec}
 	}
-	selector, err := metav1.LabelSelectorAsSelector(Typed[metav1.LabelSelector](spec))
+	selector, err := metav1.LabelSelectorAsSelector(object.Typed[metav1.LabelSelector](spec))
 	if err != nil {
 		selector = labels.Nothing()
 	}
@@ -37,7 +37,7 @@ func Rolls(before, after object.Object) bool {
 	changed := func(keys ...string) bool { return !object.Equal(object.At(before, keys...), object.At(after, keys...)) }
 	switch kind := object.RefOf(after).Type(); {
 	case kind == "Scale.autoscaling":
-		return number(after, "spec", "replicas") > number(before, "spec", "replicas")
+		return object.Int(after, "spec", "replicas") > object.Int(before, "spec", "replicas")
 	case kinds[kind] == nil:
 		return false
 	case object.UID(before) != object.UID(after):
@@ -48,12 +48,7 @@ func Rolls(before, after object.Object) bool {
 		return changed("spec")
 	}
 	released := func(field string) bool { return object.At(before, "spec", field) == true && changed("spec", field) }
-	grown := func(field string) bool { return number(after, "spec", field) > number(before, "spec", field) }
+	grown := func(field string) bool { return object.Int(after, "spec", field) > object.Int(before, "spec", field) }
 	return changed("spec", "template") || changed("spec", "updateStrategy", "type") || changed("spec", "updateStrategy", "rollingUpdate", "partition") ||
 		released("paused") || released("suspend") || grown("replicas") || grown("parallelism")
-}
-
-func number(o object.Object, keys ...string) int {
-	n, _ := object.At(o, keys...).(int64)
-	return int(n)
 }

@@ -8,6 +8,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/kamend/kamend/kubeops/object"
 )
 
 // Pod is a row in a workload's list of Pods.
@@ -112,7 +114,7 @@ func (s Snapshot) setupProblem(pod *corev1.Pod) *Problem {
 }
 
 func judgePod(s Snapshot) Status {
-	pod := Typed[corev1.Pod](s.Object)
+	pod := object.Typed[corev1.Pod](s.Object)
 	row := s.describe(pod, true)
 	status := Status{Pods: []Pod{row}, Done: row.State == Ready || row.State == Completed}
 	switch {
@@ -135,7 +137,7 @@ func judgePod(s Snapshot) Status {
 // before the push. A status may name an image otherwise than the spec does, so
 // it is compared with the status before.
 func (s Snapshot) runsOldImage(pod *corev1.Pod) bool {
-	before := Typed[corev1.Pod](s.Before)
+	before := object.Typed[corev1.Pod](s.Before)
 	if before.UID != pod.UID || pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed {
 		return false
 	}

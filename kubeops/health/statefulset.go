@@ -10,12 +10,14 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kamend/kamend/kubeops/text"
+
+	"github.com/kamend/kamend/kubeops/object"
 )
 
 func judgeStatefulSet(s Snapshot) Status {
-	set := Typed[appsv1.StatefulSet](s.Object)
+	set := object.Typed[appsv1.StatefulSet](s.Object)
 	n := counts{
-		wanted: number(s.Object, "spec", "replicas"), updated: int(set.Status.UpdatedReplicas),
+		wanted: object.Int(s.Object, "spec", "replicas"), updated: int(set.Status.UpdatedReplicas),
 		available: int(set.Status.AvailableReplicas), old: int(set.Status.Replicas - set.Status.UpdatedReplicas),
 	}
 	if !s.isObserved() {
@@ -31,7 +33,7 @@ func judgeStatefulSet(s Snapshot) Status {
 	if int(set.Status.Replicas) < n.wanted {
 		status.Problems = append(status.Problems, s.refusalInEvents(pods)...)
 	}
-	heldBack := min(number(s.Object, "spec", "updateStrategy", "rollingUpdate", "partition"), n.wanted)
+	heldBack := min(object.Int(s.Object, "spec", "updateStrategy", "rollingUpdate", "partition"), n.wanted)
 	onDelete := set.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType
 	switch rolled := n.updated >= n.wanted-heldBack && n.available == n.wanted; {
 	case n.old == 0:
@@ -45,7 +47,7 @@ func judgeStatefulSet(s Snapshot) Status {
 		status.Progress = fmt.Sprintf("Ready: %d of %s. The partition holds back %d more.", status.Ready, text.Count(status.Wanted, "new Pod"), heldBack)
 	}
 	if onDelete || set.Spec.PodManagementPolicy != appsv1.ParallelPodManagement {
-		status.findBlocker(number(s.Object, "spec", "ordinals", "start") + heldBack)
+		status.findBlocker(object.Int(s.Object, "spec", "ordinals", "start") + heldBack)
 	}
 	return status
 }

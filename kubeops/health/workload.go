@@ -28,7 +28,7 @@ func unobserved(wanted int) Status {
 }
 
 func (s Snapshot) isObserved() bool {
-	return number(s.Object, "status", "observedGeneration") >= number(s.Object, "metadata", "generation")
+	return object.Int(s.Object, "status", "observedGeneration") >= object.Int(s.Object, "metadata", "generation")
 }
 
 func controllerOf(o metav1.Object) metav1.OwnerReference {
@@ -123,11 +123,11 @@ func (s Snapshot) refusalInEvents(pods []Pod) []Problem {
 }
 
 func judgeReplicaSet(s Snapshot) Status {
-	wanted := number(s.Object, "spec", "replicas")
+	wanted := object.Int(s.Object, "spec", "replicas")
 	if !s.isObserved() {
 		return unobserved(wanted)
 	}
-	n := counts{wanted: wanted, updated: number(s.Object, "status", "replicas"), available: number(s.Object, "status", "availableReplicas")}
+	n := counts{wanted: wanted, updated: object.Int(s.Object, "status", "replicas"), available: object.Int(s.Object, "status", "availableReplicas")}
 	status := rolling(n, s.ownPods(func(*corev1.Pod) bool { return true }))
 	if c := conditionOf(s.Object, "ReplicaFailure"); c.isTrue() {
 		status.Problems = append(status.Problems, refusal(c.Message, c.LastTransitionTime.Time, n.updated))

@@ -12,12 +12,17 @@ type place struct {
 	path    object.Path
 	// item is the outermost list item on the way here, such as a container or a volume.
 	item object.Object
+	// top is set in a Pod spec's own place, and is the whole object.
+	top *place
 }
 
 // find returns the maps that a pattern leads to. Its steps are joined by dots,
 // a|b is either field, and a step that holds a list stands for each of its items.
 func (p place) find(pattern string) []place {
 	places := []place{p}
+	if pattern == "" {
+		return places
+	}
 	for step := range strings.SplitSeq(pattern, ".") {
 		var next []place
 		for _, from := range places {
@@ -32,7 +37,7 @@ func (p place) find(pattern string) []place {
 
 func (p place) under(field string) (places []place) {
 	if content := object.Map(p.content, field); content != nil {
-		return []place{{content, p.path.Field(field), p.item}}
+		return []place{{content: content, path: p.path.Field(field), item: p.item}}
 	}
 	for i, v := range object.List(p.content, field) {
 		content, _ := v.(object.Object)
@@ -40,7 +45,7 @@ func (p place) under(field string) (places []place) {
 		if name := object.String(content, "name"); name != "" {
 			keys = []object.Key{{Name: "name", Value: name}}
 		}
-		next := place{content, p.path.Field(field).Item(i, keys...), p.item}
+		next := place{content: content, path: p.path.Field(field).Item(i, keys...), item: p.item}
 		if next.item == nil {
 			next.item = content
 		}

@@ -16,8 +16,11 @@ type row struct {
 	target object.Ref
 	use    Use
 	// refine says which keys are used, and how. It is nil if all are, in the row's way.
-	refine func(r Reference, at, spec place) []Reference
+	refine refinement
 }
+
+// A refinement is also given the place that the row's pattern starts from.
+type refinement func(r Reference, at, start place) []Reference
 
 var (
 	configMap = object.Ref{APIVersion: "v1", Kind: "ConfigMap"}
@@ -52,10 +55,15 @@ var podTable = []row{
 	{"volumes.cephfs|cinder|flexVolume|iscsi|rbd|scaleIO|storageos.secretRef", "name", secret, Driver, ifMounted},
 	{"volumes.azureFile", "secretName", secret, Driver, ifMounted},
 	{"imagePullSecrets", "name", secret, ImagePull, nil},
+	{"volumes.persistentVolumeClaim", "claimName", claim, Claim, unlessTemplated},
+	{"volumes.ephemeral.volumeClaimTemplate.spec", "storageClassName", storageClass, Storage, nil},
+	{"", "serviceAccountName", serviceAccount, Identity, nil},
+	{"", "priorityClassName", priorityClass, Class, nil},
+	{"", "runtimeClassName", runtimeClass, Class, nil},
 }
 
 func oneKey(r Reference, at, _ place) []Reference {
-	r.Key = object.String(at.content, "key")
+	r.Key, r.PartPath = object.String(at.content, "key"), at.path.Field("key")
 	return []Reference{r}
 }
 
@@ -98,6 +106,7 @@ func byMount(r Reference, at, spec place) (all []Reference) {
 		if !slices.ContainsFunc(all, func(seen Reference) bool { return seen.Key == key && seen.Use == use }) {
 			next := r
 			next.Key, next.Use = key, use
+			next.Guessed = key != "" && r.Use == Projected && len(at.under("items")) == 0
 			all = append(all, next)
 		}
 	}

@@ -15,8 +15,12 @@ type Reference struct {
 	Key string
 	// Except are keys that are not used although Key is "".
 	Except []string
-	// Path is the field that names the target.
-	Path object.Path
+	// Guessed is set if the key may as well be in another source of the same volume.
+	Guessed bool
+	// Port is the name or number of the one port of the target that is used, or "".
+	Port string
+	// Path is the field that names the target, and PartPath the one with its key or port, if any.
+	Path, PartPath object.Path
 	// Optional is set if a Pod starts without the target, or without the key.
 	Optional bool
 	Use      Use
@@ -46,30 +50,51 @@ const (
 	// Driver is the login of a storage driver, for when it mounts a volume.
 	Driver    Use = "storage login"
 	ImagePull Use = "image pull"
+
+	Claim    Use = "volume's claim"
+	Storage  Use = "storage class"
+	Identity Use = "service account"
+	// Class is one that admission looks up for each Pod.
+	Class Use = "class of its Pods"
+	// Controller is the class that says who serves an Ingress or Gateway.
+	Controller Use = "class"
+	Backend    Use = "backend"
+	Parent     Use = "gateway"
+	TLS        Use = "certificate"
+	Scaled     Use = "scale target"
+	Grant      Use = "role"
+	Subject    Use = "subject"
+	Webhook    Use = "webhook's server"
 )
 
 // Of returns the references that o makes, in the order of the table.
 func Of(o object.Object) (all []Reference) {
-	ref := object.RefOf(o)
-	keys, hasPods := podSpecs[ref.Type()]
-	if !hasPods {
-		return nil
+	ref, top := object.RefOf(o), place{content: o}
+	if keys, hasPods := podSpecs[ref.Type()]; hasPods {
+		all = place{content: object.Map(o, keys...), path: object.Fields(keys...), top: &top}.references(podTable, ref.Namespace)
 	}
-	spec := place{content: object.Map(o, keys...), path: object.Fields(keys...)}
-	for _, row := range podTable {
-		for _, at := range spec.find(row.at) {
-			name := object.String(at.content, row.name)
-			if name == "" {
-				continue
+	for _, entry := range table {
+		if entry.Kind == ref.Kind && entry.Type() == ref.Type() {
+			all = append(all, top.references(entry.rows, ref.Namespace)...)
+		}
+	}
+	return all
+}
+
+func (p place) references(rows []row, namespace string) (all []Reference) {
+	for _, row := range rows {
+		for _, at := range p.find(row.at) {
+			r := Reference{Target: row.target, Path: at.path.Field(row.name), Optional: at.content["optional"] == true, Use: row.use}
+			r.Target.Name = object.String(at.content, row.name)
+			if !slices.Contains(clusterWide, row.target) {
+				r.Target.Namespace = namespace
 			}
-			r := Reference{
-				Target: object.Ref{APIVersion: row.target.APIVersion, Kind: row.target.Kind, Namespace: ref.Namespace, Name: name},
-				Path:   at.path.Field(row.name), Optional: at.content["optional"] == true, Use: row.use,
-			}
-			if row.refine == nil {
+			switch {
+			case r.Target.Name == "":
+			case row.refine == nil:
 				all = append(all, r)
-			} else {
-				all = append(all, row.refine(r, at, spec)...)
+			default:
+				all = append(all, row.refine(r, at, p)...)
 			}
 		}
 	}
