@@ -480,7 +480,7 @@ func TestReviewOpensTheOwner(t *testing.T) {
 	term.Send("O")
 	term.WaitFor("Review deployment/web", reviewIsOK)
 	term.Send("p")
-	ends(term, 0, "deployment/web: pushed", "Your edit is kept")
+	leavesRollout(term, "deployment/web: pushed", "Your edit is kept")
 	u.has(web, webImage, `"shop/web:1.5"`)
 }
 
