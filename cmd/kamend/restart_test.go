@@ -6,11 +6,13 @@ import (
 	"strings"
 	"testing"
 
+	admissionv1 "k8s.io/api/admission/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/object/objecttest"
 	"github.com/kamend/kamend/kubeops/sandbox/link"
+	"github.com/kamend/kamend/kubeops/sandbox/sandboxtest"
 )
 
 const (
@@ -120,6 +122,29 @@ func TestAWorkloadOfTheSameBatchIsRestartedInItsOwnWrite(t *testing.T) {
 				u.apply(next, "--strategy", strategy, "--restart-users").exits(0).resultsAre("unchanged unchanged unchanged unchanged")
 			}
 		})
+	}
+}
+
+func TestAWorkloadIsRestartedIfTheServerTakesItsNewTemplateForTheOld(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.Webhook(t, u.ns, sandboxtest.Webhook{Mutating: true, Handle: func(r admissionv1.AdmissionRequest) admissionv1.AdmissionResponse {
+		if r.Kind.Kind != "Deployment" {
+			return admissionv1.AdmissionResponse{Allowed: true}
+		}
+		return admissionv1.AdmissionResponse{Allowed: true, Patch: []byte(`[{"op": "add", "path": "/spec/template/metadata/labels/mesh", "value": "on"}]`)}
+	}})
+	u.Create(t, u.ns, modeConfig)
+	file := running("Deployment", "web", readsMode, "")
+	web := u.Create(t, u.ns, file)
+	proxy := u.viaLink()
+	u.pipe(wild(modeConfig, file), "apply", "-f", "-", "--restart-users", "--strategy", "replace", "--dry-run=client").exits(0)
+	if sent := proxy.Requests(func(r link.Request) bool { return r.Method != http.MethodGet }); len(sent) > 0 {
+		t.Errorf("--dry-run=client sent %v", sent)
+	}
+	u.apply(wild(modeConfig, file), "--restart-users", "--strategy", "replace").exits(0)
+	if u.restartedAt(web) == "" {
+		t.Error("web was not restarted")
 	}
 }
 

@@ -58,7 +58,9 @@ type lookup struct{ resource, namespace, name string }
 type answer struct {
 	done    chan struct{}
 	objects []object.Object
-	err     error
+	// more is set if a list stopped short.
+	more bool
+	err  error
 }
 
 // NewLookups returns Lookups that have asked nothing yet.

@@ -73,7 +73,7 @@ func usersFinding(users []User, path object.Path) []finding.Finding {
 	}
 	if losing != nil {
 		severity = finding.Warning
-		sentences = append(sentences, fmt.Sprintf("Without %s, new Pods of %s cannot start. Take it out there first.", text.List(lost), text.ListOf(losing)))
+		sentences = append(sentences, fmt.Sprintf("New Pods of %s cannot start without %s, which this removes. Change the workload first.", text.ListOf(losing), text.List(lost)))
 	}
 	for e, named := range byEffect {
 		if len(named) == 0 {
@@ -107,8 +107,8 @@ func (w Workloads) detail(users []User) string {
 		}
 		lines = append(lines, text.Safe(fmt.Sprintf("  %s: %s", u.Ref, strings.Join(ways, ", "))))
 	}
-	if len(w.forbidden) > 0 {
-		lines = append(lines, fmt.Sprintf("You may not list %s, so those were not checked.", strings.Join(w.forbidden, ", ")))
+	if len(w.unlisted) > 0 {
+		lines = append(lines, fmt.Sprintf("Not checked, since they could not be listed: %s.", strings.Join(w.unlisted, ", ")))
 	}
 	if len(w.capped) > 0 {
 		lines = append(lines, fmt.Sprintf("Of the other %s, only the first %d were checked.", text.List(w.capped), mostOfMany))

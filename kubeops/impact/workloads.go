@@ -3,7 +3,6 @@ package impact
 import (
 	"context"
 	"slices"
-	"sync"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -17,12 +16,14 @@ import (
 // Workloads is what runs Pods in one namespace, by the objects that it names.
 type Workloads struct {
 	naming map[object.Ref][]object.Object
-	// forbidden are the types that the user may not list, and capped those that
-	// have more objects than were read.
-	forbidden, capped []string
-	// Err is set if a list failed for another reason.
+	// unlisted are the kinds that could not be listed, and capped those that have
+	// more objects than were read.
+	unlisted, capped []string
+	// Err is set if a kind that can be restarted could not be listed, and not for want of the right.
 	Err error
 }
+
+var restartableKinds = []string{"Deployments", "StatefulSets", "DaemonSets"}
 
 // mostOfMany is how many objects are read of a type that may have thousands.
 const mostOfMany = 100
@@ -50,18 +51,21 @@ func namespaced(group, resource, kind string) cluster.Type {
 // survey is the look-up of a namespace's workloads.
 type survey struct {
 	started time.Time
-	done    chan struct{}
-	found   Workloads
+	// outdated is set once the next caller is to start another.
+	outdated bool
+	// lists has an answer for each of workloadLists.
+	lists []*answer
+	done  chan struct{}
+	found Workloads
 }
 
 // Workloads returns those of a namespace, from lists that are all sent at once.
 func (l *Lookups) Workloads(ctx context.Context, namespace string) Workloads {
 	l.mu.Lock()
 	s := l.surveys[namespace]
-	if s == nil {
-		s = &survey{started: time.Now(), done: make(chan struct{})}
+	if s == nil || s.outdated {
+		s = l.startSurvey(context.WithoutCancel(ctx), namespace, s)
 		l.surveys[namespace] = s
-		go l.survey(context.WithoutCancel(ctx), namespace, s)
 	}
 	l.mu.Unlock()
 	select {
@@ -78,7 +82,7 @@ func (l *Lookups) ForgetWorkloads(namespace string, before time.Time) {
 	defer l.mu.Unlock()
 	s := l.surveys[namespace]
 	if s != nil && (s.started.Before(before) || s.failed()) {
-		delete(l.surveys, namespace)
+		s.outdated = true
 	}
 }
 
@@ -91,35 +95,42 @@ func (s *survey) failed() bool {
 	}
 }
 
-func (l *Lookups) survey(ctx context.Context, namespace string, s *survey) {
-	defer utilruntime.HandleCrash()
-	defer close(s.done)
-	answers := make([]struct {
-		objects []object.Object
-		more    bool
-		err     error
-	}, len(workloadLists))
-	var wg sync.WaitGroup
+// startSurvey keeps what an earlier one has of the types with many objects. None of
+// those can be restarted, and the server may take a second to sift them.
+func (l *Lookups) startSurvey(ctx context.Context, namespace string, earlier *survey) *survey {
+	s := &survey{started: time.Now(), done: make(chan struct{})}
 	for i, list := range workloadLists {
-		wg.Go(func() {
+		if list.many && earlier != nil && !earlier.failed() {
+			s.lists = append(s.lists, earlier.lists[i])
+			continue
+		}
+		a, q := &answer{done: make(chan struct{})}, list.query
+		s.lists, q.Namespace = append(s.lists, a), namespace
+		go func() {
 			defer utilruntime.HandleCrash()
-			a, q := &answers[i], list.query
-			q.Namespace = namespace
+			defer close(a.done)
 			if list.many {
 				a.objects, a.more, a.err = l.client.ListFirst(ctx, list.Type, q, mostOfMany)
 			} else {
 				a.objects, a.err = l.client.List(ctx, list.Type, q)
 			}
-		})
+		}()
 	}
-	wg.Wait()
-	for i, a := range answers {
+	go s.collect()
+	return s
+}
+
+func (s *survey) collect() {
+	defer utilruntime.HandleCrash()
+	defer close(s.done)
+	for i, a := range s.lists {
+		<-a.done
 		switch kinds := workloadLists[i].Kind + "s"; {
-		case apierrors.IsForbidden(a.err):
-			s.found.forbidden = append(s.found.forbidden, kinds)
 		case apierrors.IsNotFound(a.err): // a server without the type runs none
-		case a.err != nil:
+		case a.err != nil && !apierrors.IsForbidden(a.err) && slices.Contains(restartableKinds, kinds):
 			s.found.Err = a.err
+		case a.err != nil:
+			s.found.unlisted = append(s.found.unlisted, kinds)
 		case a.more:
 			s.found.capped = append(s.found.capped, kinds)
 		}
@@ -160,7 +171,6 @@ func isCoveredByOwner(o object.Object) bool {
 // Hidden returns those of the kinds that can be restarted, in the plural, which the
 // user may not list, and whether that is all of them.
 func (w Workloads) Hidden() (kinds []string, all bool) {
-	restartable := []string{"Deployments", "StatefulSets", "DaemonSets"}
-	kinds = slices.DeleteFunc(slices.Clone(restartable), func(k string) bool { return !slices.Contains(w.forbidden, k) })
-	return kinds, len(kinds) == len(restartable)
+	kinds = slices.DeleteFunc(slices.Clone(restartableKinds), func(k string) bool { return !slices.Contains(w.unlisted, k) })
+	return kinds, len(kinds) == len(restartableKinds)
 }

@@ -26,10 +26,10 @@ func (m *Model) dropReview(next phase) {
 
 // prepare lays the batch on the objects as they are now.
 func (m *Model) prepare() tea.Cmd {
-	batch, restartUsers := m.batch.With(m.chosen), m.restarts.wanted
+	batch, how := m.batch.With(m.chosen), edit.Preparation{RestartUsers: m.restarts.wanted}
 	m.dropReview(preparing)
 	return m.start(preparing, newJob(m.Env.Ctx, checkingLabel, func(ctx context.Context) tea.Msg {
-		plans, restarted := edit.Prepare(ctx, batch, restartUsers)
+		plans, restarted := edit.Prepare(ctx, batch, how)
 		return prepared{plans, restarted}
 	}))
 }

@@ -68,7 +68,7 @@ func (m *Model) handlers() []keymap.Handler {
 			m.dryRuns.picker = strategyPicker(m.Env, m.dryRuns, m.chosen, needsRecreate(s, m.dryRuns))
 			m.Request(screen.Open{Model: m.dryRuns.picker})
 			return m.dryRuns.askAll()
-		}),
+		}).DisabledIf(!some(func(t *push.Trial) bool { return !t.Plan.PatchOnly }), "A restart is always a patch."),
 		keymap.On(keymap.Manager, func() { m.Request(screen.Open{Model: managerPicker(m.Env, s.Trials, m.chosen)}) }),
 		keymap.OnCmd(keymap.Force, func() tea.Cmd {
 			o := m.chosen
