@@ -92,7 +92,7 @@ func (r *rig) pushWith(review push.Review, consent push.Consent) []push.Result {
 // undo returns the intents that reverse every record, newest first.
 func (r *rig) undo() (intents []intent.Intent) {
 	for _, record := range r.records() {
-		intents = append(intents, must(r.history.Undo(r.t.Context(), must(r.history.Store.Lookup(record.ID)))))
+		intents = append(intents, must(r.history.Undo(r.t.Context(), must(r.history.Store.Lookup(record.ID))))...)
 	}
 	return intents
 }
