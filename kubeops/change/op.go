@@ -31,6 +31,11 @@ func Paths(ops []Op) []object.Path {
 	return paths
 }
 
+// OfEmptyMap reports whether op only adds or removes a map with nothing in it.
+func (op Op) OfEmptyMap() bool {
+	return op.Added && object.Equal(op.To, object.Object{}) || op.Removed && object.Equal(op.From, object.Object{})
+}
+
 // RenamedItem returns the path that an item had, if op changes one of its keys.
 func (op Op) RenamedItem() (object.Path, bool) {
 	n := len(op.Path)

@@ -42,8 +42,7 @@ func (now State) fillEmpty(content object.Object) object.Object {
 func (now State) withoutNeedlessMaps(desired object.Object) object.Object {
 	stored, finder := sync.OnceValue(func() object.Object { return spelling.AsStored(desired) }), &object.Finder{}
 	return change.Revert(desired, slices.DeleteFunc(change.Diff(now.Live, desired, now.Schema), func(op change.Op) bool {
-		added, isMap := op.To.(object.Object)
-		return !op.Added || !isMap || len(added) > 0 || finder.Has(stored(), op.Path)
+		return !op.Added || !op.OfEmptyMap() || finder.Has(stored(), op.Path)
 	}))
 }
 

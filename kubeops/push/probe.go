@@ -138,9 +138,7 @@ func (t *Trial) takeProbe(reply cluster.Reply) {
 func (t *Trial) besideOld(sent, made object.Object) object.Object {
 	// An empty map that the server only filled with defaults is hidden in made, and not removed.
 	made = change.Revert(made, slices.DeleteFunc(change.Diff(sent, made, t.Plan.Schema), func(op change.Op) bool {
-		was, isMap := op.From.(object.Object)
-		_, isLive := op.Path.Get(t.Plan.Live)
-		return !op.Removed || !isMap || len(was) > 0 || !isLive
+		return !op.Removed || !op.OfEmptyMap() || !object.Has(t.Plan.Live, op.Path)
 	}))
 	return change.ApplyEdit(t.request.Desired, sent, made, t.Plan.Schema)
 }
