@@ -2,6 +2,7 @@ package tui_test
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/sandbox/sandboxtest"
 	"github.com/kamend/kamend/tui"
+	"github.com/kamend/kamend/tui/screen/screentest"
 	"github.com/kamend/kamend/tui/tuitest"
 )
 
@@ -111,4 +113,27 @@ func TestPodsAreOfTheRowsOwnNamespace(t *testing.T) {
 	p = here.browse("nodes", cluster.Query{Fields: "metadata.name=" + here.ns})
 	p.Type("P")
 	p.WaitFor("Pods of node/"+here.ns+" 4", "NAMESPACE", "web-extra")
+}
+
+func TestTheListNotesWhatItsCellsHide(t *testing.T) {
+	env := sandboxtest.Shared(t)
+	f := family{env, t, env.Namespace(t)}
+	add := func(name, patch, status string) object.Object {
+		o := f.add("apps/v1 Deployment "+name, "", nil,
+			"spec: {selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: "+fmt.Sprintf(podSpec, "Always", "other")+"}}")
+		f.Patch(t, o, "test", patch)
+		return f.Patch(t, o, "test", `{"status": {"readyReplicas": 1, "availableReplicas": 1, `+status+`}}`, "status")
+	}
+	const settled = `"replicas": 1, "updatedReplicas": 1`
+	add("api", "{}", settled)
+	add("cart", `{"spec": {"paused": true}}`, settled)
+	add("mail", "{}", `"replicas": 1`)
+	f.Delete(t, add("old", `{"metadata": {"finalizers": ["example.com/hold"]}}`, settled))
+	add("web", "{}", `"replicas": 2, "updatedReplicas": 1, "conditions": [{"type": "Progressing", "status": "False"}]`)
+	p := f.browse("deploy", cluster.Query{Namespace: f.ns})
+	p.WaitFor("stalled", "terminating")
+	rows := strings.Join(strings.Split(p.Screen(), "\n")[1:8], "\n")
+	screentest.Golden(t, "list-notes", regexp.MustCompile(`(?m)\d+s$`).ReplaceAllString(rows, "0s"))
+	p.Type("/stalled\r")
+	p.WaitFor("1 of 5", "› web")
 }

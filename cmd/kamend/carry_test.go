@@ -33,16 +33,18 @@ func TestAPodsEditIsCarriedToItsDeployment(t *testing.T) {
 	t.Parallel()
 	u := newUserOf(t, sandboxtest.WithControllers(t))
 	web := u.Create(t, u.ns, webDeployment)
-	u.sed(loudMode)
+	u.sed("s/value: loud/value: louder/", loudMode)
 	term := u.onScreen("edit", u.firstPod())
 	term.WaitFor("env cannot change", "O carries this edit")
 	term.Send("O")
 	term.WaitFor("Review deployment/web", "value: loud", reviewIsOK)
+	term.Send("e")
+	term.WaitFor("Review deployment/web", "value: louder", reviewIsOK)
 	term.Send("q")
 	ends(term, 1, "Your edit is kept")
 	u.run("drafts").exits(0, "deployment/web", "edited").lacks("pod/")
 	u.run("resume", "deploy/web", "--yes").exits(0)
-	u.has(web, modePath, `"loud"`)
+	u.has(web, modePath, `"louder"`)
 }
 
 func TestWhatCannotBeCarriedIsNamedAndKept(t *testing.T) {
