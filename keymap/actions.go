@@ -70,6 +70,7 @@ const (
 
 	Undo      Action = "undo"
 	UndoBatch Action = "undo-batch"
+	ShowUses  Action = "uses"
 	Why       Action = "why"
 	Delete    Action = "delete"
 	Resume    Action = "resume"
@@ -92,6 +93,7 @@ const (
 	Revisions
 	Drafts
 	Follow
+	Uses
 	// Text is a page that is only read, such as the help.
 	Text
 	// Input is a prompt or picker, where a key that prints is text.
@@ -105,7 +107,7 @@ var scopeNames = []struct {
 	name  string
 }{
 	{List, "List"}, {Object, "Object"}, {Review, "Review"}, {Overlap, "Overlap"}, {Follow, "Follow"},
-	{History, "History"}, {Revisions, "Revisions"}, {Drafts, "Drafts"}, {Text, "Other pages"}, {Input, "Prompts and pickers"},
+	{History, "History"}, {Revisions, "Revisions"}, {Uses, "Uses"}, {Drafts, "Drafts"}, {Text, "Other pages"}, {Input, "Prompts and pickers"},
 }
 
 // String names the screens of s.
@@ -131,7 +133,7 @@ type definition struct {
 }
 
 var table = []definition{
-	{Open, List | History | Revisions, "enter", "view", "View the row"},
+	{Open, Uses | List | History | Revisions, "enter", "view", "View the row"},
 	{Push, Review, "p", "push", "Push the change"},
 	{Mine, Overlap, "m", "mine", "Keep my value"},
 	{Theirs, Overlap, "t", "theirs", "Keep their value"},
@@ -142,7 +144,8 @@ var table = []definition{
 	{Resume, Drafts, "enter", "resume", "Open the draft in the editor"},
 	{Preview, Drafts, "v", "view", "View the draft's whole change"},
 	{Discard, Drafts, "d", "discard", "Discard the draft"},
-	{Edit, List | Object | Review | Overlap | Follow, "e", "edit", "Open the editor"},
+	{Edit, Uses | List | Object | Review | Overlap | Follow, "e", "edit", "Open the editor"},
+	{ShowUses, List | Object | Review | Uses, "U", "uses", "What it uses and what uses it; in a review, the objects that findings name"},
 	{Why, List | Object, "d", "why", "Show its health, and why it is not healthy"},
 	{Mark, List, "space", "mark", "Mark the row, to edit several in one buffer"},
 	{MarkAll, List, "ctrl+a", "mark all", "Mark every row shown, or none"},

@@ -12,6 +12,7 @@ import (
 	"github.com/kamend/kamend/tui/review"
 	"github.com/kamend/kamend/tui/revisions"
 	"github.com/kamend/kamend/tui/screen"
+	"github.com/kamend/kamend/tui/uses"
 )
 
 func (m *Model) serveRequests(from *entry) tea.Cmd {
@@ -88,6 +89,8 @@ func (m *Model) screenFor(request screen.Request) screen.Model {
 		return review.New(m.env, m.reviewOptions(), review.UndoBatch(r.RecordID))
 	case screen.Review:
 		return review.New(m.env, m.reviewOptions(), review.Intent(r.Intent))
+	case screen.ShowUses:
+		return uses.Of(m.env, r.Target)
 	case screen.Follow:
 		return follow.New(m.env, r)
 	case screen.Resume:

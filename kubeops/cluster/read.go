@@ -104,12 +104,24 @@ func (c *Client) List(ctx context.Context, t Type, q Query) ([]object.Object, er
 
 // Names lists the names of what q selects, without fetching its content.
 func (c *Client) Names(ctx context.Context, t Type, q Query) ([]string, error) {
-	objects, err := c.list(ctx, t, q, "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json")
+	objects, err := c.list(ctx, t, q, onlyMetadata)
+	return namesOf(objects), err
+}
+
+// FirstNames is Names for as many as one request brings.
+func (c *Client) FirstNames(ctx context.Context, t Type, q Query, limit int) ([]string, error) {
+	objects, _, err := c.listPage(ctx, t, q, onlyMetadata, limit, "")
+	return namesOf(objects), err
+}
+
+const onlyMetadata = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
+
+func namesOf(objects []object.Object) []string {
 	names := make([]string, len(objects))
 	for i, o := range objects {
 		names[i] = object.RefOf(o).Name
 	}
-	return names, err
+	return names
 }
 
 // ListFirst reads at most limit of the objects that q selects, in one request.
@@ -133,11 +145,9 @@ func (c *Client) list(ctx context.Context, t Type, q Query, accept string) ([]ob
 }
 
 func (c *Client) listPage(ctx context.Context, t Type, q Query, accept string, limit int, from string) (objects []object.Object, next string, err error) {
-	r := c.request(http.MethodGet, Target{Type: t, Namespace: q.Namespace}).SetHeader("Accept", accept).Param("limit", strconv.Itoa(limit))
-	for name, v := range map[string]string{"labelSelector": q.Labels, "fieldSelector": q.Fields, "continue": from} {
-		if v != "" {
-			r.Param(name, v)
-		}
+	r := c.selecting(t, q).SetHeader("Accept", accept).Param("limit", strconv.Itoa(limit))
+	if from != "" {
+		r.Param("continue", from)
 	}
 	page, err := c.do(ctx, r)
 	if err != nil {

@@ -54,7 +54,7 @@ func deploymentRollout(live, desired object.Object, edited bool) []verdict {
 	case paused(desired):
 		return note("The Deployment is paused: this rolls out %s once it is resumed.", pods(n))
 	case object.String(desired, "spec", "strategy", "type") == "Recreate":
-		return warn("This rolls out %s with downtime: under the Recreate strategy, all old Pods stop before a new one starts.", pods(n))
+		return note("This rolls out %s with downtime.", pods(n))
 	}
 	return note("This rolls out %s.", pods(n))
 }
@@ -82,7 +82,7 @@ func statefulSetRollout(live, desired object.Object, edited bool) []verdict {
 	case rolling < n:
 		return note("This rolls out %d of %s; partition %d holds back the rest.", rolling, pods(n), partition(desired))
 	case n == 1:
-		return warn("This rolls out 1 Pod with downtime: it stops before its replacement starts.")
+		return note("This rolls out 1 Pod with downtime.")
 	}
 	return note("This rolls out %s, last one first.", pods(n))
 }

@@ -17,8 +17,8 @@ type User struct {
 
 	effect effect
 	uses   []refs.Reference
-	// loses is a key that its Pods cannot start without, and that the change removes.
-	loses string
+	// loses is set if the change removes a key that its Pods cannot start without.
+	loses bool
 }
 
 // effect is how a user comes by a new value.
@@ -94,7 +94,7 @@ func (c Config) Users(w Workloads, pushed map[object.Ref]Pushed) []User {
 		users[i].Restartable = u.Restartable && u.effect != nextPull
 		for _, r := range u.uses {
 			if r.Key != "" && !r.Optional && r.Use != refs.SubPath && object.At(c.Desired, "data", r.Key) == nil && object.At(c.Desired, "binaryData", r.Key) == nil {
-				users[i].loses = r.Key
+				users[i].loses = true
 			}
 		}
 	}

@@ -41,6 +41,8 @@ func (c Config) Findings(w Workloads, users []User, restarting bool) []finding.F
 		return nil
 	}
 	var findings []finding.Finding
+	// To advise a restart of a user that loses its key would be to advise an outage. It has an in-use finding.
+	users = slices.DeleteFunc(slices.Clone(users), func(u User) bool { return u.loses })
 	if len(users) > 0 {
 		used := max(0, slices.IndexFunc(changed, func(p object.Path) bool {
 			return slices.ContainsFunc(users[0].uses, func(r refs.Reference) bool { return c.reaches(r, p) })
@@ -59,21 +61,8 @@ func usersFinding(users []User, path object.Path) []finding.Finding {
 	severity := finding.Note
 	var sentences []string
 	var byEffect [len(effects)][]object.Ref
-	var losing []object.Ref
-	var lost []string
 	for _, u := range users {
-		if u.loses == "" {
-			byEffect[u.effect] = append(byEffect[u.effect], u.Ref)
-			continue
-		}
-		losing = append(losing, u.Ref)
-		if !slices.Contains(lost, u.loses) {
-			lost = append(lost, u.loses)
-		}
-	}
-	if losing != nil {
-		severity = finding.Warning
-		sentences = append(sentences, fmt.Sprintf("New Pods of %s cannot start without %s, which this removes. Change the workload first.", text.ListOf(losing), text.List(lost)))
+		byEffect[u.effect] = append(byEffect[u.effect], u.Ref)
 	}
 	for e, named := range byEffect {
 		if len(named) == 0 {

@@ -76,7 +76,7 @@ func TestWhoSeesAChangeOfConfig(t *testing.T) {
 		"a key that is awaited":   {onlyB, start, deployment(byVariable), nil, ""},
 		"an optional key goes":    {start, onlyB, deployment(optional(byVariable)), nil, restart},
 		"a needed key goes": {
-			start, onlyB, deployment(byVariable), nil, "warning New Pods of deployment/w cannot start without a, which this removes. Change the workload first. (restartable)",
+			start, onlyB, deployment(byVariable), nil, " (restartable)",
 		},
 		"its use goes with it": {start, onlyB, deployment(byVariable), deployment("containers: []"), ""},
 		"no replicas":          {start, newA, workload(t, "Deployment", byVariable, "replicas: 0"), nil, idle},

@@ -15,6 +15,7 @@ import (
 
 // Workloads is what runs Pods in one namespace, by the objects that it names.
 type Workloads struct {
+	all    []object.Object
 	naming map[object.Ref][]object.Object
 	// unlisted are the kinds that could not be listed, and capped those that have
 	// more objects than were read.
@@ -146,6 +147,7 @@ func (w *Workloads) add(objects ...object.Object) {
 		if hasEnded(o) || isCoveredByOwner(o) {
 			continue
 		}
+		w.all = append(w.all, o)
 		seen := map[object.Ref]bool{}
 		for _, r := range refs.Of(o) {
 			if !seen[r.Target] {
@@ -167,6 +169,9 @@ func isCoveredByOwner(o object.Object) bool {
 	owner, _ := Controller(o)
 	return slices.Contains([]string{"Deployment.apps", "StatefulSet.apps", "DaemonSet.apps", "ReplicaSet.apps", "ReplicationController"}, owner.Type())
 }
+
+// All returns those that were read.
+func (w Workloads) All() []object.Object { return w.all }
 
 // Hidden returns those of the kinds that can be restarted, in the plural, which the
 // user may not list, and whether that is all of them.

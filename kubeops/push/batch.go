@@ -14,11 +14,14 @@ package push
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 
+	"github.com/kamend/kamend/kubeops/breakage"
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/impact"
 	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/parallel"
 	"github.com/kamend/kamend/kubeops/strategy"
 )
 
@@ -43,11 +46,15 @@ type Item struct {
 type Cluster struct {
 	*cluster.Client
 	lookups *impact.Lookups
+	// survey is replaced each time that a batch is prepared.
+	survey atomic.Pointer[breakage.Survey]
 }
 
 // NewCluster returns a Cluster for one batch. Its look-ups are made once, and
 // are not kept up to date.
-func NewCluster(c *cluster.Client) *Cluster { return &Cluster{c, impact.NewLookups(c)} }
+func NewCluster(c *cluster.Client) *Cluster {
+	return &Cluster{Client: c, lookups: impact.NewLookups(c)}
+}
 
 // Batch returns the intents as items, each in the usual stage of its kind.
 func (c *Cluster) Batch(o strategy.Options, intents ...intent.Intent) Batch {
@@ -61,8 +68,8 @@ func (c *Cluster) Batch(o strategy.Options, intents ...intent.Intent) Batch {
 // Prefetch starts to fetch what the review of an object will need, so that it
 // has come by the time that the user leaves the editor.
 func (c *Cluster) Prefetch(ctx context.Context, target cluster.Target, live object.Object) {
-	spawn(func() impact.Facts { return c.lookups.Look(ctx, live) })
-	spawn(func() typeInfo { return c.typeInfo(ctx, target) })
+	parallel.Start(func() impact.Facts { return c.lookups.Look(ctx, live) })
+	parallel.Start(func() typeInfo { return c.typeInfo(ctx, target) })
 	c.prefetchWorkloads(ctx, target.Ref())
 }
 

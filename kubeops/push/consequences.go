@@ -1,7 +1,6 @@
 package push
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -52,10 +51,7 @@ func onOthers(ctx context.Context, t *Trial, ops []change.Op) []finding.Finding 
 		return impact.Instead(ch) // it cannot happen this way
 	}
 	if p.hasScaledParent() {
-		scaled := func(scale object.Object) object.Object {
-			return object.With(p.parent, cmp.Or(object.At(scale, "spec", "replicas"), any(int64(0))), "spec", "replicas")
-		}
-		ch.Live, ch.Desired = scaled(p.Live), scaled(t.request.Desired)
+		ch.Live, ch.Desired = p.scaledParent(p.Live), p.scaledParent(t.request.Desired)
 	}
 	return slices.DeleteFunc(impact.Of(ch), func(f finding.Finding) bool {
 		// An undo hands the fields back, and a recreate has said what it restarts.

@@ -15,6 +15,7 @@ import (
 	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/owners"
+	"github.com/kamend/kamend/kubeops/parallel"
 	"github.com/kamend/kamend/kubeops/strategy"
 	"github.com/kamend/kamend/kubeops/text"
 	"github.com/kamend/kamend/kubeops/verdict"
@@ -101,7 +102,7 @@ func (p *Plan) tryStrategy(ctx context.Context, s strategy.Strategy) *Trial {
 		}
 		asNew := sync.OnceValue(func() verdict.Creation { return t.tryAsNew(ctx) })
 		if t.Action == intent.Updating && finding.Has(t.attempt.Advice, finding.Immutable) {
-			spawn(asNew) // a refusal is likely, and explaining it takes this second request
+			parallel.Start(asNew) // a refusal is likely, and explaining it takes this second request
 		}
 		err := t.dryRun(ctx, pinned, replay >= calmReplays)
 		if err == nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/kamend/kamend/kubeops/impact"
 	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/parallel"
 	"github.com/kamend/kamend/kubeops/schema"
 	"github.com/kamend/kamend/kubeops/strategy"
 	"github.com/kamend/kamend/kubeops/text"
@@ -39,19 +40,19 @@ type Plans []*Plan
 // Prepare reads the objects, and works out each item's goal. Whatever stands in
 // the way becomes a finding.
 func (b Batch) Prepare(ctx context.Context) Plans {
-	b.renewWorkloads(ctx)
+	b.renewLookups(ctx)
 	// A definition is read first, since it says how to read its resources.
-	plans := Plans(each(b, func(item Item) *Plan {
+	plans := Plans(parallel.Map(b, func(item Item) *Plan {
 		if item.Intent.Subject().Ref.Type() != crd.Type {
 			return nil
 		}
 		return item.prepare(ctx, nil)
 	}))
 	definitions := changedDefinitions(plans)
-	eachIndex(len(b), func(i int) {
+	parallel.Each(len(b), func(i int) {
 		if plans[i] == nil {
 			plans[i] = b[i].prepare(ctx, definitions.of(b[i]))
-			spawn(func() impact.Facts { return plans[i].facts(ctx) })
+			parallel.Start(func() impact.Facts { return plans[i].facts(ctx) })
 			plans[i].prefetchUsers(ctx)
 		}
 	})
@@ -120,9 +121,9 @@ func (p *Plan) read(ctx context.Context) (intent.State, error) {
 	p.aim(kind)
 	var parent func() object.Object
 	if p.Subresource == "scale" {
-		parent = spawn(func() object.Object { return c.parentOf(ctx, p.Target) })
+		parent = parallel.Start(func() object.Object { return c.parentOf(ctx, p.Target) })
 	}
-	info := spawn(func() typeInfo { return c.typeInfo(ctx, p.Target) })
+	info := parallel.Start(func() typeInfo { return c.typeInfo(ctx, p.Target) })
 	now := intent.State{Subject: p.Subject, HasStatus: kind.Has("status")}
 	now.Live, err = c.getIfThere(ctx, p.Target)
 	if err != nil {
@@ -179,8 +180,8 @@ type typeInfo struct {
 }
 
 func (c *Cluster) typeInfo(ctx context.Context, t cluster.Target) typeInfo {
-	minor := spawn(func() int { return c.Minor(ctx) })
-	honours := spawn(func() bool { return c.HonoursDryRun(ctx, t.Type) })
+	minor := parallel.Start(func() int { return c.Minor(ctx) })
+	honours := parallel.Start(func() bool { return c.HonoursDryRun(ctx, t.Type) })
 	s, err := c.SchemaOf(ctx, intent.Subject{Ref: t.Ref(), Subresource: t.Subresource})
 	return typeInfo{s, errors.Is(err, cluster.ErrNoSchema), honours(), minor()}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/parallel"
 	"github.com/kamend/kamend/kubeops/strategy"
 	"github.com/kamend/kamend/kubeops/verdict"
 )
@@ -99,8 +100,8 @@ func (t *Trial) checkDeletion(ctx context.Context) {
 		t.add(verdict.Unchecked(t.attempt, mayStoreDryRuns)...)
 		return
 	}
-	asNew := spawn(func() verdict.Creation { return t.tryAsNew(ctx) })
-	beside := spawn(func() cluster.Reply { return t.tryUnderFreeName(ctx) })
+	asNew := parallel.Start(func() verdict.Creation { return t.tryAsNew(ctx) })
+	beside := parallel.Start(func() cluster.Reply { return t.tryUnderFreeName(ctx) })
 	t.checkRight(ctx, "delete")
 	switch creation, reply := asNew(), beside(); {
 	case !t.passes():

@@ -10,6 +10,7 @@ import (
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/parallel"
 	"github.com/kamend/kamend/kubeops/report"
 	"github.com/kamend/kamend/kubeops/text"
 )
@@ -44,10 +45,10 @@ func (r Review) Push(ctx context.Context, consent Consent, journal Journal, prog
 	}
 
 	writing := slices.Concat(order...)
-	journal.Open(each(writing, func(i int) Result { return r.Trials[i].unsure(r.Trials[i]) }))
+	journal.Open(parallel.Map(writing, func(i int) Result { return r.Trials[i].unsure(r.Trials[i]) }))
 	var failed atomic.Pointer[Trial]
 	for _, stage := range order {
-		eachIndex(len(stage), func(n int) {
+		parallel.Each(len(stage), func(n int) {
 			i := stage[n]
 			if failed.Load() != nil {
 				return
@@ -61,7 +62,7 @@ func (r Review) Push(ctx context.Context, consent Consent, journal Journal, prog
 	if t := failed.Load(); t != nil {
 		results = holdBack(results, fmt.Sprintf("Not pushed, since the batch stopped at %s.", t.Plan.Ref))
 	}
-	journal.Close(each(writing, func(i int) Result { return results[i] }))
+	journal.Close(parallel.Map(writing, func(i int) Result { return results[i] }))
 	return results
 }
 
@@ -87,7 +88,7 @@ func (r Review) refuseUnfit(ctx context.Context, consent Consent, results []Resu
 	if len(pending) < 2 || r.Refused() != nil || len(missing) > 0 || time.Since(r.made) < fresh {
 		return
 	}
-	eachIndex(len(pending), func(n int) {
+	parallel.Each(len(pending), func(n int) {
 		t := r.Trials[pending[n]]
 		if refusal, refused := guard(t, newTrial(ctx, t.Plan.reread(ctx), t.strategy)); refused {
 			results[pending[n]] = refusal

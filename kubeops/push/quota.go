@@ -9,6 +9,7 @@ import (
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/parallel"
 	"github.com/kamend/kamend/kubeops/verdict"
 )
 
@@ -47,7 +48,7 @@ func (plans Plans) readQuotas(ctx context.Context) quotas {
 			crowded = append(crowded, in)
 		}
 	}
-	lists := each(crowded, func(in namespace) []object.Object {
+	lists := parallel.Map(crowded, func(in namespace) []object.Object {
 		list, _ := in.cluster.List(ctx, resourceQuotas, cluster.Query{Namespace: in.name}) // without them, the write has the last word
 		return list
 	})

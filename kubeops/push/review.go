@@ -8,6 +8,7 @@ import (
 
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/finding"
+	"github.com/kamend/kamend/kubeops/parallel"
 	"github.com/kamend/kamend/kubeops/verdict"
 )
 
@@ -20,7 +21,7 @@ type Review struct {
 
 // Preview judges the plans by rules and schema alone. It sends no write.
 func (plans Plans) Preview(ctx context.Context) Review {
-	return newReview(ctx, each(plans, func(p *Plan) *Trial { return p.preview(ctx) }))
+	return newReview(ctx, parallel.Map(plans, func(p *Plan) *Trial { return p.preview(ctx) }), false)
 }
 
 // Try judges the plans by the server's dry runs. It sends none for a type on an
@@ -31,8 +32,9 @@ func (plans Plans) Try(ctx context.Context) Review {
 
 // review judges each plan by itself, and then all of them against their quotas.
 func (plans Plans) review(ctx context.Context, judge func(*Plan, context.Context) *Trial) Review {
-	limits := spawn(func() quotas { return plans.readQuotas(ctx) })
-	r := newReview(ctx, each(plans, func(p *Plan) *Trial { return judge(p, ctx) }))
+	limits := parallel.Start(func() quotas { return plans.readQuotas(ctx) })
+	plans.prefetchBreakage(ctx)
+	r := newReview(ctx, parallel.Map(plans, func(p *Plan) *Trial { return judge(p, ctx) }), true)
 	limits().refuseOverflow(plans, r.Trials)
 	return r
 }
@@ -50,14 +52,14 @@ func (plans Plans) AskServer(ctx context.Context, journal Journal) Review {
 
 // newReview passes what the server refuses for want of another object in the
 // batch. It is checked again just before its own push.
-func newReview(ctx context.Context, trials []*Trial) Review {
+func newReview(ctx context.Context, trials []*Trial, mayDryRun bool) Review {
 	reviewed := slices.Clone(trials)
 	for i, t := range trials {
 		if needed := t.prerequisite(trials); needed != nil {
 			reviewed[i] = t.waitingFor(ctx, needed)
 		}
 	}
-	return Review{withUsers(ctx, reviewed), time.Now()}
+	return Review{withBreakage(ctx, withUsers(ctx, reviewed), mayDryRun), time.Now()}
 }
 
 // prerequisite returns the plan that must be pushed before t can be checked, or nil.
@@ -112,5 +114,5 @@ func (r Review) Results() []Result {
 
 // Refuse returns what comes of a review that may not be pushed, for a reason of the caller's.
 func (r Review) Refuse(kind finding.Kind, message string) []Result {
-	return each(r.Trials, func(t *Trial) Result { return t.refused(kind, message) })
+	return parallel.Map(r.Trials, func(t *Trial) Result { return t.refused(kind, message) })
 }

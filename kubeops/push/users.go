@@ -5,10 +5,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/kamend/kamend/kubeops/breakage"
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/impact"
 	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/parallel"
 	"github.com/kamend/kamend/kubeops/refs"
 	"github.com/kamend/kamend/kubeops/strategy"
 	"github.com/kamend/kamend/kubeops/verdict"
@@ -25,21 +27,26 @@ func (c *Cluster) Workloads(ctx context.Context, namespace string) impact.Worklo
 // prefetchWorkloads starts the look-up of who uses an object, if it is a ConfigMap or Secret.
 func (c *Cluster) prefetchWorkloads(ctx context.Context, ref object.Ref) {
 	if refs.IsConfig(ref) {
-		spawn(func() impact.Workloads { return c.Workloads(ctx, ref.Namespace) })
+		parallel.Start(func() impact.Workloads { return c.Workloads(ctx, ref.Namespace) })
 	}
 }
 
-// renewWorkloads drops the look-ups that are too old. For a restart, any is.
-func (b Batch) renewWorkloads(ctx context.Context) {
-	now := time.Now()
+// renewLookups drops the look-ups that are too old. Only those that were made while
+// the editor was open are kept, for the first review, and never for a restart.
+func (b Batch) renewLookups(ctx context.Context) {
+	now, keptFrom := time.Now(), map[*Cluster]time.Time{}
 	for _, item := range b {
-		switch ref := item.Intent.Subject().Ref; {
-		case !refs.IsConfig(ref):
-		case item.RestartUsers:
-			item.Cluster.lookups.ForgetWorkloads(ref.Namespace, now)
-			item.Cluster.prefetchWorkloads(ctx, ref)
-		default:
-			item.Cluster.lookups.ForgetWorkloads(ref.Namespace, now.Add(-workloadsLast))
+		c, ref := item.Cluster, item.Intent.Subject().Ref
+		if keptFrom[c].IsZero() {
+			earlier := c.survey.Swap(breakage.NewSurvey(c.Client, c.lookups))
+			keptFrom[c] = now
+			if earlier == nil && !item.RestartUsers {
+				keptFrom[c] = now.Add(-workloadsLast)
+			}
+		}
+		c.lookups.ForgetWorkloads(ref.Namespace, keptFrom[c])
+		if item.RestartUsers {
+			c.prefetchWorkloads(ctx, ref)
 		}
 	}
 }

@@ -52,6 +52,7 @@ func (m *Model) Bindings() keymap.Bindings {
 		keymap.On(keymap.Copy, func() { m.Request(screen.Open{Model: prompt.CopyName(m.Env, target)}) }).DisabledIf(!hasRow, noRow),
 		m.keepingSelection(keymap.On(keymap.Labels, m.askLabels)),
 		keymap.OnCmd(keymap.Reload, m.reload).ListedIf(!hasRow),
+		m.Ask(keymap.ShowUses, screen.ShowUses{Target: target}).DisabledIf(!hasRow, noRow),
 		m.Ask(keymap.ShowHistory, screen.ShowHistory{}),
 		m.Ask(keymap.ShowDrafts, screen.ShowDrafts{}),
 		m.Restart(m.targets, m.kind).DisabledIf(!hasRow && !marked, noRow),
@@ -78,7 +79,7 @@ func (m *Model) Waits(action keymap.Action) bool {
 		return !t.Complete && len(t.Rows) == 0
 	case keymap.Down, keymap.PageDown, keymap.Mark:
 		return !t.Complete && m.rows.Cursor.At+1 >= len(m.rows.Rows)
-	case keymap.Open, keymap.Edit, keymap.Why, keymap.ShowPods, keymap.ShowWorkload, keymap.ShowRevisions, keymap.ShowOwners, keymap.Restart, keymap.Copy:
+	case keymap.Open, keymap.Edit, keymap.Why, keymap.ShowUses, keymap.ShowPods, keymap.ShowWorkload, keymap.ShowRevisions, keymap.ShowOwners, keymap.Restart, keymap.Copy:
 		return !m.resolved || !t.Complete && (len(m.rows.Rows) == 0 || m.rows.SortedBy != "")
 	}
 	return false

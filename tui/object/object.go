@@ -94,6 +94,7 @@ func (m *Model) Bindings() keymap.Bindings {
 		m.Ask(keymap.Edit, screen.Edit{Targets: []cluster.Target{m.target}, View: m.look.view}).DisabledIf(!m.goneAt.IsZero(), m.target.Ref().String()+" does not exist."),
 		keymap.On(keymap.NextView, m.nextView),
 		m.Ask(keymap.Why, screen.Follow{Items: follow.Objects(m.target)}).ListedIf(health.Judges(m.target.Ref())),
+		m.Ask(keymap.ShowUses, screen.ShowUses{Target: m.target}),
 		m.AskPods(m.target),
 		m.Ask(keymap.ShowWorkload, screen.ShowWorkload{Target: m.target}).ListedIf(controlled),
 		m.AskRevisions(m.target),

@@ -90,6 +90,7 @@ func (m *Model) handlers() []keymap.Handler {
 		keymap.On(keymap.SavePatch, func() { withExport(&m.Base, t, d.revealed, export.askForPath) }).DisabledIf(!hasPatch(t), noPatch(t)),
 		keymap.On(keymap.CopyPatch, func() { withExport(&m.Base, t, d.revealed, export.copy) }).DisabledIf(!hasPatch(t), noPatch(t)),
 		m.restartHandler(),
+		m.showRelated(),
 		keymap.OnCmd(keymap.Reload, m.prepare).Unlisted(),
 		keymap.OnCmd(keymap.OpenOwner, func() tea.Cmd { return m.findOwner(t) }).
 			DisabledIf(!hasOwner, "No other object controls "+name+".").Unlisted(),
@@ -103,6 +104,6 @@ func (m *Model) repair(t *push.Trial) {
 		m.Say(views.Plain, "Last-applied needs no repair.")
 		return
 	}
-	m.dropReview(repairing)
+	m.dropReview(away)
 	m.Request(screen.Review{Intent: intent.Repair{Ref: t.Plan.Ref}})
 }

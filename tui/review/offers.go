@@ -38,6 +38,7 @@ func offers(s *shown, t *push.Trial, d *dryRuns) (all []offer) {
 		all = append(all, offer{keymap.DryRun, "sends a dry run all the same. This server may store it, as if pushed."})
 	}
 	all = append(all, ownerOffer(t)...)
+	all = append(all, relatedOffer(s)...)
 	if needsRepair(t) {
 		all = append(all, offer{keymap.Repair, "reviews a repair of last-applied, and comes back here."})
 	}

@@ -51,8 +51,8 @@ const (
 	pushing
 	// unfinished shows the results of a push that did not go through.
 	unfinished
-	// repairing waits for the review of a repair, which lies over this one.
-	repairing
+	// away waits for a screen over this one in which the user may change the cluster, such as the review of a repair.
+	away
 )
 
 // Model is the review screen.
@@ -161,7 +161,7 @@ func (m *Model) resume() tea.Cmd {
 		m.Close()
 	case confirming:
 		m.phase = reviewing
-	case repairing:
+	case away:
 		return m.prepare()
 	}
 	return nil

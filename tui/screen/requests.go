@@ -57,6 +57,8 @@ type (
 		// RecordIDs are that push's in the history.
 		RecordIDs []string
 	}
+	// ShowUses lists what an object uses, and what uses it.
+	ShowUses struct{ Target cluster.Target }
 	// ShowDrafts lists the edits that were never pushed.
 	ShowDrafts struct{}
 )
@@ -130,6 +132,7 @@ func (ShowDrafts) isRequest()   {}
 func (Edit) isRequest()         {}
 func (Copy) isRequest()         {}
 func (Restart) isRequest()      {}
+func (ShowUses) isRequest()     {}
 func (Follow) isRequest()       {}
 func (Review) isRequest()       {}
 func (UndoBatch) isRequest()    {}

@@ -1,4 +1,7 @@
-package push
+// Package parallel runs requests at the same time: on a slow link it is round
+// trips that cost. A panic first runs the program's crash handlers, which
+// restore the terminal.
+package parallel
 
 import (
 	"golang.org/x/sync/errgroup"
@@ -7,10 +10,8 @@ import (
 	"github.com/kamend/kamend/kubeops/cluster"
 )
 
-// eachIndex calls f for 0 to n-1, concurrently: on a slow link it is round trips
-// that cost. Here and in spawn a panic first runs the program's crash handlers,
-// which restore the terminal.
-func eachIndex(n int, f func(i int)) {
+// Each calls f for 0 to n-1, concurrently.
+func Each(n int, f func(i int)) {
 	var g errgroup.Group
 	g.SetLimit(cluster.MaxInFlight)
 	for i := range n {
@@ -23,15 +24,15 @@ func eachIndex(n int, f func(i int)) {
 	_ = g.Wait() // no function fails
 }
 
-// each maps f over in, concurrently.
-func each[In, Out any](in []In, f func(In) Out) []Out {
+// Map maps f over in, concurrently.
+func Map[In, Out any](in []In, f func(In) Out) []Out {
 	out := make([]Out, len(in))
-	eachIndex(len(in), func(i int) { out[i] = f(in[i]) })
+	Each(len(in), func(i int) { out[i] = f(in[i]) })
 	return out
 }
 
-// spawn starts f, and returns a function that waits for its result.
-func spawn[T any](f func() T) func() T {
+// Start starts f, and returns a function that waits for its result.
+func Start[T any](f func() T) func() T {
 	var result T
 	done := make(chan struct{})
 	go func() {

@@ -1,0 +1,195 @@
+package breakage
+
+// This file has the checks of ports that a container declares and others name.
+
+import (
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kamend/kamend/kubeops/finding"
+	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/refs"
+	"github.com/kamend/kamend/kubeops/text"
+)
+
+// templateOf returns the Pods that o makes, and the path of their spec.
+func templateOf(o object.Object) (*corev1.Pod, object.Path) {
+	template, at, _ := refs.PodTemplate(o)
+	return object.Typed[corev1.Pod](object.Object{"metadata": template["metadata"], "spec": template["spec"]}), at.Field("spec")
+}
+
+// specChanges reports whether any of the fields of a Pod spec changes, or with none given the spec at all.
+func (c Change) specChanges(fields ...string) bool {
+	before, _, _ := refs.PodTemplate(c.Before)
+	after, _, _ := refs.PodTemplate(c.After)
+	differs := func(keys ...string) bool { return !object.Equal(object.At(before, keys...), object.At(after, keys...)) }
+	return fields == nil && differs("spec") || slices.ContainsFunc(fields, func(field string) bool { return differs("spec", field) })
+}
+
+// container is one of a template's, with its path.
+type container struct {
+	corev1.Container
+	path object.Path
+}
+
+func containersOf(o object.Object) (all []container) {
+	pod, at := templateOf(o)
+	add := func(field string, list []corev1.Container) {
+		for i, c := range list {
+			all = append(all, container{c, at.Field(field).Item(i, object.Key{Name: "name", Value: c.Name})})
+		}
+	}
+	add("containers", pod.Spec.Containers)
+	add("initContainers", pod.Spec.InitContainers)
+	return all
+}
+
+func portNames(containers ...container) (names []string) {
+	for _, c := range containers {
+		for _, port := range c.Ports {
+			if port.Name != "" && !slices.Contains(names, port.Name) {
+				names = append(names, port.Name)
+			}
+		}
+	}
+	return names
+}
+
+// namedPort is a probe or hook whose container has no port of the name that it gives.
+type namedPort struct {
+	container container
+	path      object.Path
+	name      string
+}
+
+func unresolvedPorts(o object.Object) (all []namedPort) {
+	for _, c := range containersOf(o) {
+		content, _ := c.path.Get(o)
+		for _, handler := range [][]string{{"startupProbe"}, {"livenessProbe"}, {"readinessProbe"}, {"lifecycle", "postStart"}, {"lifecycle", "preStop"}} {
+			for _, way := range []string{"httpGet", "tcpSocket"} {
+				keys := append(slices.Clip(handler), way, "port")
+				fields, _ := content.(object.Object)
+				if name := object.String(fields, keys...); name != "" && !slices.Contains(portNames(c), name) {
+					all = append(all, namedPort{c, slices.Concat(c.path, object.Fields(keys...)), name})
+				}
+			}
+		}
+	}
+	return all
+}
+
+func missingProbePorts(_ world, c Change) (findings []finding.Finding) {
+	if !c.specChanges("containers", "initContainers") {
+		return nil
+	}
+	before := unresolvedPorts(c.Before)
+	for _, p := range unresolvedPorts(c.After) {
+		if !slices.ContainsFunc(before, func(old namedPort) bool { return old.name == p.name && old.path.String() == p.path.String() }) {
+			findings = append(findings, warning(p.path, nil, "Container %s has no port named %s, so its %s cannot work.%s",
+				p.container.Name, p.name, p.path[len(p.path)-3].Field, didYouMean(p.name, portNames(p.container), "It has")))
+		}
+	}
+	return findings
+}
+
+// targetPorts returns the ports on its Pods that a Service sends to, or a policy lets in, as names or numbers.
+func targetPorts(o object.Object) (ports []any, paths []object.Path) {
+	for i, item := range object.List(o, "spec", "ports") {
+		port, _ := item.(object.Object)
+		target := port["targetPort"]
+		if target == nil {
+			target = port["port"]
+		}
+		ports, paths = append(ports, target), append(paths, object.Fields("spec", "ports").Item(i).Field("targetPort"))
+	}
+	for _, rule := range object.List(o, "spec", "ingress") {
+		rule, _ := rule.(object.Object)
+		for _, item := range object.List(rule, "ports") {
+			port, _ := item.(object.Object)
+			ports, paths = append(ports, port["port"]), append(paths, nil)
+		}
+	}
+	return ports, paths
+}
+
+// missingTargetPorts checks a Service's named ports. A number needs no declaring, so it cannot be checked.
+func missingTargetPorts(w world, c Change) (findings []finding.Finding) {
+	selections := refs.Selections(c.After)
+	old, _ := targetPorts(c.Before)
+	ports, paths := targetPorts(c.After)
+	for i, port := range ports {
+		name, isName := port.(string)
+		if !isName || name == "" || selections == nil || slices.Contains(old, port) && !c.changes("spec", "selector") {
+			continue
+		}
+		selected := w.selected(c.Ref().Namespace, selections[0])().objects
+		var names []string
+		for _, o := range selected {
+			names = append(names, portNames(containersOf(o)...)...)
+		}
+		if len(selected) > 0 && !slices.Contains(names, name) && !w.podsHavePort(c, selections[0], name) {
+			who := workloadsOf(selected)
+			findings = append(findings, warning(paths[i], who, "The Pods of %s have no port named %s, so this port leads nowhere.%s",
+				text.ListOf(who), name, didYouMean(name, slices.Compact(slices.Sorted(slices.Values(names))), "They have")))
+		}
+	}
+	return findings
+}
+
+// podsHavePort finds a port that no template shows, such as an injected sidecar's.
+func (w world) podsHavePort(c Change, selection refs.Selection, name string) bool {
+	return slices.ContainsFunc(w.somePods(c.Ref().Namespace, selection)().objects, func(pod object.Object) bool {
+		return !w.isGoing(pod) && slices.Contains(portNames(containersOf(pod)...), name)
+	})
+}
+
+func declaredPorts(o object.Object) (ports []any) {
+	for _, c := range containersOf(o) {
+		for _, port := range c.Ports {
+			ports = append(ports, int64(port.ContainerPort), port.Name)
+		}
+	}
+	return ports
+}
+
+// lostContainerPorts finds the Services and policies that name a port which the change takes away.
+func lostContainerPorts(w world, c Change) (findings []finding.Finding) {
+	if c.After == nil || !c.specChanges("containers", "initContainers") {
+		return nil
+	}
+	kept := declaredPorts(c.After)
+	for _, port := range declaredPorts(c.Before) {
+		if port == "" || slices.Contains(kept, port) {
+			continue
+		}
+		kept = append(kept, port) // each is told of once
+		users := slices.DeleteFunc(w.selectors(c.Ref().Namespace), func(o object.Object) bool {
+			targets, _ := targetPorts(o)
+			selections := refs.Selections(o)
+			return selections == nil || !selections[0].Matches(refs.PodLabels(c.After)) || !slices.Contains(targets, port)
+		})
+		if len(users) == 0 {
+			continue
+		}
+		effect := "That traffic stops with the new Pods."
+		if _, isName := port.(string); !isName {
+			effect = "If the program no longer listens there, that traffic stops."
+		}
+		findings = append(findings, warning(portsPath(c, port), refsOf(users), "%s still %s port %s, which this takes away. %s Change both in one edit.",
+			text.ListOf(refsOf(users)), verb(users, "names", "name"), fmt.Sprint(port), effect))
+	}
+	return findings
+}
+
+// portsPath returns the list of ports that had one, or the containers if that container goes.
+func portsPath(c Change, port any) object.Path {
+	for _, old := range containersOf(c.Before) {
+		has := slices.ContainsFunc(old.Ports, func(p corev1.ContainerPort) bool { return port == p.Name || port == int64(p.ContainerPort) })
+		if has {
+			return old.path.Field("ports")
+		}
+	}
+	return nil
+}
