@@ -18,11 +18,44 @@ import (
 func Overlap(o change.Overlap, width, height int) []Line {
 	top := Join(Indent(1), Text(Accent|Bold, o.Path.String())).Wrap(width, Indent(3))
 	top = append(top, Paragraph(Plain, "Someone else changed this too. Nothing has been written.", width)...)
+	if o.InText(false) {
+		var place string
+		o, place = disputedPart(o)
+		top = append(top, Paragraph(Plain, place+" Other lines are merged, whichever you keep.", width)...)
+	}
 	full := versionsInFull(o, width)
 	if 1+len(top)+len(full) <= height {
 		return slices.Concat([]Line{nil}, top, full)
 	}
 	return slices.Concat(top, versionsInBrief(o, width, height-len(top)-1), []Line{rule(Text(Muted, "In full"), nil, width)}, full)
+}
+
+// disputedPart cuts the three versions of a text down to the lines in which they
+// differ and one on each side, and says which lines those are.
+func disputedPart(o change.Overlap) (_ change.Overlap, place string) {
+	versions := []*change.Value{&o.Base, &o.Theirs, &o.Mine}
+	var texts [3][]string
+	for i, v := range versions {
+		whole, isText := v.Content.(string)
+		if !isText {
+			return o, "The text is in a list."
+		}
+		texts[i] = slices.Collect(strings.Lines(whole))
+	}
+	base, theirs, mine := texts[0], texts[1], texts[2]
+	fromEnd := func(lines []string, n int) string { return lines[len(lines)-1-n] }
+	shortest, head, tail := min(len(base), len(theirs), len(mine)), 0, 0
+	for head < shortest && base[head] == theirs[head] && base[head] == mine[head] {
+		head++
+	}
+	for head+tail < shortest && fromEnd(base, tail) == fromEnd(theirs, tail) && fromEnd(base, tail) == fromEnd(mine, tail) {
+		tail++
+	}
+	head, tail = max(head-1, 0), max(tail-1, 0)
+	for i, v := range versions {
+		v.Content = strings.Join(texts[i][head:len(texts[i])-tail], "")
+	}
+	return o, fmt.Sprintf("Lines %d to %d of %d.", head+1, len(base)-tail, len(base))
 }
 
 // version is what one of the two writers made of the base.

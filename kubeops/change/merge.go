@@ -6,6 +6,7 @@ import (
 
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/schema"
+	"github.com/kamend/kamend/kubeops/secret"
 )
 
 // Value is a field's value in one version of an object, if it has one.
@@ -19,7 +20,8 @@ func (v Value) Equal(w Value) bool {
 	return v.Present == w.Present && object.Equal(v.Content, w.Content)
 }
 
-// Overlap is a place that two writers changed in different ways.
+// Overlap is a place that two writers changed in different ways. In a text, the
+// lines that are not disputed are merged already, alike in all three versions.
 type Overlap struct {
 	Path               object.Path
 	Base, Theirs, Mine Value
@@ -27,12 +29,15 @@ type Overlap struct {
 
 // merge replays the change from base to mine on theirs. At each overlap it
 // takes what choose returns. A list without keys is one value, since nothing
-// says which of its items is which.
+// says which of its items is which. Text merges by line.
 func merge(base, mine, theirs object.Object, s *schema.Schema, choose Chooser) object.Object {
-	return merger{choose}.maps(nil, base, mine, theirs, s)
+	return merger{choose, secret.Is(theirs)}.maps(nil, base, mine, theirs, s)
 }
 
-type merger struct{ choose Chooser }
+type merger struct {
+	choose   Chooser
+	isSecret bool
+}
 
 func (m merger) maps(p object.Path, base, mine, theirs object.Object, s *schema.Schema) object.Object {
 	out := make(object.Object, len(theirs))
@@ -71,6 +76,12 @@ func (m merger) value(o Overlap, name string, s *schema.Schema) Value {
 		if merged, ok := m.lists(o.Path, base, mine, theirs, s); ok {
 			return Value{merged, len(merged) > 0 || neitherRemoved}
 		}
+	}
+	if narrowed, isText := narrow(o, m.isSecret); isText {
+		o = narrowed
+	}
+	if o.Mine.Equal(o.Theirs) {
+		return o.Mine
 	}
 	return m.choose(o)
 }

@@ -88,7 +88,8 @@ func (set Set) Invert() Set {
 	return inverse
 }
 
-// Covers reports whether each of ops is also among allowed, with the same values.
+// Covers reports whether each of ops is also among allowed: with the same values,
+// or as the same change of lines in a text whose other lines differ.
 func Covers(allowed, ops []Op) bool {
 	byPath := make(map[string][]Op, len(allowed))
 	for _, op := range allowed {
@@ -96,7 +97,8 @@ func Covers(allowed, ops []Op) bool {
 		byPath[path] = append(byPath[path], op)
 	}
 	for _, op := range ops {
-		if !slices.ContainsFunc(byPath[op.Path.String()], op.sameValues) {
+		same := func(other Op) bool { return op.sameValues(other) || op.sameLines(other) }
+		if !slices.ContainsFunc(byPath[op.Path.String()], same) {
 			return false
 		}
 	}

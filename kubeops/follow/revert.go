@@ -73,7 +73,8 @@ func (item Item) revert(live object.Object) (message, by string, reverted bool) 
 	for _, v := range item.pushed {
 		var now change.Value
 		now.Content, now.Present = v.path.Get(live)
-		if now.Equal(v.to) || v.optional && !now.Present {
+		pushed := change.Op{Path: v.path, From: v.from.Content, To: v.to.Content}
+		if now.Equal(v.to) || v.optional && !now.Present || pushed.LinesStandIn(live) {
 			continue
 		}
 		by = item.writer(live, v.path)

@@ -13,7 +13,8 @@ import (
 )
 
 // applyChange sets g.Desired to the live object with a change that was made on
-// base. It returns the overlaps that the user has settled.
+// base. It returns the places that another writer changed too, and that have a
+// note of their own: overlaps that the user has settled, and texts that are merged.
 func (g *Goal) applyChange(base object.Object, set change.Set) (settled []object.Path) {
 	switch {
 	case g.refuseIfGone(base):
@@ -28,7 +29,7 @@ func (g *Goal) applyChange(base object.Object, set change.Set) (settled []object
 		switch {
 		case chosen:
 			settled = append(settled, o.Path)
-			g.add(choiceNote(o, taken))
+			g.add(g.choiceNote(o, taken))
 			return taken
 		case o.Path.Under(object.LastAppliedPath):
 			return o.Theirs // a later apply has the better claim to it
@@ -37,6 +38,14 @@ func (g *Goal) applyChange(base object.Object, set change.Set) (settled []object
 		return o.Mine
 	})
 	g.explainOverlaps(base)
+	for _, op := range set {
+		disputed := func(o change.Overlap) bool { return o.Path.Overlaps(op.Path) }
+		if op.MergesLinesWith(g.Live) && !slices.ContainsFunc(g.Overlaps, disputed) && !slices.ContainsFunc(settled, op.Path.Overlaps) {
+			settled = append(settled, op.Path)
+			g.add(finding.NewNote(finding.ConcurrentChange, finding.Server, op.Path,
+				"Other lines of this text have changed meanwhile. They are kept, and your change is merged in."))
+		}
+	}
 	return settled
 }
 
@@ -55,12 +64,16 @@ func (g *Goal) refuseIfGone(seen object.Object) (gone bool) {
 	return true
 }
 
-func choiceNote(o change.Overlap, taken change.Value) finding.Finding {
+func (g *Goal) choiceNote(o change.Overlap, taken change.Value) finding.Finding {
 	whose := "theirs"
 	if taken.Equal(o.Mine) {
 		whose = "yours, which replaces theirs"
 	}
-	return finding.NewNote(finding.ConcurrentChange, finding.Server, o.Path, "Someone else changed this too. You chose "+whose+".")
+	what := "this"
+	if o.InText(secret.IsRef(g.Ref)) {
+		what = "some of these lines"
+	}
+	return finding.NewNote(finding.ConcurrentChange, finding.Server, o.Path, "Someone else changed "+what+" too. You chose "+whose+".")
 }
 
 func (g *Goal) explainOverlaps(base object.Object) {
@@ -73,7 +86,10 @@ func (g *Goal) explainOverlaps(base object.Object) {
 		if name := writer(then.Touching(o.Path), now.Touching(o.Path)); name != "" {
 			who += " (" + name + ")"
 		}
-		if o.Theirs.Present {
+		switch {
+		case o.InText(secret.IsRef(g.Ref)):
+			did = "in the same lines or next to them"
+		case o.Theirs.Present:
 			did = "set it to " + secret.Mention(g.Ref, o.Path, o.Theirs.Content)
 		}
 		g.add(finding.NewError(finding.ConcurrentChange, finding.Server, o.Path,

@@ -91,7 +91,7 @@ func withNames(op change.Op, after object.Object) object.Path {
 // for comparing two diffs, and never for printing.
 func (c Change) Effect() []change.Op {
 	before, after := c.sides()
-	return change.Diff(before, after, c.Schema)
+	return change.Diff(secret.Decode(before), secret.Decode(after), c.Schema)
 }
 
 func masked(before, after object.Object, reveal bool) (object.Object, object.Object) {

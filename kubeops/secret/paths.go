@@ -1,7 +1,6 @@
 package secret
 
 import (
-	"encoding/base64"
 	"fmt"
 	"slices"
 
@@ -33,8 +32,8 @@ func ShownPath(ref object.Ref, path object.Path, typed object.Object, stored ...
 
 func encodesText(value any) bool {
 	encoded, ok := value.(string)
-	raw, err := base64.StdEncoding.DecodeString(encoded)
-	return ok && err == nil && isText(raw)
+	_, isText := Text(encoded)
+	return ok && isText
 }
 
 // StoredPath undoes ShownPath.

@@ -27,12 +27,17 @@ func Holds(p object.Path) bool { return len(p) > 0 && (p[0].Field == Data || p[0
 // stay in data. Any other object is returned as it is.
 func Decode(o object.Object) object.Object {
 	return move(o, Data, StringData, func(key, value string) (string, bool) {
-		raw, err := base64.StdEncoding.DecodeString(value)
 		if typed, ok := object.At(o, StringData, key).(string); ok {
 			return typed, true // as on the server, stringData wins
 		}
-		return string(raw), err == nil && isText(raw)
+		return Text(value)
 	})
+}
+
+// Text returns the text that a value of data encodes. It fails for a binary value.
+func Text(encoded string) (text string, ok bool) {
+	raw, err := base64.StdEncoding.DecodeString(encoded)
+	return string(raw), err == nil && isText(raw)
 }
 
 // Encode undoes Decode.

@@ -15,15 +15,14 @@ type edit struct{ old, new Span }
 // match is a position in each sequence at which the two are equal.
 type match struct{ x, y int }
 
-// edits returns what turns before into after.
-func edits(before, after []string) []edit {
+// sharedOf numbers the elements that both sequences have, and gives their positions.
+// What only one side has can match nothing. Leaving it out keeps a search short
+// even when every line changed.
+func sharedOf(before, after []string) (a, b, atA, atB []int) {
 	ids := make(map[string]int, len(before))
 	for i, s := range before {
 		ids[s] = i
 	}
-	// What only one side has can match nothing. Leaving it out keeps the search
-	// short even when every line changed.
-	var a, b, atA, atB []int
 	shared := make([]bool, len(before))
 	for i, s := range after {
 		if id, ok := ids[s]; ok {
@@ -35,6 +34,12 @@ func edits(before, after []string) []edit {
 			a, atA = append(a, id), append(atA, i)
 		}
 	}
+	return a, b, atA, atB
+}
+
+// edits returns what turns before into after.
+func edits(before, after []string) []edit {
+	a, b, atA, atB := sharedOf(before, after)
 	var out []edit
 	var next match
 	reach := func(x, y int) {
@@ -83,14 +88,10 @@ func searchOn(found []match, a, b []int, from match) []match {
 	return found
 }
 
-// search is Myers' greedy algorithm. It appends the matches on the way to the
-// end or, past the horizon, to the furthest point, and returns that point.
-func search(found []match, a, b []int, from match) ([]match, match) {
-	a, b = a[from.x:], b[from.y:]
-	// rows[d][i] is the furthest x after d edits of which i removed, or -1.
-	var rows [][]int32
-	var best match
-	bestD, bestI := 0, 0
+// explore is Myers' greedy algorithm. rows[d][i] is the furthest x after d edits
+// of which i removed, or -1. Best is the end or, past the horizon, the furthest
+// point, and rows[bestD][bestI] is where that was reached.
+func explore(a, b []int) (rows [][]int32, best match, bestD, bestI int) {
 	for d := 0; d == 0 || d <= horizon && best != (match{len(a), len(b)}); d++ {
 		row := make([]int32, d+1)
 		for i := range row {
@@ -112,6 +113,12 @@ func search(found []match, a, b []int, from match) ([]match, match) {
 		}
 		rows = append(rows, row)
 	}
+	return rows, best, bestD, bestI
+}
+
+// search appends the matches on the way to the point that explore reaches, and returns that point.
+func search(found []match, a, b []int, from match) ([]match, match) {
+	rows, best, bestD, bestI := explore(a[from.x:], b[from.y:])
 	first := len(found)
 	for d, i := bestD, bestI; d >= 0; d-- {
 		start, previous := 0, 0
