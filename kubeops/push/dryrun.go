@@ -42,7 +42,7 @@ func (p *Plan) preview(ctx context.Context) *Trial {
 		t.Unchanged = len(strategy.ContentDiff(p.Goal, t.verdict.Shown)) == 0 && !t.request.ChangesBookkeeping(p.Live)
 	}
 	if t.passes() {
-		t.add(t.attempt.Advice...)
+		t.add(t.attempt.Expected()...)
 	}
 	return t.finish(ctx)
 }
@@ -136,7 +136,7 @@ func (t *Trial) needsDryRun(ctx context.Context) bool {
 	switch {
 	case !t.passes(), t.Unchanged && !mayChangeOwners:
 	case p.Item.Cluster.Info.ReadOnly:
-		t.add(t.attempt.Advice...)
+		t.add(t.attempt.Expected()...)
 		t.add(finding.NewError(finding.Forbidden, finding.Rule, nil, text.Sentence(cluster.ErrReadOnly.Error())))
 	case p.unserved:
 		t.checkRight(ctx, writeVerb(t))
@@ -243,7 +243,7 @@ func (t *Trial) explainRefusal(ctx context.Context, err error, dryRun bool, asNe
 	case isNoVerdict(err):
 		unreachable := finding.NewError(finding.Unreachable, finding.Server, nil, t.explain(err))
 		unreachable.Detail = t.attempt.Quote(err.Error())
-		return append([]finding.Finding{unreachable}, t.attempt.Advice...)
+		return append([]finding.Finding{unreachable}, t.attempt.Expected()...)
 	}
 	r := verdict.Refusal{Err: err, DryRun: dryRun, User: t.Plan.Item.Cluster.Info.User}
 	if asNew != nil && t.Action == intent.Updating && verdict.NamesFields(err) {

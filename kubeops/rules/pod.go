@@ -21,13 +21,17 @@ var podRules = []rule{
 	{kinds: pod, fields: []string{"spec"}, except: podExceptions},
 	{
 		kinds: pod, fields: []string{"spec.containers[*].resources", "spec.initContainers[*].resources"},
-		find: resized, marked: true, when: not(canResize), condition: "up to 1.32",
+		find: resized, marked: true, before: ResizeSince, condition: "up to 1.32",
 		message: "A Pod's resources cannot change on this version. {recreate}.",
 	},
 	{
 		kinds: pod, fields: []string{"spec.containers[*].resources", "spec.initContainers[*].resources"},
-		find: resized, marked: true, when: canResize, condition: "from 1.33, unless through `resize`",
-		message: "A Pod's resources cannot change here. {recreate}, or use kubectl's --subresource resize.",
+		find: resized, since: ResizeSince, condition: "from 1.33, unless through `resize`",
+		message: "A Pod's resources change only with --subresource resize.",
+	},
+	{
+		kinds: pod, subresource: Resize, fields: []string{"*"}, ignored: true, except: slices.Concat(resizable, objectIdentity),
+		message: "A resize changes only a Pod's resources, and would ignore {field}. Edit that without --subresource.",
 	},
 	{
 		kinds: pod, fields: []string{"spec.ephemeralContainers"},
@@ -75,7 +79,25 @@ var podRules = []rule{
 	},
 }
 
-func canResize(e *edit) bool { return !e.olderThan(33) }
+const (
+	// Resize is the subresource through which a running Pod's resources change.
+	Resize = "resize"
+	// ResizeSince is the first minor version that serves it unasked.
+	ResizeSince = 33
+)
+
+var (
+	resizable = []string{
+		"spec.containers[*].resources", "spec.containers[*].resizePolicy",
+		"spec.initContainers[*].resources", "spec.initContainers[*].resizePolicy", "spec.resources",
+	}
+	objectIdentity = []string{"apiVersion", "kind", "metadata.resourceVersion", "metadata.managedFields"}
+)
+
+// Resizes reports whether a change at p in an object of a kind is one for Resize.
+func Resizes(kind object.Ref, p object.Path) bool {
+	return kind.Type() == "Pod" && parsePatterns(resizable).cover(p)
+}
 
 func gated(e *edit) bool { return object.At(e.before, "spec", "schedulingGates") != nil }
 

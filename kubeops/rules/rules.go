@@ -68,6 +68,8 @@ type rule struct {
 	ignored bool
 	// onceSet lets a field that has no value take one.
 	onceSet bool
+	// since and before limit the rule to some minor versions. An unknown one counts as new.
+	since, before int
 	// when limits the rule to some states of the live object.
 	when func(e *edit) bool
 	// allow lets some changes through. Fixed passes over a rule that has it,
@@ -103,11 +105,16 @@ func (e *edit) rules() (rules []*rule) {
 	kind := e.ref.Type()
 	for i := range allRules {
 		r := &allRules[i]
-		if r.subresource == e.Subresource && (r.kinds == nil || slices.Contains(r.kinds, kind)) && (r.when == nil || r.when(e)) {
+		if r.concerns(kind, e.Subresource, e.Minor) && (r.when == nil || r.when(e)) {
 			rules = append(rules, r)
 		}
 	}
 	return rules
+}
+
+func (r *rule) concerns(kind, subresource string, minor int) bool {
+	inVersion := minor == 0 && r.before == 0 || minor != 0 && minor >= r.since && (r.before == 0 || minor < r.before)
+	return inVersion && r.subresource == subresource && (r.kinds == nil || slices.Contains(r.kinds, kind))
 }
 
 // olderThan reports whether the server is known to predate a minor version.

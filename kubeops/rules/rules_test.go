@@ -76,7 +76,7 @@ func TestFindingsNameTheEdit(t *testing.T) {
 		},
 		"a limit, but not the request that it implies": {
 			cases.Steps{container("resources", parse("limits: {cpu: 2}"))},
-			[]string{"spec.containers[name=app].resources.limits.cpu A Pod's resources cannot change here. Edit its controller, replicaset/web, or use kubectl's --subresource resize."},
+			[]string{"spec.containers[name=app].resources.limits.cpu A Pod's resources change only with --subresource resize."},
 		},
 	} {
 		live := parse(ownedPod)
@@ -106,7 +106,7 @@ func TestFixed(t *testing.T) {
 		schema *schema.Schema
 		want   string
 	}{
-		{ownedPod, nil, "[spec.containers[0].args spec.containers[0].env spec.containers[0].name spec.nodeName spec.containers[0].resources]"},
+		{ownedPod, nil, "[spec.containers[0].args spec.containers[0].env spec.containers[0].name spec.nodeName]"},
 		{fmt.Sprintf(claim, "Pending"), nil, "[spec.volumeName spec.resources.requests.storage]"},
 		{fmt.Sprintf(claim, "Bound"), nil, "[spec.volumeName]"},
 		{"{apiVersion: v1, kind: ConfigMap, data: {a: b}}", nil, "[]"},

@@ -58,7 +58,7 @@ func (v *validator) walk(p object.Path, value any, s, outer *schema.Schema) {
 		case s.Open || s.Type != schema.Object:
 		case len(p) == 0 && (key == "apiVersion" || key == "kind" || key == "metadata"):
 		default:
-			v.add(finding.UnknownField, p.Field(key), fmt.Sprintf("Unknown field %q.%s", key, suggest(key, s, outer)))
+			v.add(finding.UnknownField, p.Field(key), Unknown(key, s, outer))
 		}
 	}
 }

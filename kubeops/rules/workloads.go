@@ -38,7 +38,7 @@ var workloadRules = []rule{
 	},
 	{
 		kinds: statefulSet, fields: []string{"spec.revisionHistoryLimit"},
-		when: func(e *edit) bool { return e.olderThan(33) }, condition: "up to 1.32",
+		before: 33, condition: "up to 1.32",
 		message: "A StatefulSet's {field} cannot change on this version. {recreate}.",
 	},
 	{
@@ -66,14 +66,14 @@ var workloadRules = []rule{
 	},
 	{
 		kinds: job, fields: []string{"spec.template"}, except: placement,
-		when:      func(e *edit) bool { return waiting(e) && e.olderThan(36) },
+		when: waiting, before: 36,
 		condition: "if the Job waits, up to 1.35",
 		message:   "A suspended Job can change where it runs, but not its {field}. {recreate}.",
 	},
 	{
 		kinds: job, fields: []string{"spec.template"},
-		except:    slices.Concat(placement, []string{"spec.template.spec.containers[*].resources", "spec.template.spec.initContainers[*].resources"}),
-		when:      func(e *edit) bool { return waiting(e) && !e.olderThan(36) },
+		except: slices.Concat(placement, []string{"spec.template.spec.containers[*].resources", "spec.template.spec.initContainers[*].resources"}),
+		when:   waiting, since: 36,
 		condition: "if the Job waits, from 1.36",
 		message:   "A suspended Job can change its resources and where it runs, but not its {field}. {recreate}.",
 	},

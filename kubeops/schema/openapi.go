@@ -33,6 +33,7 @@ type node struct {
 	PatchKey    string           `json:"x-kubernetes-patch-merge-key"`
 	Patch       string           `json:"x-kubernetes-patch-strategy"`
 	Rules       []Rule           `json:"x-kubernetes-validations"`
+	*Limits
 
 	Kinds []runtimeschema.GroupVersionKind `json:"x-kubernetes-group-version-kind"`
 }
@@ -144,7 +145,7 @@ func (r *resolver) resolve(n *node) *Schema {
 func (r *resolver) fill(s *Schema, n *node) {
 	*s = Schema{
 		Type: n.Type, Format: n.Format, Items: r.resolve(n.Items), Open: n.Preserve,
-		Nullable: n.Nullable, Required: n.Required, Rules: n.Rules, Atomic: n.MapType == "atomic",
+		Nullable: n.Nullable, Required: n.Required, Rules: n.Rules, Atomic: n.MapType == "atomic", Limits: n.Limits,
 	}
 	// Both are absent or valid JSON, and absent leaves nil.
 	_ = utiljson.Unmarshal(n.Default, &s.Default)

@@ -38,6 +38,8 @@ type Schema struct {
 	Nullable bool
 	Required []string
 	Enum     []any
+	// Limits is nil if there are none, as in every built-in kind.
+	Limits *Limits
 	// Default is nil if there is none. Built-in kinds publish few, and give
 	// zero values for required fields: trust it only for their list keys.
 	Default any

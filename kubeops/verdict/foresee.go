@@ -41,6 +41,20 @@ func Foresee(a Attempt, minor int, expandable *bool) []finding.Finding {
 	return advice
 }
 
+// Expected returns Advice with what the schema's limits add to it. It is for a
+// change that the server has not judged, since its word on limits is more exact.
+func (a Attempt) Expected() []finding.Finding {
+	u := rules.Update{Desired: a.Desired, Schema: a.Schema, Subresource: a.Subresource, HasStatus: a.HasStatus}
+	switch a.Action {
+	case intent.Updating:
+		u.Live = a.Live
+	case intent.Creating, intent.Recreating:
+	default:
+		return slices.Clone(a.Advice)
+	}
+	return slices.Concat(a.Advice, rules.CheckLimits(u))
+}
+
 func removedDefaults(a Attempt) []change.Op {
 	filledIn := tidy.FilledIn(a.Live, a.Schema)
 	return slices.DeleteFunc(slices.Clone(a.Ops), func(op change.Op) bool { return !op.Removed || !filledIn(op.Path) })
@@ -51,7 +65,7 @@ func removedDefaults(a Attempt) []change.Op {
 // drop a change in silence.
 func Unchecked(a Attempt, why string) []finding.Finding {
 	findings := []finding.Finding{finding.NewWarning(finding.Unchecked, finding.Server, nil, why)}
-	for _, f := range a.Advice {
+	for _, f := range a.Expected() {
 		if f.Kind != finding.Ignored {
 			f.Severity = finding.Warning
 		}

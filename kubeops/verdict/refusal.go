@@ -48,7 +48,7 @@ func Refused(a Attempt, r Refusal) []finding.Finding {
 		// The server stops at a conflict, but forcing it would not get past these.
 		findings = append(finding.Only(a.Advice, finding.Immutable), conflicts(a, r.Err)...)
 	case apierrors.IsForbidden(r.Err) && verb != nil:
-		findings = append([]finding.Finding{MayNot(r.User, verb[1], a.Ref)}, a.Advice...)
+		findings = append([]finding.Finding{MayNot(r.User, verb[1], a.Ref)}, a.Expected()...)
 	case apierrors.IsForbidden(r.Err) && strings.Contains(detail, claimCannotGrow):
 		findings = []finding.Finding{finding.NewError(finding.Immutable, finding.Server, object.Fields("spec", "resources", "requests", "storage"),
 			"This claim's StorageClass does not let it grow. Set allowVolumeExpansion on the class, or make a new claim.")}

@@ -536,6 +536,21 @@ cases:
   edit:
   - {set: [metadata, labels, app], to: other}
   verdict: accepted
+- id: resize-pod-cpu
+  fixture: pod
+  subresource: resize
+  edit:
+  - {set: [spec, containers, 0, resources, limits, cpu], to: '2'}
+  verdict: accepted
+  differsOn: {"1.30": unavailable}
+- id: resize-pod-label
+  fixture: pod
+  subresource: resize
+  edit:
+  - {set: [metadata, labels, app], to: other}
+  verdict: ignored
+  field: metadata.labels
+  differsOn: {"1.30": unavailable}
 - id: status-pod-owner
   fixture: pod
   subresource: status
