@@ -49,6 +49,7 @@ const (
 	ShowRevisions Action = "revisions"
 	Rollback      Action = "rollback"
 
+	Explain  Action = "explain"
 	NextView Action = "next-view"
 	Next     Action = "next"
 	Previous Action = "previous"
@@ -67,6 +68,7 @@ const (
 	SavePatch  Action = "save-patch"
 	CopyPatch  Action = "copy-patch"
 	OpenOwner  Action = "open-owner"
+	Resize     Action = "resize"
 
 	Undo      Action = "undo"
 	UndoBatch Action = "undo-batch"
@@ -151,6 +153,7 @@ var table = []definition{
 	{MarkAll, List, "ctrl+a", "mark all", "Mark every row shown, or none"},
 	{AllNamespaces, List, "0", "all ns", "All namespaces, or back to one"},
 	{NextView, Object, "tab", "view", "Next view: clean, defaults, raw"},
+	{Explain, Object, "i", "explain", "Explain the field under the cursor"},
 	{ShowOwners, List | Object | Review, "o", "owners", "Show each field's managers"},
 	{ShowPods, List | Object | Follow, "P", "pods", "List the Pods of a workload, Service or Node"},
 	{ShowWorkload, List | Object, "J", "workload", "Jump up to the workload that a person edits"},
@@ -177,6 +180,7 @@ var table = []definition{
 	{SavePatch, Review, "w", "save", "Save the change as a patch file"},
 	{CopyPatch, Review, "y", "copy", "Copy the change to the clipboard (OSC 52)"},
 	{OpenOwner, Review, "O", "owner", "Edit the object that controls this one; a Pod's edit is carried along"},
+	{Resize, Review, "Z", "resize", "Resize a Pod in place, or go back to an ordinary edit"},
 	{Repair, Object | Review, "R", "repair", "Take server state out of last-applied"},
 	{Restart, List | Object | Review, "r", "restart", "Restart a workload, or those that use a ConfigMap or Secret"},
 	{Accept, Input, "enter", "accept", "Accept the text or the row"},

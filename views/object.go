@@ -45,6 +45,16 @@ func Object(shown, whole object.Object, fixed []object.Path) []Line {
 	return lines
 }
 
+// ObjectPaths returns the path in whole of each line that Object gives.
+func ObjectPaths(shown, whole object.Object) []object.Path {
+	lines := manifest.Lines(shown)
+	paths := make([]object.Path, len(lines))
+	for i, l := range lines {
+		paths[i] = pathIn(whole, shown, l.Path)
+	}
+	return paths
+}
+
 // pathIn spells a path of shown with the positions that its items have in whole.
 func pathIn(whole, shown object.Object, path object.Path) object.Path {
 	out := slices.Clone(path)

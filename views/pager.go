@@ -16,12 +16,14 @@ import (
 type Pager struct {
 	// Words breaks lines at spaces, as prose wants.
 	Words bool
+	// HasCursor makes the keys move a cursor from row to row, which the window follows.
+	HasCursor bool
 
 	lines         []Line
 	rows          []Line // the lines as wrapped, and with matches marked
 	starts        []int  // each line's first row
 	width, height int
-	top           int
+	top, cursor   int // rows
 
 	prompt  *Prompt
 	origin  int // top, before the search
@@ -92,8 +94,7 @@ func (p *Pager) Handlers(own ...keymap.Handler) []keymap.Handler {
 			}),
 		}
 	}
-	scroll := func(by int, _ bool) { p.top = p.clamp(p.clamp(p.top) + by) }
-	return slices.Concat(own, []keymap.Handler{p.Next(), p.Previous(), p.Search().Unlisted()}, movements(p.height-1, len(p.rows), scroll))
+	return slices.Concat(own, []keymap.Handler{p.Next(), p.Previous(), p.Search().Unlisted()}, movements(p.height-1, len(p.rows), p.move))
 }
 
 // Search opens the search prompt.
@@ -143,6 +144,7 @@ func (p *Pager) Layout(width, height int) Page {
 	p.top = p.clamp(p.top)
 	end := min(p.top+height, len(p.rows))
 	page := Page{Body: slices.Clone(p.rows[p.top:end])}
+	p.drawCursor(page.Body)
 	if len(p.rows) > height {
 		page.Aside = Text(Muted, fmt.Sprintf("%d%%", 100*end/len(p.rows)))
 	}
@@ -150,7 +152,7 @@ func (p *Pager) Layout(width, height int) Page {
 	if len(p.matches) > 0 {
 		count = Text(Muted, fmt.Sprintf("  %d of %d ", p.match+1, len(p.matches)))
 		if row := p.matches[p.match]; row >= p.top && row < end {
-			page.Body[row-p.top] = page.Body[row-p.top].Emphasize(0, len(p.rows[row].String()), Bold)
+			page.Body[row-p.top] = page.Body[row-p.top].Emphasize(0, len(page.Body[row-p.top].String()), Bold)
 		}
 	}
 	switch {
@@ -183,7 +185,8 @@ func (p *Pager) search(query string) {
 func (p *Pager) jump(match int) {
 	if n := len(p.matches); n > 0 {
 		p.match = (match + n) % n
-		p.showRow(p.matches[p.match])
+		p.cursor = p.matches[p.match]
+		p.showRow(p.cursor)
 	}
 }
 
@@ -197,12 +200,19 @@ func (p *Pager) layout(top int) {
 		}
 		pattern, _ = regexp.Compile(flags + regexp.QuoteMeta(p.query))
 	}
+	chosen, into := p.Chosen(), 0
+	if chosen < len(p.starts) {
+		into = p.cursor - p.starts[chosen]
+	}
 	p.rows, p.starts, p.matches = nil, nil, nil
 	for _, l := range p.lines {
 		p.starts = append(p.starts, len(p.rows))
 		p.addRows(l, pattern)
 	}
 	p.match = max(min(p.match, len(p.matches)-1), 0)
+	if chosen < len(p.starts) {
+		p.cursor = min(p.starts[chosen]+into, append(p.starts, len(p.rows))[chosen+1]-1)
+	}
 	p.ScrollTo(top)
 }
 

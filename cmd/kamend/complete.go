@@ -171,7 +171,7 @@ func (c *cli) completeFlags(cmd *cobra.Command) {
 		"dry-run":       fixed(dryServer, dryClient),
 		"output":        fixed("json"),
 		"view":          fixed("clean", "defaults", "raw"),
-		"subresource":   fixed("status", "scale"),
+		"subresource":   fixed("status", "scale", "resize"),
 	} {
 		_ = cmd.RegisterFlagCompletionFunc(name, complete) // it fails for a flag that cmd lacks or inherits
 	}

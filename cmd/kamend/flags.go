@@ -126,7 +126,7 @@ func (c *cli) addSelectionFlags(cmd *cobra.Command) {
 
 func (c *cli) addViewFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&c.selection.view, "view", string(tidy.Clean), "the `VIEW`: clean, defaults or raw")
-	cmd.Flags().StringVar(&c.selection.subresource, "subresource", "", "the `NAME` of a subresource: status or scale")
+	cmd.Flags().StringVar(&c.selection.subresource, "subresource", "", "the `NAME` of a subresource: status, scale, or resize for a Pod's resources")
 }
 
 func (c *cli) query() cluster.Query {

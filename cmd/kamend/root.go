@@ -96,7 +96,7 @@ Every connection flag of kubectl works, also those that are not listed here.`,
 		return errors.New(err.Error() + "; see " + cmd.CommandPath() + " --help")
 	})
 	root.AddCommand(
-		c.listCommand(), c.editCommand(), c.applyCommand(), c.diffCommand(), c.getCommand(),
+		c.listCommand(), c.editCommand(), c.applyCommand(), c.diffCommand(), c.getCommand(), c.explainCommand(),
 		c.ownersCommand(), c.releaseCommand(), c.repairCommand(), c.restartCommand(),
 		c.statusCommand(), c.historyCommand(), c.undoCommand(), c.rollbackCommand(), c.draftsCommand(), c.resumeCommand(),
 		completionCommand(), versionCommand(),

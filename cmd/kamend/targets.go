@@ -11,6 +11,7 @@ import (
 
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/rules"
 )
 
 // isType reports whether args name whole types, and no object.
@@ -153,10 +154,13 @@ func (c *cli) checkSubresource(types ...cluster.Type) error {
 	if sub == "" {
 		return nil
 	}
-	if sub != "status" && sub != "scale" {
-		return fmt.Errorf("--subresource is status or scale, not %q", sub)
+	if sub != "status" && sub != "scale" && sub != rules.Resize {
+		return fmt.Errorf("--subresource is status, scale or resize, not %q", sub)
 	}
 	for _, t := range types {
+		if sub == rules.Resize && t.String() == "pods" && !t.Has(sub) {
+			return fmt.Errorf("this server cannot resize a Pod in place; that needs Kubernetes 1.%d", rules.ResizeSince)
+		}
 		if !t.Has(sub) {
 			return fmt.Errorf("%s have no %s subresource", t, sub)
 		}

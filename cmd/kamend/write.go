@@ -160,7 +160,13 @@ func (c *cli) dryRun(ctx context.Context, s *edit.Session, plans push.Plans) {
 func (c *cli) reportUnread(s *edit.Session, err error) error {
 	status, findings := report.Unchanged, []finding.Finding{}
 	var syntax *manifest.Error
+	var asked *edit.Asked
 	switch {
+	case errors.As(err, &asked):
+		question := intent.SyntaxFinding(&manifest.Error{Line: asked.Line, Message: "a bare ? asks for help; put it in quotes if it is a value"})
+		status, findings, c.status = report.Refused, append(findings, question), exitRefused
+		fmt.Fprintln(os.Stderr, asked.Answers)
+		c.tell("kamend: " + asked.Error() + ", so nothing was pushed. The answer is above, and in the draft.")
 	case errors.As(err, &syntax) && !syntax.Limit:
 		status, findings, c.status = report.Refused, append(findings, intent.SyntaxFinding(syntax)), exitRefused
 		c.tell("kamend: the buffer cannot be read: " + syntax.Error())

@@ -31,16 +31,20 @@ func (c diskCache) read(key string, maxAge time.Duration) []byte {
 	return data
 }
 
-func (c diskCache) write(key string, data []byte) {
+func (c diskCache) write(key string, data []byte) { c.writeFile(fingerprint(key), data) }
+
+func (c diskCache) writeFile(name string, data []byte) (written bool) {
 	if c.dir == "" || os.MkdirAll(c.dir, 0o700) != nil {
-		return
+		return false
 	}
 	f, err := os.CreateTemp(c.dir, "new-")
 	if err != nil {
-		return
+		return false
 	}
 	_, err = f.Write(data)
-	if f.Close() != nil || err != nil || os.Rename(f.Name(), filepath.Join(c.dir, fingerprint(key))) != nil {
+	if f.Close() != nil || err != nil || os.Rename(f.Name(), filepath.Join(c.dir, name)) != nil {
 		_ = os.Remove(f.Name())
+		return false
 	}
+	return true
 }

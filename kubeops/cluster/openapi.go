@@ -35,7 +35,7 @@ type document struct {
 // the copy on disk is out of date. The index at /openapi/v3 could tell that
 // too, but it lags a changed definition by up to a second.
 func (c *Client) fetchDocument(ctx context.Context, gv runtimeschema.GroupVersion) (*document, error) {
-	path := openAPIRoot + Type{Group: gv.Group, Version: gv.Version}.Root()
+	path := documentPath(gv)
 	doc := &document{asked: time.Now()}
 	request := c.rest.Get().AbsPath(path)
 	cached := c.cache.read(path, documentMaxAge)
@@ -58,6 +58,10 @@ func (c *Client) fetchDocument(ctx context.Context, gv runtimeschema.GroupVersio
 	}
 	doc.Document, _ = schema.ParseDocument(data) // an unreadable document is as good as none
 	return doc, nil
+}
+
+func documentPath(gv runtimeschema.GroupVersion) string {
+	return openAPIRoot + Type{Group: gv.Group, Version: gv.Version}.Root()
 }
 
 // etagOf computes the tag that the API server gives a document. A server that

@@ -47,6 +47,12 @@ func (t Type) Root() string {
 	return "/apis/" + t.Group + "/" + t.Version
 }
 
+// IsCalled reports whether a word is one of t's names, with no group.
+func (t Type) IsCalled(word string) bool {
+	word = strings.ToLower(word)
+	return word == t.Resource || word == t.Singular || strings.EqualFold(word, t.Kind) || slices.Contains(t.ShortNames, word)
+}
+
 // Has reports whether t has a subresource.
 func (t Type) Has(subresource string) bool { return slices.Contains(t.Subresources, subresource) }
 

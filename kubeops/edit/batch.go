@@ -44,7 +44,10 @@ func (s *Session) readBuffer(ctx context.Context) ([]intent.Intent, error) {
 		return nil, err
 	}
 	b.read = append([]byte{}, text...)
-	if b.FromFile && bytes.Equal(text, b.first) {
+	if err := s.answerQuestions(ctx, text, headerHeight); err != nil {
+		return nil, err
+	}
+	if b.FromFile && (bytes.Equal(text, b.first) || b.onlyGainedAnswers(text)) {
 		return nil, ErrUnchanged
 	}
 	// Blank lines keep the count, and unlike comments may precede JSON.

@@ -31,8 +31,9 @@ type buffer struct {
 	handedOver bool
 
 	// given is the whole file as the editor last got it.
-	given  []byte
-	editor editorRun
+	given   []byte
+	answers answers
+	editor  editorRun
 }
 
 // text returns the user's part of the file, and the height of the header above it.
@@ -56,8 +57,9 @@ func (b *buffer) holds(text []byte) bool {
 }
 
 // open writes the errors on top, and returns the command that edits the file at
-// the first of them. Their lines count the old header if withHeader is set.
-func (b *buffer) open(info cluster.Info, errs []finding.Finding, withHeader bool) (*exec.Cmd, error) {
+// the first of them, or at an answer. Their lines count the old header if withHeader
+// is set. Modeline gives the header's for a text.
+func (b *buffer) open(info cluster.Info, errs []finding.Finding, withHeader bool, modeline func([]byte) string) (*exec.Cmd, error) {
 	file, err := b.Read()
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the buffer: %w", err)
@@ -68,7 +70,10 @@ func (b *buffer) open(info cluster.Info, errs []finding.Finding, withHeader bool
 		if !withHeader {
 			oldHeight = 0
 		}
-		top, firstError := header{b.Draft, info, errs, b.startsChanged || !b.holds(b.first)}.print(oldHeight)
+		top, firstError := header{
+			draft: b.Draft, info: info, errs: errs, holdsChange: b.startsChanged || !b.holds(b.first),
+			answerLine: b.answers.line, modeline: modeline(text),
+		}.print(oldHeight)
 		// If the new header cannot be saved, the text is still there to edit.
 		if next := append(top, text...); bytes.Equal(next, normal) {
 			line = firstError
@@ -77,7 +82,7 @@ func (b *buffer) open(info cluster.Info, errs []finding.Finding, withHeader bool
 		}
 	}
 	cmd := editorCommand(b.Path(), line)
-	b.given, b.dealtWith = file, false
+	b.given, b.dealtWith, b.answers.line = file, false, 0
 	b.editor.start(cmd)
 	return cmd, nil
 }

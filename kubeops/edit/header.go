@@ -33,6 +33,10 @@ type header struct {
 	errs  []finding.Finding
 	// holdsChange is set if the text is a change as it stands, so that leaving it is no cancel.
 	holdsChange bool
+	// answerLine is where in the text a question was just answered, or 0.
+	answerLine int
+	// modeline names the first document's schema file, or is "".
+	modeline string
 }
 
 // print also returns the line that the editor should open at, or 0. The errors'
@@ -40,14 +44,18 @@ type header struct {
 func (h header) print(oldHeight int) (printed []byte, line int) {
 	errs := h.errs
 	// The lines that it names depend on its own height.
-	shift := len(h.lines(0)) - oldHeight
+	height := len(h.lines(0)) + strings.Count(h.modeline, "\n")
+	shift := height - oldHeight
+	if h.answerLine > 0 {
+		line = h.answerLine + height
+	}
 	if len(errs) > 0 {
 		line = 1
 	}
 	if len(errs) > 0 && errs[0].Line > 0 {
 		line = errs[0].Line + shift
 	}
-	return []byte(strings.Join(h.lines(shift), "")), line
+	return []byte(strings.Join(h.lines(shift), "") + h.modeline), line
 }
 
 func (h header) lines(shift int) (lines []string) {
@@ -80,6 +88,11 @@ func (h header) lines(shift int) (lines []string) {
 		say("", "Quit to review it, with any more changes. Empty it to cancel.")
 	} else {
 		say("", "Save and quit to review. Leave it as it is, or empty it, to cancel.")
+	}
+	if h.answerLine > 0 {
+		say("", `Your ? is answered in place. Remove "# " from the lines that you want.`)
+	} else {
+		say("", `For help on a field, save with ? as its value, or alone on a line.`)
 	}
 	for i, base := range d.Bases {
 		if object.Terminating(base) {
@@ -118,6 +131,9 @@ func Title(d store.Draft) string {
 func cutHeader(buffer []byte) (body []byte, height int) {
 	for ; bytes.HasPrefix(buffer, []byte(mark)); height++ {
 		_, buffer, _ = bytes.Cut(buffer, []byte("\n"))
+	}
+	if line, rest, _ := bytes.Cut(buffer, []byte("\n")); height > 0 && isOwnModeline(line) {
+		return rest, height + 1
 	}
 	return buffer, height
 }

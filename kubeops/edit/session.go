@@ -40,6 +40,7 @@ type Session struct {
 	// recordIDs are those that its pushes have in the history.
 	recordIDs map[*push.Trial]string
 
+	schemas *schemaFiles
 	backups []*store.LockedDraft
 	notices []string
 }
@@ -90,7 +91,10 @@ func (s *Session) Editor(findings []finding.Finding) (*exec.Cmd, error) {
 			errs[i].Line = 0 // it is a line of one of the files, which are now joined
 		}
 	}
-	return s.buffer.open(s.workspace.Client.Info, errs, hadBuffer)
+	return s.buffer.open(s.workspace.Client.Info, errs, hadBuffer, func(text []byte) string {
+		defer s.schemas.await()
+		return s.firstModeline(text)
+	})
 }
 
 // Edited takes note of how the editor ended, and reports whether it changed the
@@ -130,6 +134,7 @@ func (s *Session) SavedAgain() bool {
 // Close ends the session. An edit that was not pushed stays as a draft. It
 // returns what the user should be told, a sentence each.
 func (s *Session) Close() []string {
+	s.schemas.close()
 	for _, backup := range s.backups {
 		_ = backup.Release() // the push has said where it is
 	}

@@ -44,7 +44,7 @@ func (w Workspace) origin() store.Origin { return history.Origin(w.Client.Info) 
 
 // Run starts a session for intents that have no buffer, such as a release.
 func (w Workspace) Run(intents ...intent.Intent) *Session {
-	return &Session{workspace: w, cluster: push.NewCluster(w.Client), intents: intents, recordIDs: map[*push.Trial]string{}}
+	return &Session{workspace: w, cluster: push.NewCluster(w.Client), intents: intents, recordIDs: map[*push.Trial]string{}, schemas: newSchemaFiles(w.Client)}
 }
 
 // Open reads objects and puts them in one buffer, which is a draft from then
@@ -84,7 +84,12 @@ func (w Workspace) open(ctx context.Context, targets []cluster.Target, view tidy
 			documents = append(documents, manifest.Print(object.With(shown, rename, "metadata", "name")))
 			continue
 		}
-		documents = append(documents, manifest.PrintCommented(shown, immutableMarks(bases[i], shown, schemas[i], w.Client.KnownMinor())))
+		var modeline []byte
+		if i > 0 && t.Subresource != "scale" {
+			modeline = []byte(s.schemas.modeline(t.Ref())) // the header has the first
+		}
+		marks := immutableMarks(bases[i], shown, schemas[i], w.Client.KnownMinor())
+		documents = append(documents, append(modeline, manifest.PrintCommented(shown, marks)...))
 	}
 	return s, s.begin(draft, documents, rename != "")
 }
@@ -207,6 +212,10 @@ func (s *Session) draftFiles() error {
 		draft.Secret = draft.Secret || holdsSecret(text)
 		if !bytes.HasSuffix(text, []byte("\n")) {
 			text = append(slices.Clip(text), '\n')
+		}
+		// After a review, the findings' lines are those of the file as it is.
+		if s.intents == nil && !bytes.HasPrefix(bytes.TrimSpace(source.Data), []byte("{")) {
+			text = s.withModelines(text, docs, len(texts) == 0)
 		}
 		texts = append(texts, text)
 	}

@@ -143,6 +143,8 @@ func (n *node) mark(o origin) {
 func (n *node) markIf(v any, o origin) {
 	if n.is(v) {
 		n.origin = o
+	} else if field, ok := n.get().(*leftOut); ok && (o == defaulted || o == handy) {
+		field.usual = v
 	}
 }
 

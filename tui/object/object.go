@@ -42,6 +42,10 @@ type Model struct {
 	// changedAt is when the lines last changed, and goneAt since when the object is known not to exist.
 	changedAt, goneAt time.Time
 
+	fields fields
+	// explaining is set while the schema is fetched for the explain key.
+	explaining bool
+
 	pager views.Pager
 	page  views.Page
 }
@@ -79,12 +83,12 @@ func (m *Model) loading() bool { return m.live == nil && m.err == nil && m.goneA
 
 // State implements screen.Model.
 func (m *Model) State() screen.State {
-	return screen.State{Namespace: m.target.Namespace, Loading: m.loading()}
+	return screen.State{Namespace: m.target.Namespace, Loading: m.loading() || m.explaining}
 }
 
 // Waits implements screen.Model.
 func (m *Model) Waits(action keymap.Action) bool {
-	return m.loading() && action != keymap.Back && action != keymap.GoTo
+	return (m.loading() || m.explaining) && action != keymap.Back && action != keymap.GoTo
 }
 
 // Bindings implements screen.Model.
@@ -94,6 +98,7 @@ func (m *Model) Bindings() keymap.Bindings {
 		m.Ask(keymap.Edit, screen.Edit{Targets: []cluster.Target{m.target}, View: m.look.view}).DisabledIf(!m.goneAt.IsZero(), m.target.Ref().String()+" does not exist."),
 		keymap.On(keymap.NextView, m.nextView),
 		m.Ask(keymap.Why, screen.Follow{Items: follow.Objects(m.target)}).ListedIf(health.Judges(m.target.Ref())),
+		m.explainHandler(),
 		m.Ask(keymap.ShowUses, screen.ShowUses{Target: m.target}),
 		m.AskPods(m.target),
 		m.Ask(keymap.ShowWorkload, screen.ShowWorkload{Target: m.target}).ListedIf(controlled),
@@ -152,6 +157,8 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 			m.adopt(msg)
 			cmd = m.feed.next(gatherFor)
 		}
+	case explainedMsg:
+		m.showExplanation(msg)
 	case screen.Copy:
 		m.Request(msg)
 	case screen.ResumedMsg:
@@ -162,7 +169,7 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.feed.stop()
 	}
 	if outdated && m.live != nil {
-		m.pager.SetLines(m.lines())
+		m.keepCursor(func() { m.pager.SetLines(m.lines()) })
 	}
 	m.page = m.pager.Layout(m.BodySize())
 	return m, cmd
@@ -183,10 +190,12 @@ func (m *Model) adopt(msg watchedMsg) {
 	if m.first == nil {
 		m.first = m.live
 	}
-	differs := m.pager.Revise(m.lines())
-	if differs {
-		m.changedAt = time.Now()
-	}
+	m.keepCursor(func() {
+		differs := m.pager.Revise(m.lines())
+		if differs {
+			m.changedAt = time.Now()
+		}
+	})
 }
 
 // lines draws the object, and notes whether any line differs from the first version's.

@@ -85,7 +85,7 @@ func TestAnUpdateKeepsTheReadersPlace(t *testing.T) {
 	}
 	m := open()
 	see(m, withKeys("efghijklmnopqrstuvwx"))
-	screentest.Press(m, "jjjjjjjjjj")
+	screentest.Press(m, strings.Repeat("j", 15))
 	before := m.page.Body[0].String()
 	see(m, withKeys("abcdefghijklmnopqrstuvwx"))
 	if after := m.page.Body[0].String(); after != before || !strings.Contains(after, "key-") {

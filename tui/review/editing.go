@@ -110,8 +110,13 @@ func (m *Model) readBuffer() tea.Cmd {
 // adoptBatch sends a buffer that cannot be read back to the editor, until the user leaves it as it is.
 func (m *Model) adoptBatch(read bufferRead) tea.Cmd {
 	syntax, unreadable := errors.AsType[*manifest.Error](read.err)
+	asked, asksForHelp := errors.AsType[*edit.Asked](read.err)
 	switch {
 	case m.isEnding():
+	case asksForHelp && asked.Stuck:
+		m.fail(edit.Refusal("the editor keeps saving the same question, so nothing was pushed: " + asked.Error()))
+	case asksForHelp:
+		m.enterEditor(nil)
 	case unreadable && m.editor.forSyntax && !m.editor.changed:
 		m.fail(edit.Refusal("the buffer cannot be read, so nothing was pushed: " + syntax.Error()))
 	case unreadable:

@@ -94,6 +94,7 @@ func (m *Model) handlers() []keymap.Handler {
 		keymap.OnCmd(keymap.Reload, m.prepare).Unlisted(),
 		keymap.OnCmd(keymap.OpenOwner, func() tea.Cmd { return m.findOwner(t) }).
 			DisabledIf(!hasOwner, "No other object controls "+name+".").Unlisted(),
+		m.resizeHandler(t),
 		keymap.On(keymap.Repair, func() { m.repair(t) }).Unlisted(),
 	}
 }

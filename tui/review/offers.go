@@ -37,6 +37,7 @@ func offers(s *shown, t *push.Trial, d *dryRuns) (all []offer) {
 	case canAskServer(s) && !t.Plan.Item.Cluster.Info.ReadOnly:
 		all = append(all, offer{keymap.DryRun, "sends a dry run all the same. This server may store it, as if pushed."})
 	}
+	all = append(resizeOffer(t), all...)
 	all = append(all, ownerOffer(t)...)
 	all = append(all, relatedOffer(s)...)
 	if needsRepair(t) {
