@@ -30,13 +30,6 @@ type Progress struct {
 	Err error
 }
 
-// Warning is an event.
-type Warning struct {
-	Reason, Message string
-	Count           int
-	Last            time.Time
-}
-
 // Log is the end of what a crashed container wrote.
 type Log struct {
 	Pod, Container string

@@ -1,9 +1,7 @@
 package follow
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -131,19 +129,11 @@ func troubledPod(status health.Status) health.Pod {
 }
 
 func (t *tracker) addEvidence(p *Progress, events []*corev1.Event) {
-	const mostWarnings = 3
 	scrub := func(s string) string { return secret.Scrub(s, t.secrets...) }
-	p.Message = scrub(p.Message)
-	slices.SortFunc(events, func(a, b *corev1.Event) int {
-		return cmp.Or(health.LastSeen(a).Compare(health.LastSeen(b)), cmp.Compare(a.Name, b.Name))
-	})
-	for _, e := range events {
-		if e.Type == corev1.EventTypeWarning {
-			p.Warnings = append(p.Warnings, Warning{e.Reason, scrub(strings.Join(strings.Fields(e.Message), " ")), int(e.Count), health.LastSeen(e)})
-		}
+	p.Message, p.Warnings = scrub(p.Message), latestWarnings(events)
+	for i, w := range p.Warnings {
+		p.Warnings[i].Message = scrub(w.Message)
 	}
-	p.Warnings = p.Warnings[max(len(p.Warnings)-mostWarnings, 0):]
-
 	pod := troubledPod(p.Status)
 	if pod.Problem == nil || pod.Problem.Crash == nil {
 		return

@@ -15,7 +15,7 @@ import (
 func Nearest(name string, names []string) (closest string, slips int) {
 	slips = len(name)/3 + 1
 	for _, candidate := range names {
-		if d := distance(strings.ToLower(name), strings.ToLower(candidate), slips); d < slips {
+		if d := text.Distance(strings.ToLower(name), strings.ToLower(candidate), slips); d < slips {
 			closest, slips = candidate, d
 		}
 	}
@@ -43,7 +43,7 @@ func suggest(name string, s, outer *schema.Schema) string {
 		return fmt.Sprintf(" Did you mean it under %s?", place)
 	}
 	if closest == "" {
-		closest = containing(name, names)
+		closest = text.Containing(name, names)
 	}
 	switch {
 	case closest != "":
@@ -82,43 +82,4 @@ func placeOf(name string, s *schema.Schema) string {
 		level = next
 	}
 	return ""
-}
-
-// containing returns the first of names that holds name or is held in it.
-func containing(name string, names []string) string {
-	const shortest = 3
-	for _, candidate := range names {
-		a, b := strings.ToLower(name), strings.ToLower(candidate)
-		if min(len(a), len(b)) >= shortest && (strings.Contains(a, b) || strings.Contains(b, a)) {
-			return candidate
-		}
-	}
-	return ""
-}
-
-// distance counts the insertions, deletions, changes and swaps of neighbours
-// that turn a into b. It returns limit if their lengths alone differ by that.
-func distance(a, b string, limit int) int {
-	if max(len(a)-len(b), len(b)-len(a)) >= limit {
-		return limit
-	}
-	d := make([][]int, len(a)+1)
-	for i := range d {
-		d[i] = make([]int, len(b)+1)
-		for j := range d[i] {
-			if i == 0 || j == 0 {
-				d[i][j] = i + j
-				continue
-			}
-			change := d[i-1][j-1]
-			if a[i-1] != b[j-1] {
-				change++
-			}
-			d[i][j] = min(change, d[i-1][j]+1, d[i][j-1]+1)
-			if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
-				d[i][j] = min(d[i][j], d[i-2][j-2]+1)
-			}
-		}
-	}
-	return d[len(a)][len(b)]
 }

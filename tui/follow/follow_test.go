@@ -31,7 +31,7 @@ func crashing() follow.Progress {
 		{Name: "web-6d4b9-b8m4q", New: true, State: health.Ready},
 		{Name: "web-58f7c-9wq2d", State: health.Ready}, {Name: "web-58f7c-tz6hn", State: health.Stopping},
 	}}
-	p.Warnings = []follow.Warning{{Reason: "BackOff", Message: "Back-off restarting failed container web in pod web-6d4b9-k2x7p_shop(0c1f6a52)", Count: 3, Last: now.Add(-2 * time.Second)}}
+	p.Warnings = []follow.Warning{{Message: "Back-off restarting failed container web in pod web-6d4b9-k2x7p_shop(0c1f6a52)", Count: 3, Last: now.Add(-2 * time.Second)}}
 	p.Log = follow.Log{Container: "web", Lines: strings.Split("starting\nreading /etc/shop.ini\n\x1b[2Jlistening\nconnecting to db.old\nretrying\nfatal: no such host", "\n")}
 	return p
 }

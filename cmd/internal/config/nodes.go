@@ -7,6 +7,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/kamend/kamend/kubeops/text"
 )
 
 type lineError struct {
@@ -56,7 +58,7 @@ func oneOf(node *yaml.Node, noun string, known []string) (string, error) {
 		return node.Value, nil
 	}
 	word := strings.ToLower(node.Value)
-	off := func(s string) int { return distance(word, strings.ToLower(s)) }
+	off := func(s string) int { return text.Distance(word, strings.ToLower(s), len(word)+len(s)) }
 	if near := slices.MinFunc(known, func(a, b string) int { return off(a) - off(b) }); off(near) <= max(2, len(near)/3) {
 		return "", errorAt(node, "there is no %s %q; did you mean %q?", noun, node.Value, near)
 	}
@@ -78,23 +80,4 @@ func words(node *yaml.Node, name string) ([]string, error) {
 		out = append(out, item.Value)
 	}
 	return out, nil
-}
-
-// distance counts the letters to add, drop or change to make a into b.
-func distance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }
