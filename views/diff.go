@@ -87,7 +87,7 @@ func newDiff(before, after object.Object, findings []finding.Finding, marks []ve
 		s.index.add(printed.Path, i)
 	}
 	for _, f := range findings {
-		at := d.anchor(f.Path)
+		at := d.place(f)
 		d.findings[at] = append(d.findings[at], f)
 	}
 	for _, m := range marks {
@@ -110,6 +110,18 @@ func (d *Diff) under(path object.Path) []int {
 	lines := slices.Concat(d.before.index.under(d.before.find(path)), d.after.index.under(d.after.find(path)))
 	slices.Sort(lines)
 	return lines
+}
+
+// place returns the line that a finding follows.
+func (d *Diff) place(f finding.Finding) int {
+	if f.TextLine > 0 {
+		// The first line of a text is its key, and a masked or quoted one has no other.
+		lines := slices.Sorted(slices.Values(d.after.index.under(d.after.find(f.Path))))
+		if f.TextLine < len(lines) {
+			return lines[f.TextLine]
+		}
+	}
+	return d.anchor(f.Path)
 }
 
 // anchor returns the line that a remark on path follows: the end of the first

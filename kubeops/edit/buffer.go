@@ -57,9 +57,9 @@ func (b *buffer) holds(text []byte) bool {
 }
 
 // open writes the errors on top, and returns the command that edits the file at
-// the first of them, or at an answer. Their lines count the old header if withHeader
-// is set. Modeline gives the header's for a text.
-func (b *buffer) open(info cluster.Info, errs []finding.Finding, withHeader bool, modeline func([]byte) string) (*exec.Cmd, error) {
+// the first of them, or at an answer, or else at warnedLine. Lines count the old header
+// if withHeader is set. Modeline gives the header's for a text.
+func (b *buffer) open(info cluster.Info, errs []finding.Finding, warnedLine int, withHeader bool, modeline func([]byte) string) (*exec.Cmd, error) {
 	file, err := b.Read()
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the buffer: %w", err)
@@ -70,15 +70,18 @@ func (b *buffer) open(info cluster.Info, errs []finding.Finding, withHeader bool
 		if !withHeader {
 			oldHeight = 0
 		}
-		top, firstError := header{
+		top, openAt := header{
 			draft: b.Draft, info: info, errs: errs, holdsChange: b.startsChanged || !b.holds(b.first),
 			answerLine: b.answers.line, modeline: modeline(text),
 		}.print(oldHeight)
+		if openAt == 0 && warnedLine > 0 {
+			openAt = warnedLine + bytes.Count(top, []byte("\n")) - oldHeight
+		}
 		// If the new header cannot be saved, the text is still there to edit.
 		if next := append(top, text...); bytes.Equal(next, normal) {
-			line = firstError
+			line = openAt
 		} else if b.Write(next) == nil {
-			file, line = next, firstError
+			file, line = next, openAt
 		}
 	}
 	cmd := editorCommand(b.Path(), line)

@@ -91,10 +91,24 @@ func (s *Session) Editor(findings []finding.Finding) (*exec.Cmd, error) {
 			errs[i].Line = 0 // it is a line of one of the files, which are now joined
 		}
 	}
-	return s.buffer.open(s.workspace.Client.Info, errs, hadBuffer, func(text []byte) string {
+	warned := 0
+	if hadBuffer || len(s.sources) == 1 {
+		warned = lineOfContentWarning(findings)
+	}
+	return s.buffer.open(s.workspace.Client.Info, errs, warned, hadBuffer, func(text []byte) string {
 		defer s.schemas.await()
 		return s.firstModeline(text)
 	})
+}
+
+// lineOfContentWarning returns the first line whose value is warned of, or 0.
+func lineOfContentWarning(findings []finding.Finding) int {
+	for _, f := range finding.Only(findings, finding.Content) {
+		if f.Severity == finding.Warning && f.Line > 0 {
+			return f.Line
+		}
+	}
+	return 0
 }
 
 // Edited takes note of how the editor ended, and reports whether it changed the

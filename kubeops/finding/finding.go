@@ -15,6 +15,8 @@ type Finding struct {
 	// Line counts from 1 in the buffer or file; 0 means none.
 	Line int         `json:"line,omitempty"`
 	Path object.Path `json:"path,omitempty"`
+	// TextLine counts from 1 in the text at Path, if it is about one line of that.
+	TextLine int `json:"-"`
 	// Message is a sentence or two: what is wrong, and the way out.
 	Message string `json:"message"`
 	// Detail is the long form, such as the server's own text.

@@ -1,6 +1,7 @@
 package intent
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/kamend/kamend/kubeops/schema"
 	"github.com/kamend/kamend/kubeops/secret"
 	"github.com/kamend/kamend/kubeops/text"
+	"github.com/kamend/kamend/kubeops/textdiff"
 	"github.com/kamend/kamend/kubeops/tidy"
 )
 
@@ -87,12 +89,33 @@ func (g Goal) Locate(findings []finding.Finding, desired object.Object, ops []ch
 		if f.Path != nil && f.Line == 0 {
 			f.Path = secret.ShownPath(g.Ref, f.Path, g.Typed(), desired, g.Live)
 			f.Path, f.Line = g.findInSource(f.Path, toSource, removed[f.Path.String()])
+			if f.TextLine > 0 && g.Source != nil {
+				f.Line = cmp.Or(g.Source.lineInText(f.Path, f.TextLine, desired), f.Line)
+			}
 		}
 		if id := fmt.Sprint(f.Kind, f.Path, f.Message); !seen[id] {
 			seen[id], located = true, append(located, f)
 		}
 	}
 	return located
+}
+
+// lineInText returns where a line of desired's text at path is in the document, or
+// 0 if it has no line of its own. Another writer's lines may have been merged in.
+func (s *Source) lineInText(path object.Path, line int, desired object.Object) int {
+	start := s.doc.TextStart(path)
+	typed, _ := path.Get(s.Typed)
+	merged, found := path.Get(secret.Decode(desired))
+	if start == 0 || !found {
+		return 0
+	}
+	lines := func(v any) []string { return strings.Split(fmt.Sprint(v), "\n") }
+	for _, l := range textdiff.Compare(lines(typed), lines(merged)) {
+		if l.New == line-1 && l.Old >= 0 {
+			return start + l.Old
+		}
+	}
+	return 0
 }
 
 func (g Goal) findInSource(path object.Path, toSource *change.Translator, removed bool) (object.Path, int) {

@@ -38,6 +38,15 @@ func (d *Document) Line(path object.Path) int {
 	return line
 }
 
+// TextStart returns the line on which the text at path starts, if that is written
+// line for line, after a |. Otherwise it returns 0.
+func (d *Document) TextStart(path object.Path) int {
+	if n, _ := d.find(path); n.Style&yaml.LiteralStyle != 0 {
+		return n.Line + 1
+	}
+	return 0
+}
+
 // Has reports whether the document spells the field at path, which names no list item.
 func (d *Document) Has(path object.Path) bool {
 	n := d.root

@@ -46,6 +46,20 @@ var (
 	keyColon = regexp.MustCompile(`:\s`)
 )
 
+// SyntaxFault says where and why any YAML text does not parse, or returns nil.
+func SyntaxFault(data []byte) *Error {
+	data, err := normalize(data)
+	if err != nil {
+		return err
+	}
+	for p := range pieces(data) {
+		if _, err := parseYAML(p); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // locate turns the parser's error, met after read bytes, into one with the
 // line that is at fault. The parser names the start of the enclosing construct.
 func locate(p piece, read int, err error) *Error {

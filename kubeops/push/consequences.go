@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/kamend/kamend/kubeops/change"
+	"github.com/kamend/kamend/kubeops/content"
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/impact"
 	"github.com/kamend/kamend/kubeops/intent"
@@ -30,14 +32,19 @@ func consequences(ctx context.Context, t *Trial) []finding.Finding {
 	case t.request.Desired == nil:
 		return nil
 	case p.Live == nil:
-		return verdict.UncheckedPorts(t.attempt)
+		return append(onContent(t), verdict.UncheckedPorts(t.attempt)...)
 	}
 	var findings []finding.Finding
 	if t.Action == intent.Recreating {
 		findings = impact.Recreate(p.Live, strategy.Successor(p.Goal, t.request.Desired), string(t.Cascade))
 	}
 	ops := strategy.ContentDiff(p.Goal, t.verdict.Shown)
-	return slices.Concat(findings, onOthers(ctx, t, ops), ofManifest(t, ops), onLastApplied(t, ops), onUndo(t, ops), verdict.UncheckedPorts(t.attempt))
+	return slices.Concat(findings, onContent(t), onOthers(ctx, t, ops), ofManifest(t, ops), onLastApplied(t, ops), onUndo(t, ops), verdict.UncheckedPorts(t.attempt))
+}
+
+// onContent checks the values as they were typed, which the server may respell.
+func onContent(t *Trial) []finding.Finding {
+	return content.Check(content.Change{Live: t.Plan.Live, Desired: t.request.Desired, Schema: t.Plan.Schema, Now: time.Now()})
 }
 
 // onOthers says who will revert the change or trip over it, and what it restarts.

@@ -23,11 +23,15 @@ func guard(reviewed, now *Trial) (refusal Result, refused bool) {
 	}
 	sameKind := now.Action == reviewed.Action && object.UID(now.Plan.Live) == object.UID(reviewed.Plan.Live)
 	alreadyDeleted := now.Unchanged && now.Action == reviewed.Action && now.Plan.Live == nil
-	if alreadyDeleted || sameKind && change.Covers(reviewed.intended(), now.intended()) {
+	if alreadyDeleted || sameKind && change.Covers(reviewed.intended(), now.intended()) && !spoilsContent(reviewed, now) {
 		return Result{}, false
 	}
 	return reviewed.refused(finding.ConcurrentChange, "The object has changed since the review, so that this push would do something else. Review it again."), true
 }
+
+// spoilsContent reports whether the change, with what another writer has done since
+// the review, makes a value worse: two lines that merge may repeat a key.
+func spoilsContent(reviewed, now *Trial) bool { return len(onContent(now)) > len(onContent(reviewed)) }
 
 // intended lists what the diff shows of the user's own change, before the server has its say.
 func (t *Trial) intended() []change.Op { return t.change(t.request.Desired).Effect() }

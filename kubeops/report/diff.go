@@ -34,8 +34,9 @@ type Change struct {
 type Diff struct {
 	// Before and After are the view that the user edited, plus every hidden value
 	// that changes. Before is nil for a new object, and After for a deleted one.
+	// They are for reading only: a certificate in them is described.
 	Before, After object.Object
-	// Changes are their differences. A release has none, since no value changes.
+	// Changes are the differences in the values themselves. A release has none, since no value changes.
 	Changes  []change.Op
 	Marks    []verdict.Mark
 	Findings []finding.Finding
@@ -47,7 +48,8 @@ type Diff struct {
 func (c Change) Diff(reveal bool) Diff {
 	d := Diff{Marks: c.Marks, Findings: c.Findings, HoldsSecret: secret.IsRef(c.Ref)}
 	before, after := c.sides()
-	d.Before, d.After = masked(secret.Decode(before), secret.Decode(after), reveal)
+	before, after = secret.Decode(before), secret.Decode(after)
+	d.Before, d.After = masked(before, after, reveal)
 	switch c.Action {
 	case intent.Releasing:
 	case intent.Repairing:
@@ -56,6 +58,9 @@ func (c Change) Diff(reveal bool) Diff {
 		}
 	default:
 		d.Changes = change.Diff(d.Before, d.After, c.Schema)
+	}
+	if !reveal || !d.HoldsSecret {
+		d.Before, d.After = withCertificates(d.Before, before, before), withCertificates(d.After, before, after)
 	}
 	return d
 }

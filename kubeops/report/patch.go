@@ -6,6 +6,7 @@ import (
 	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/manifest"
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/secret"
 )
 
 // PatchFile returns the change as a JSON patch in YAML, which kustomize and
@@ -16,7 +17,9 @@ func (c Change) PatchFile(reveal bool) ([]byte, error) {
 	case c.Result == nil || c.Action.KeepsValues():
 		return nil, nil
 	case c.Live == nil:
-		return manifest.Print(c.Diff(reveal).After), nil
+		_, created := c.sides()
+		_, created = masked(nil, secret.Decode(created), reveal)
+		return manifest.Print(created), nil
 	}
 	// Positions in a patch are those of the live lists, hidden items and all.
 	before, after := masked(object.WithoutLastApplied(c.Live), object.WithoutLastApplied(c.Result), reveal)

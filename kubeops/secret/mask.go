@@ -11,8 +11,8 @@ import (
 // Masked stands for a value that is not shown.
 const Masked = "(hidden)"
 
-// maskedNew stands for a value that differs from the one before it.
-const maskedNew = "(hidden, changed)"
+// MaskedNew stands for a value that differs from the one before it.
+const MaskedNew = "(hidden, changed)"
 
 // The fields that hold no value. Any other may be one that is misspelled or misindented.
 var (
@@ -40,7 +40,7 @@ func mask(before, o object.Object, versions []object.Object) object.Object {
 		value, _ := path.Get(o)
 		shown := Masked
 		if old, ok := path.Get(before); ok && !object.Equal(old, value) {
-			shown = maskedNew
+			shown = MaskedNew
 		}
 		parent, _ := path[:len(path)-1].Get(out)
 		parent.(object.Object)[path[len(path)-1].Field] = shown

@@ -13,6 +13,7 @@ import (
 	"github.com/kamend/kamend/kubeops/health"
 	"github.com/kamend/kamend/kubeops/intent"
 	kubeobject "github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/report"
 	"github.com/kamend/kamend/kubeops/rules"
 	"github.com/kamend/kamend/kubeops/schema"
 	"github.com/kamend/kamend/kubeops/secret"
@@ -214,8 +215,9 @@ func (m *Model) lines() (lines []views.Line) {
 // yaml draws a version of the object. A masked value says if it differs from that of an earlier one.
 func (m *Model) yaml(version, earlier kubeobject.Object) []views.Line {
 	whole, shown := secret.Decode(version), secret.Decode(tidy.Show(version, m.look.view, m.schema))
-	if !m.look.revealed && secret.Is(version) {
-		shown = secret.MaskChanged(secret.Decode(tidy.Show(earlier, m.look.view, m.schema)), shown)
+	// A Secret is shown as it is once revealed, and any other object in the raw view.
+	if isSecret := secret.Is(version); isSecret && !m.look.revealed || !isSecret && m.look.view != tidy.Raw {
+		shown = report.Readable(secret.Decode(tidy.Show(earlier, m.look.view, m.schema)), shown)
 	}
 	return views.Object(shown, whole, rules.Fixed(whole, m.schema, m.Env.Client.KnownMinor()))
 }
