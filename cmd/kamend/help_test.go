@@ -18,6 +18,7 @@ import (
 	"github.com/kamend/kamend/kubeops/manifest"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/rules"
+	"github.com/kamend/kamend/kubeops/sandbox/sandboxtest"
 )
 
 const (
@@ -218,11 +219,12 @@ func TestResize(t *testing.T) {
 
 func TestTheReviewOffersAResize(t *testing.T) {
 	t.Parallel()
-	u := newUser(t)
+	u := newUserOf(t, sandboxtest.WithNodes(t))
 	if u.Minor < rules.ResizeSince {
 		t.Skip("this server has no resize subresource")
 	}
 	pod := u.Create(t, u.ns, sizedPod)
+	u.run("status", "pod/app", "--wait").exits(0)
 	u.sed("s/cpu: 500m/cpu: 700m/")
 	term := u.onScreen("edit", "pod/app")
 	term.WaitFor("Z reviews this as a resize in place")

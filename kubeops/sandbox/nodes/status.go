@@ -15,6 +15,8 @@ func (w *worker) status() corev1.PodStatus {
 		HostIP: "127.0.0.1", PodIP: w.ip,
 	}
 	for _, c := range w.containers {
+		// The server allows a resize only if the kubelet reports resources. One is taken up at once.
+		c.status.Resources = c.spec().Resources.DeepCopy()
 		if c.init {
 			status.InitContainerStatuses = append(status.InitContainerStatuses, c.status)
 		} else {
