@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"maps"
@@ -15,6 +16,7 @@ import (
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/sandbox"
 	"github.com/kamend/kamend/kubeops/sandbox/cases"
+	"github.com/kamend/kamend/kubeops/sandbox/sandboxtest"
 	"github.com/kamend/kamend/kubeops/schema"
 )
 
@@ -262,4 +264,38 @@ func edgeValues(v any, s *schema.Schema) (values []any) {
 		}
 	}
 	return values
+}
+
+// TestLimitsExcuseWhatTheServerDoes tightens a definition under a stored object.
+func TestLimitsExcuseWhatTheServerDoes(t *testing.T) {
+	l := openLab(t, "rules")
+	renamed := strings.NewReplacer("limits.example.com", "ratchet.example.com")
+	l.env.Apply(t, "", "test", renamed.Replace(boundedDefinition))
+	live := l.env.Create(t, l.env.Namespace(t), renamed.Replace(boundedObject))
+	l.env.Apply(t, "", "test", strings.NewReplacer(
+		"maximum: 9", "maximum: 2", "maxLength: 3", "maxLength: 2", "required: [name, weight]", "required: [name, weight, role]",
+	).Replace(renamed.Replace(boundedDefinition)))
+	p := probe{resource: l.env.Resource(t, live), Update: Update{Live: object.Without(live, "metadata", "managedFields"), HasStatus: true}}
+	sandboxtest.Eventually(t, "the tighter definition", func() error {
+		l.client.ForgetType(object.RefOf(live).GVK())
+		p.Schema = must(l.client.Schema(t.Context(), object.RefOf(live).GVK()))
+		_, err := p.dryRun(t, object.With(p.Live, int64(4), "spec", "size"))
+		if err == nil || *p.Schema.At(object.Fields("spec", "size")).Limits.Maximum != 2 {
+			return errors.New("the old one holds")
+		}
+		return nil
+	})
+	for _, step := range []cases.Step{
+		{Set: cases.Route{"spec", "step"}, To: int64(15)},
+		{Set: cases.Route{"spec", "size"}, To: int64(4)},
+		{Set: cases.Route{"spec", "zones"}, To: []any{"one", "a"}},
+		{Set: cases.Route{"spec", "members", int64(0), "weight"}, To: int64(60)},
+		{Set: cases.Route{"spec", "members"}, To: append([]any{parse("{name: b, weight: 1, role: x}")}, object.List(live, "spec", "members")...)},
+	} {
+		p.Desired = must(cases.Steps{step}.Apply(p.Live))
+		_, err := p.dryRun(t, p.Desired)
+		if found := CheckLimits(p.Update); (err != nil) != (len(found) > 0) {
+			t.Errorf("%s: the server says %v, and the check %+v", step.Set.Path(), err, found)
+		}
+	}
 }
