@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/kamend/kamend/kubeops/edit"
+	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/push"
 	"github.com/kamend/kamend/kubeops/report"
 	"github.com/kamend/kamend/kubeops/text"
@@ -62,16 +63,19 @@ func (c *cli) showReview(review push.Review) {
 	var batch []views.Reviewed
 	theme := c.printTheme()
 	for _, t := range review.Trials {
-		if !t.Unchanged {
+		if !t.Unchanged || slices.ContainsFunc(t.Findings, isUndone) {
 			d := t.Diff(c.write.showSecrets)
 			fmt.Print(diffText(t, d, theme))
-			batch = append(batch, views.Reviewed{Member: views.MembersOf(t)[0], Action: t.Action, Diff: d})
+			batch = append(batch, views.Reviewed{Member: views.MembersOf(t)[0], Action: t.Action, Unchanged: t.Unchanged, Diff: d})
 		}
 	}
 	if summary := views.Summarize(batch).Text(theme); summary != "" {
 		fmt.Print(theme.Render(views.Text(views.Bold, "=== Summary")) + "\n" + summary + "\n")
 	}
 }
+
+// isUndone reports whether a finding says that a part of what was asked for is left as it is.
+func isUndone(f finding.Finding) bool { return f.Kind == finding.Ignored && f.Severity == finding.Warning }
 
 // report prints what became of each object as text, unless JSON is asked for. It returns the lines of that.
 func (c *cli) report(s *edit.Session, results []push.Result, alternatives [][]report.Alternative) []report.Report {

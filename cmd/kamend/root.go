@@ -99,6 +99,7 @@ Every connection flag of kubectl works, also those that are not listed here.`,
 		c.listCommand(), c.editCommand(), c.applyCommand(), c.diffCommand(), c.getCommand(), c.explainCommand(),
 		c.ownersCommand(), c.releaseCommand(), c.repairCommand(), c.restartCommand(),
 		c.statusCommand(), c.historyCommand(), c.undoCommand(), c.rollbackCommand(), c.draftsCommand(), c.resumeCommand(),
+		c.findCommand(),
 		completionCommand(), versionCommand(),
 	)
 	root.CompletionOptions.DisableDefaultCmd = true

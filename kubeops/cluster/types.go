@@ -66,6 +66,8 @@ type typeCache struct {
 	// all holds every version of every type, in the server's order of preference.
 	all     []Type
 	fetched time.Time
+	// silent are the group versions that failed to name their types then.
+	silent []string
 	// confirmed holds when the server was last asked about a cached type.
 	confirmed sync.Map
 }
@@ -75,6 +77,13 @@ type typeCache struct {
 func (c *Client) Types(ctx context.Context) ([]Type, error) {
 	all, err := c.fetchTypes(ctx, time.Now())
 	return listable(all), err
+}
+
+// SilentGroups returns the API group versions that the last call of Types left out.
+func (c *Client) SilentGroups() []string {
+	c.types.Lock()
+	defer c.types.Unlock()
+	return slices.Sorted(slices.Values(c.types.silent))
 }
 
 // listable returns the preferred version of each type that can be listed.
@@ -136,7 +145,11 @@ func (c *Client) fetchTypes(ctx context.Context, since time.Time) ([]Type, error
 	if err != nil && (!discovery.IsGroupDiscoveryFailedError(err) || len(lists) == 0) {
 		return c.types.all, err
 	}
-	c.types.all, c.types.fetched = flatten(groups, lists), time.Now()
+	c.types.all, c.types.fetched, c.types.silent = flatten(groups, lists), time.Now(), nil
+	failed, _ := discovery.GroupDiscoveryFailedErrorGroups(err)
+	for gv := range failed {
+		c.types.silent = append(c.types.silent, gv.String())
+	}
 	if data, err := json.Marshal(c.types.all); err == nil {
 		c.cache.write(typesKey, data)
 	}
