@@ -80,6 +80,14 @@ const (
 	Mine      Action = "mine"
 	Theirs    Action = "theirs"
 	Preview   Action = "preview"
+
+	Find       Action = "find"
+	Replace    Action = "replace"
+	FindTypes  Action = "find-types"
+	FindRegexp Action = "find-regexp"
+	Unsearched Action = "unsearched"
+	LeaveOut   Action = "leave-out"
+	ToReview   Action = "to-review"
 )
 
 // Scope is a set of screens.
@@ -96,6 +104,8 @@ const (
 	Drafts
 	Follow
 	Uses
+	Matches
+	Checklist
 	// Text is a page that is only read, such as the help.
 	Text
 	// Input is a prompt or picker, where a key that prints is text.
@@ -109,6 +119,7 @@ var scopeNames = []struct {
 	name  string
 }{
 	{List, "List"}, {Object, "Object"}, {Review, "Review"}, {Overlap, "Overlap"}, {Follow, "Follow"},
+	{Matches, "Find"}, {Checklist, "Objects to push"},
 	{History, "History"}, {Revisions, "Revisions"}, {Uses, "Uses"}, {Drafts, "Drafts"}, {Text, "Other pages"}, {Input, "Prompts and pickers"},
 }
 
@@ -135,7 +146,7 @@ type definition struct {
 }
 
 var table = []definition{
-	{Open, Uses | List | History | Revisions, "enter", "view", "View the row"},
+	{Open, Matches | Uses | List | History | Revisions, "enter", "view", "View the row"},
 	{Push, Review, "p", "push", "Push the change"},
 	{Mine, Overlap, "m", "mine", "Keep my value"},
 	{Theirs, Overlap, "t", "theirs", "Keep their value"},
@@ -146,12 +157,12 @@ var table = []definition{
 	{Resume, Drafts, "enter", "resume", "Open the draft in the editor"},
 	{Preview, Drafts, "v", "view", "View the draft's whole change"},
 	{Discard, Drafts, "d", "discard", "Discard the draft"},
-	{Edit, Uses | List | Object | Review | Overlap | Follow, "e", "edit", "Open the editor"},
+	{Edit, Matches | Uses | List | Object | Review | Overlap | Follow, "e", "edit", "Open the editor"},
 	{ShowUses, List | Object | Review | Uses, "U", "uses", "What it uses and what uses it; in a review, the objects that findings name"},
 	{Why, List | Object, "d", "why", "Show its health, and why it is not healthy"},
 	{Mark, List, "space", "mark", "Mark the row, to edit several in one buffer"},
 	{MarkAll, List, "ctrl+a", "mark all", "Mark every row shown, or none"},
-	{AllNamespaces, List, "0", "all ns", "All namespaces, or back to one"},
+	{AllNamespaces, Matches | List, "0", "all ns", "All namespaces, or back to one"},
 	{NextView, Object, "tab", "view", "Next view: clean, defaults, raw"},
 	{Explain, Object, "i", "explain", "Explain the field under the cursor"},
 	{ShowOwners, List | Object | Review, "o", "owners", "Show each field's managers"},
@@ -164,7 +175,7 @@ var table = []definition{
 	{Labels, List, "L", "labels", "Set the label selector"},
 	{Left, List, "h left", "left", "Scroll the columns left"},
 	{Right, List, "l right", "right", "Scroll the columns right"},
-	{Reload, List | Object | Review | Revisions, "ctrl+r", "reload", "Read from the server again"},
+	{Reload, Matches | List | Object | Review | Revisions, "ctrl+r", "reload", "Read from the server again"},
 	{ShowHistory, List | Object | Follow, "H", "history", "Past pushes"},
 	{ShowDrafts, List | Object, "D", "drafts", "Edits that were never pushed"},
 	{Strategy, Review, "s", "strategy", "Choose the strategy"},
@@ -176,13 +187,20 @@ var table = []definition{
 	{SideBySide, Review, "v", "split", "Side by side, or unified"},
 	{Details, Review | Follow, "enter", "details", "Show a finding, or the Pods, warnings and log, in full"},
 	{Unfold, Review, "z", "unfold", "Show or fold the unchanged lines"},
-	{Reveal, Object | Review | Overlap, "x", "reveal", "Reveal or mask a Secret's values"},
+	{Reveal, Matches | Object | Review | Overlap, "x", "reveal", "Reveal or mask a Secret's values"},
 	{SavePatch, Review, "w", "save", "Save the change as a patch file"},
 	{CopyPatch, Review, "y", "copy", "Copy the change to the clipboard (OSC 52)"},
 	{OpenOwner, Review, "O", "owner", "Edit the object that controls this one; a Pod's edit is carried along"},
 	{Resize, Review, "Z", "resize", "Resize a Pod in place, or go back to an ordinary edit"},
 	{Repair, Object | Review, "R", "repair", "Take server state out of last-applied"},
 	{Restart, List | Object | Review, "r", "restart", "Restart a workload, or those that use a ConfigMap or Secret"},
+	{Find, List | Matches, "F", "find", "Find a text in any field of any type"},
+	{Replace, Matches, "r", "replace", "Review replacing the text in all the fields shown"},
+	{FindTypes, Matches, "t", "types", "Name the types to search, such as Secrets or Pods"},
+	{FindRegexp, Matches, "*", "regexp", "Read the text as a regular expression, or as it is"},
+	{Unsearched, Matches, "!", "unsearched", "List the types that could not be read"},
+	{LeaveOut, Review | Checklist, "space", "leave out", "Leave objects out of the change, or put them back"},
+	{ToReview, Checklist, "enter", "review", "Review the objects that are ticked"},
 	{Accept, Input, "enter", "accept", "Accept the text or the row"},
 	{Complete, Input, "tab", "complete", "Fill in the row's name"},
 

@@ -49,11 +49,17 @@ func (m *Model) list() *list.Model {
 	return l
 }
 
-func (m *Model) openGoTo() tea.Cmd {
+// origin says where the user is.
+func (m *Model) origin() gotoprompt.Origin {
 	origin := gotoprompt.Origin{Namespace: m.env.Client.Info.Namespace, Home: m.env.Client.Info.Namespace}
 	if m.list() != nil {
 		origin.Namespace, origin.Home, origin.Recent = m.list().Place()
 	}
+	return origin
+}
+
+func (m *Model) openGoTo() tea.Cmd {
+	origin := m.origin()
 	if m.stack.goTo != nil {
 		m.close(m.stack.goTo, nil)
 	}

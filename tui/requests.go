@@ -4,6 +4,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/kamend/kamend/tui/drafts"
+	"github.com/kamend/kamend/tui/find"
 	"github.com/kamend/kamend/tui/follow"
 	"github.com/kamend/kamend/tui/history"
 	"github.com/kamend/kamend/tui/list"
@@ -65,6 +66,13 @@ func (m *Model) screenFor(request screen.Request) screen.Model {
 		return page.Help(m.env, r.Scope)
 	case screen.ShowObject:
 		return object.New(m.env, r.Target, r.Owners)
+	case screen.Find:
+		origin := m.origin()
+		return find.New(m.env, find.Options{Text: r.Text, Namespace: origin.Namespace, Home: origin.Home, ShowSecrets: m.review.ShowSecrets})
+	case screen.ShowPlace:
+		return object.NewAt(m.env, r.Target, r.Place)
+	case screen.EditPlace:
+		return review.New(m.env, m.reviewOptions(), review.EditAt(r.Target, r.Place))
 	case screen.ShowHistory:
 		return history.New(m.env, r.Target)
 	case screen.ShowPods:

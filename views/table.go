@@ -29,6 +29,9 @@ func (t *Table) Chosen() (record int, ok bool) {
 	return t.shown[t.cursor.At], true
 }
 
+// Choose puts the cursor on a record, while there is no filter.
+func (t *Table) Choose(record int) { t.cursor.At = record }
+
 // Handlers returns a screen's own handlers followed by the table's. Back calls leave once there is no filter.
 func (t *Table) Handlers(leave func(), own ...keymap.Handler) []keymap.Handler {
 	return append(t.Filter.Handlers(append(own, t.Filter.Search(), t.Filter.Back(leave))...), t.cursor.Handlers(len(t.shown))...)

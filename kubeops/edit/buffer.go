@@ -30,6 +30,8 @@ type buffer struct {
 	// handedOver is set once another draft has all of that text's change.
 	handedOver bool
 
+	// startLine is the line of the text at which the editor first opens, or 0.
+	startLine int
 	// given is the whole file as the editor last got it.
 	given   []byte
 	answers answers
@@ -83,6 +85,10 @@ func (b *buffer) open(info cluster.Info, errs []finding.Finding, warnedLine int,
 		} else if b.Write(next) == nil {
 			file, line = next, openAt
 		}
+	}
+	if b.startLine > 0 {
+		_, height := cutHeader(file)
+		line, b.startLine = height+b.startLine, 0
 	}
 	cmd := editorCommand(b.Path(), line)
 	b.given, b.dealtWith, b.answers.line = file, false, 0

@@ -49,11 +49,15 @@ func (s *Session) AskServer(ctx context.Context, plans push.Plans) push.Review {
 	return review
 }
 
+// SetPartial says whether objects of the last Batch are left out of what is reviewed.
+// While any is, the draft outlives a push.
+func (s *Session) SetPartial(partial bool) { s.partial = partial }
+
 // Conclude takes note of how a review ended. Close then deletes the draft if all
 // of it is in the cluster.
 func (s *Session) Conclude(results []push.Result) {
 	if s.buffer != nil {
-		s.buffer.dealtWith = !slices.ContainsFunc(results, func(r push.Result) bool { return !r.Status.Done() })
+		s.buffer.dealtWith = !s.partial && !slices.ContainsFunc(results, func(r push.Result) bool { return !r.Status.Done() })
 	}
 }
 

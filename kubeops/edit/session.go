@@ -30,6 +30,8 @@ type Session struct {
 	buffer *buffer
 	// resumed is set if the buffer is a draft that is taken up again.
 	resumed bool
+	// partial is set while objects of the buffer are left out of its review.
+	partial bool
 	// sources are manifests that have no buffer until the user asks to edit them.
 	sources []manifest.Source
 	// intents are what to push while there is no buffer.

@@ -70,7 +70,7 @@ type (
 func New(env screen.Env, origin Origin) *Model {
 	m := &Model{Base: screen.Base{Env: env}, origin: origin}
 	m.pick(pickingType, "", picker.Options{
-		Title: "Go to", Label: ":", Other: "as typed: TYPE [NAMESPACE], ns NAME or ctx NAME",
+		Title: "Go to", Label: ":", Other: "as typed: TYPE [NAMESPACE], ns NAME, ctx NAME or find TEXT",
 		Rows: typeRows(origin.Types, origin.Recent), Loading: origin.Types == nil,
 	})
 	return m
@@ -156,13 +156,16 @@ func (m *Model) View() string {
 func (m *Model) obey(line string) tea.Cmd {
 	word, argument, _ := strings.Cut(line, " ")
 	argument = strings.TrimSpace(argument)
-	if argument == "all" && m.stage == pickingType && command(word) != contextCommand {
+	if argument == "all" && m.stage == pickingType && command(word) != contextCommand && command(word) != findCommand {
 		argument = allNamespaces
 	}
 	switch {
 	case command(word) == quitCommand:
 		m.Close()
 		m.Request(screen.Quit{})
+	case command(word) == findCommand:
+		m.Close()
+		m.Request(screen.Find{Text: argument})
 	case command(word) == contextCommand && argument == "":
 		m.pickContext()
 	case command(word) == contextCommand:

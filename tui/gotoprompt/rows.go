@@ -14,6 +14,7 @@ import (
 const (
 	namespaceCommand = "ns"
 	contextCommand   = "ctx"
+	findCommand      = "find"
 	quitCommand      = "q"
 	allNamespaces    = "(all)"
 )
@@ -21,6 +22,7 @@ const (
 var commands = []views.Choice{
 	{Value: namespaceCommand, Detail: views.Text(views.Muted, "switch namespace")},
 	{Value: contextCommand, Aliases: []string{"context"}, Detail: views.Text(views.Muted, "switch context")},
+	{Value: findCommand, Detail: views.Text(views.Muted, "find a text in any field")},
 	{Value: quitCommand, Aliases: []string{"quit", "q!"}, Detail: views.Text(views.Muted, "quit")},
 }
 

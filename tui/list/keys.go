@@ -55,6 +55,7 @@ func (m *Model) Bindings() keymap.Bindings {
 		m.Ask(keymap.ShowUses, screen.ShowUses{Target: target}).DisabledIf(!hasRow, noRow),
 		m.Ask(keymap.ShowHistory, screen.ShowHistory{}),
 		m.Ask(keymap.ShowDrafts, screen.ShowDrafts{}),
+		m.Ask(keymap.Find, screen.Find{}),
 		m.Restart(m.targets, m.kind).DisabledIf(!hasRow && !marked, noRow),
 		keymap.On(keymap.MarkAll, m.toggleAllMarks).DisabledIf(!hasRow, "There are no rows to mark.").Unlisted(),
 		keymap.On(keymap.Left, func() { m.rows.Scroll(-1) }).DisabledIf(!left, "No columns lie to the left.").Unlisted(),

@@ -44,6 +44,8 @@ type Model struct {
 	changedAt, goneAt time.Time
 
 	fields fields
+	// sought is where the cursor goes once the object is in. It may be nil.
+	sought *kubeobject.Place
 	// explaining is set while the schema is fetched for the explain key.
 	explaining bool
 
@@ -156,6 +158,7 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case watchedMsg:
 		if msg.from == m.feed {
 			m.adopt(msg)
+			m.seek()
 			cmd = m.feed.next(gatherFor)
 		}
 	case explainedMsg:

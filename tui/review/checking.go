@@ -28,6 +28,7 @@ func (m *Model) dropReview(next phase) {
 func (m *Model) prepare() tea.Cmd {
 	batch, how := m.batch.With(m.chosen), edit.Preparation{RestartUsers: m.restarts.wanted}
 	m.dropReview(preparing)
+	m.session.SetPartial(m.leftOut != nil)
 	return m.start(preparing, newJob(m.Env.Ctx, checkingLabel, func(ctx context.Context) tea.Msg {
 		plans, restarted := edit.Prepare(ctx, batch, how)
 		return prepared{plans, restarted}

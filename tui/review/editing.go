@@ -128,7 +128,8 @@ func (m *Model) adoptBatch(read bufferRead) tea.Cmd {
 	case read.err != nil:
 		m.fail(read.err)
 	default:
-		m.batch = read.batch.WithChoicesFrom(m.batch)
+		earlier, _ := m.leftOut.join(m.batch)
+		m.batch, m.leftOut = m.leftOut.again(read.batch.WithChoicesFrom(earlier))
 		return m.prepare()
 	}
 	return nil

@@ -84,6 +84,7 @@ func (m *Model) handlers() []keymap.Handler {
 			ListedIf(slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Detail != "" })),
 		d.changes.Next(),
 		d.changes.Back(m.leave),
+		m.leaveOutHandler(),
 		keymap.On(keymap.ShowOwners, func() {
 			m.Request(screen.Open{Model: page.New(m.Env, "Field managers of "+name, views.Owners(t.Plan.Live, time.Now(), m.Window.Width))})
 		}).DisabledIf(t.Plan.Live == nil, name+" does not exist yet, so it has no field managers."),

@@ -5,6 +5,7 @@ package review
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -14,6 +15,7 @@ import (
 	"github.com/kamend/kamend/kubeops/follow"
 	"github.com/kamend/kamend/kubeops/push"
 	"github.com/kamend/kamend/kubeops/report"
+	"github.com/kamend/kamend/kubeops/text"
 	"github.com/kamend/kamend/tui/screen"
 	"github.com/kamend/kamend/views"
 )
@@ -93,6 +95,11 @@ func (m *Model) adoptResults(p pushResults) tea.Cmd {
 	if gravest(p.results).Done() {
 		m.dropReview(pushing)
 		whole := append(withStatus(m.account.written, report.Pushed), p.results...)
+		if m.leftOut != nil {
+			said := "Left out: " + m.leftOut.names() + "."
+			m.account.print(text.Safe(said))
+			p.caveat = strings.TrimSpace(p.caveat + " " + said)
+		}
 		m.account.complete(p.results, p.caveat)
 		if follow.Rolls(whole) && !m.isEnding() {
 			m.Request(screen.Follow{Items: follow.Results(withStatus(whole, report.Pushed)), Pushed: time.Now(), RecordIDs: m.session.RecordIDs(whole)})

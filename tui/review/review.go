@@ -73,6 +73,7 @@ type Model struct {
 	session *edit.Session
 	editor  editorRun
 	batch   push.Batch
+	leftOut leftOut
 	// chosen are the options for the push as the user has set them.
 	chosen   strategy.Options
 	restarts restarts
@@ -140,6 +141,8 @@ func (m *Model) handle(msg tea.Msg) tea.Cmd {
 	case answersMsg:
 		m.batch = msg.applyTo(m.batch)
 		return m.prepare()
+	case keptMsg:
+		return m.keep(msg)
 	case cascadeQuestionMsg:
 		m.Request(screen.Open{Model: cascadePicker(m.Env, strategy.Options(msg))})
 	case managerMsg:

@@ -34,6 +34,15 @@ func Edit(targets []cluster.Target, view tidy.View) Source {
 	return s
 }
 
+// EditAt is Edit for one object, with the editor at a place in it.
+func EditAt(target cluster.Target, place object.Place) Source {
+	s := Edit([]cluster.Target{target}, tidy.Clean)
+	s.open = func(ctx context.Context, w edit.Workspace) (*edit.Session, error) {
+		return w.OpenAt(ctx, target, place)
+	}
+	return s
+}
+
 // Copy opens a copy of the target in the editor.
 func Copy(target cluster.Target, name string) Source {
 	return Source{editFirst: true, open: func(ctx context.Context, w edit.Workspace) (*edit.Session, error) {
