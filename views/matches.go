@@ -84,7 +84,7 @@ func Matches(ref object.Ref, fields []match.Field, revealed bool, width int) []L
 				continue
 			}
 		}
-		rows = append(rows, path.Wrap(width, Indent(3))...)
+		rows = append(rows, pathRows(f.Path, width)...)
 		for _, l := range f.Lines {
 			rows = append(rows, Join(Indent(4), matchedLine(f, l, revealed, width-4)))
 		}
@@ -92,12 +92,25 @@ func Matches(ref object.Ref, fields []match.Field, revealed bool, width int) []L
 	return rows
 }
 
+// pathRows breaks a long path between its steps, and only a long step within itself.
+func pathRows(p object.Path, width int) (rows []Line) {
+	row, spelled := Indent(2), ""
+	for n := range p {
+		step := Text(Accent, p[:n+1].String()[len(spelled):])
+		if n > 0 && row.Width()+step.Width() > width {
+			rows, row = append(rows, row.Wrap(width, Indent(3))...), Indent(3)
+		}
+		row, spelled = Join(row, step), p[:n+1].String()
+	}
+	return append(rows, row.Wrap(width, Indent(3))...)
+}
+
 // MatchHeight is the number of rows of a MatchEntry.
 const MatchHeight = 2
 
 // MatchEntry is one matching line in a list with a cursor: where it is, and its text.
 func MatchEntry(object string, f match.Field, l match.Line, revealed, chosen bool, width int) []Line {
-	name := Text(Bold, object).Clip(width * 2 / 3).Add(Plain, "  ")
+	name := Text(Bold, object).Clip(width*2/3).Add(Plain, "  ")
 	place := Join(name, clipLeft(Text(Accent, f.Path.String()), width-2-name.Width()))
 	return []Line{Row(place, chosen, width), Join(Indent(4), matchedLine(f, l, revealed, width-4))}
 }

@@ -34,7 +34,7 @@ type settings struct {
 	cases   *regexp.Regexp
 }
 
-var allParts = []string{"commands", "scaling", "browsers", "hotfix"}
+var allParts = []string{"commands", "scaling", "browsers", "hotfix", "find"}
 
 func main() {
 	s := settings{sizes: []int{1000, targetSize}, parts: allParts, cases: regexp.MustCompile("")}
@@ -51,7 +51,7 @@ func main() {
 		s.cases, err = regexp.Compile(pattern)
 		return err
 	})
-	flag.Func("pods", "numbers of Pods, with commas between them (default 1000,10000)", func(list string) (err error) {
+	flag.Func("pods", "numbers of Pods, and of objects to search, with commas between them (default 1000,10000)", func(list string) (err error) {
 		s.sizes, err = parseSizes(list)
 		return err
 	})
@@ -129,6 +129,12 @@ func run(s settings) (err error) {
 			if slices.Contains(s.parts, "hotfix") {
 				r.growTo(size)
 				say(r.hotfix())
+			}
+		}
+		// Its objects come last, so that they weigh on no other part.
+		for _, size := range s.sizes {
+			if slices.Contains(s.parts, "find") {
+				say(r.find(size))
 			}
 		}
 	})

@@ -44,6 +44,7 @@ type rig struct {
 	pods       int
 	namespaces int // how many the scaling runs have made
 	hotfixes   int
+	stocked    int // how many objects there are to search
 	restarts   int // the last count given to a Pod
 }
 

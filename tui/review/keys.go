@@ -69,6 +69,7 @@ func (m *Model) handlers() []keymap.Handler {
 			m.Request(screen.Open{Model: m.dryRuns.picker})
 			return m.dryRuns.askAll()
 		}).DisabledIf(!some(func(t *push.Trial) bool { return !t.Plan.PatchOnly }), "A restart is always a patch."),
+		m.leaveOutHandler(),
 		keymap.On(keymap.Manager, func() { m.Request(screen.Open{Model: managerPicker(m.Env, s.Trials, m.chosen)}) }),
 		keymap.OnCmd(keymap.Force, func() tea.Cmd {
 			o := m.chosen
@@ -84,7 +85,6 @@ func (m *Model) handlers() []keymap.Handler {
 			ListedIf(slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Detail != "" })),
 		d.changes.Next(),
 		d.changes.Back(m.leave),
-		m.leaveOutHandler(),
 		keymap.On(keymap.ShowOwners, func() {
 			m.Request(screen.Open{Model: page.New(m.Env, "Field managers of "+name, views.Owners(t.Plan.Live, time.Now(), m.Window.Width))})
 		}).DisabledIf(t.Plan.Live == nil, name+" does not exist yet, so it has no field managers."),
