@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"io/fs"
 	"net/http"
 	"os"
@@ -11,10 +10,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"golang.org/x/sync/errgroup"
 	rbacv1 "k8s.io/api/rbac/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/sandbox/link"
@@ -77,33 +73,16 @@ func TestFindSearchesWhatPeopleEdit(t *testing.T) {
 	u.run("find", "x", "--yes").exits(2, "go with --replace")
 }
 
-func TestFindReadsEveryPageOfACustomType(t *testing.T) {
+func TestFindAndReplaceInACustomType(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	u.Create(t, "", `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: straws.find.example.com},
 		spec: {group: find.example.com, scope: Namespaced, names: {plural: straws, kind: Straw}, versions: [{name: v1, served: true, storage: true,
 		schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}`)
-	const straw = `{apiVersion: find.example.com/v1, kind: Straw, metadata: {name: %s}, spec: {hosts: [needle.old]}}`
-	first := u.Create(t, u.ns, fmt.Sprintf(straw, "a"))
-	u.Create(t, u.ns, fmt.Sprintf(straw, "z"))
-	var g errgroup.Group
-	g.SetLimit(16)
-	straws := u.Resource(t, first)
-	for i := range 2000 {
-		hay := object.Object{"apiVersion": first["apiVersion"], "kind": "Straw", "metadata": object.Object{"name": fmt.Sprint("hay-", i)}}
-		g.Go(func() error {
-			_, err := straws.Create(t.Context(), &unstructured.Unstructured{Object: hay}, metav1.CreateOptions{})
-			return err
-		})
-	}
-	if err := g.Wait(); err != nil {
-		t.Fatal(err)
-	}
-	proxy := u.viaLink()
-	u.run("find", "needle.old").exits(0, "straw/a", "straw/z", "spec.hosts[0]: needle.old")
-	if pages := proxy.Requests(listOf("straws")); len(pages) != 2 {
-		t.Errorf("want two pages, got %v", pages)
-	}
+	straw := u.Create(t, u.ns, `{apiVersion: find.example.com/v1, kind: Straw, metadata: {name: a}, spec: {hosts: [hay, needle.old]}}`)
+	u.run("find", "needle.old").exits(0, "straw/a", "spec.hosts[1]: needle.old")
+	u.run("find", "needle.old", "--replace", "needle.new", "--yes").exits(0)
+	u.has(straw, "spec.hosts", `["hay", "needle.new"]`)
 }
 
 func TestFindSaysWhatItCouldNotRead(t *testing.T) {
@@ -152,6 +131,9 @@ func TestReplaceIsOneChange(t *testing.T) {
 	u.run("find", "web", "deploy", "--replace", "api", "--yes").exits(0, "the selector needs this label")
 	u.has(web, "spec.template.spec.containers[name=api].image", `"shop/api:1.4"`)
 
+	u.run("find", "db.old", "cm", "--field-selector", "metadata.name!=app", "--replace", "db.new", "--strategy", "recreate", "--yes").exits(0).lacks("configmap/app")
+	u.has(frozen, `data["db.old"]`, `"db.new"`)
+
 	out := u.run("find", "hunter2", "secrets", "--replace", "swordfish", "--yes", "-o", "json").exits(0, "stringData.url").lacks("hunter2", "swordfish")
 	out.report("pushed")
 	const encoded = "c2FtOnN3b3JkZmlzaEBkYi5vbGQ="
@@ -172,6 +154,7 @@ func TestReplaceNeverOverwritesAColleague(t *testing.T) {
 	}{
 		"who adds a match":     {`a = db.old\nb\nc\nd = db.old\n`, `a = db.old\nb\nc\nd = db.old\n`, 1},
 		"who changes the line": {`a = db.third\nb\nc\nd\n`, `a = db.third\nb\nc\nd\n`, 1},
+		"who does the same":    {`a = db.new\nb\nc\nd\n`, `a = db.new\nb\nc\nd\n`, 0},
 		"who changes another":  {`a = db.old\nb\nc\ne\n`, `a = db.new\nb\nc\ne\n`, 0},
 	} {
 		t.Run(name, func(t *testing.T) {

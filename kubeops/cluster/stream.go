@@ -17,8 +17,12 @@ const streamPage = 2000
 // bytes are valid only during the call, and may lack apiVersion and kind. Visit
 // runs within the request's time-out.
 func (c *Client) Stream(ctx context.Context, t Type, q Query, visit func(item []byte) error) error {
+	return c.stream(ctx, t, q, streamPage, visit)
+}
+
+func (c *Client) stream(ctx context.Context, t Type, q Query, pageSize int, visit func([]byte) error) error {
 	for from := ""; ; {
-		r := c.selecting(t, q).Param("limit", strconv.Itoa(streamPage))
+		r := c.selecting(t, q).Param("limit", strconv.Itoa(pageSize))
 		if from != "" {
 			r.Param("continue", from)
 		}

@@ -5,6 +5,9 @@ import (
 	"testing"
 )
 
+// StreamPages is Stream with a page size.
+var StreamPages = (*Client).stream
+
 func TestReadItems(t *testing.T) {
 	const page = `{"kind":"List","items":[{"a":"]"},{"items":[]}],"metadata":{"continue":"on"}}`
 	read := func(body string) (items string, next string, err error) {

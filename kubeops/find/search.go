@@ -102,7 +102,9 @@ func (r *Run) run(ctx context.Context) error {
 	}
 	_ = g.Wait() // each type's failure is kept, so that it stops no other
 	for i, t := range types {
-		if failures[i] != nil {
+		// A type that was deleted a moment ago holds nothing.
+		_, hasGone := errors.AsType[*cluster.UnknownTypeError](failures[i])
+		if failures[i] != nil && (!hasGone || r.search.Types != "") {
 			r.gaps.add(r.search, t, failures[i], r.client.Explain)
 		}
 	}

@@ -118,6 +118,9 @@ type Goal struct {
 
 	// PatchOnly is set if the change goes by patch, whichever strategy its batch has.
 	PatchOnly bool
+	// FollowsLive is set if Desired is made from the values that it changes. The intent
+	// then sees no overlap, so the guard looks for one with the reviewed change.
+	FollowsLive bool
 	// IsCopy is set if the user gave an object a new name or namespace.
 	IsCopy bool
 	// EarlierOwners is an older version of the object. After the push, its

@@ -33,6 +33,7 @@ func (r Replace) Subject() Subject { return Subject{Ref: r.Ref} }
 // Goal implements Intent.
 func (r Replace) Goal(now State) Goal {
 	g := newGoal(now, Updating)
+	g.FollowsLive = true
 	if g.refuseIfAbsent() {
 		return g
 	}

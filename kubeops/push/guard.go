@@ -23,7 +23,7 @@ func guard(reviewed, now *Trial) (refusal Result, refused bool) {
 	}
 	sameKind := now.Action == reviewed.Action && object.UID(now.Plan.Live) == object.UID(reviewed.Plan.Live)
 	alreadyDeleted := now.Unchanged && now.Action == reviewed.Action && now.Plan.Live == nil
-	if alreadyDeleted || sameKind && change.Covers(reviewed.intended(), now.intended()) && !spoilsContent(reviewed, now) {
+	if alreadyDeleted || sameKind && change.Covers(reviewed.intended(), now.intended()) && !spoilsContent(reviewed, now) && !isOvertaken(reviewed.Plan, now.Plan) {
 		return Result{}, false
 	}
 	return reviewed.refused(finding.ConcurrentChange, "The object has changed since the review, so that this push would do something else. Review it again."), true
@@ -32,6 +32,18 @@ func guard(reviewed, now *Trial) (refusal Result, refused bool) {
 // spoilsContent reports whether the change, with what another writer has done since
 // the review, makes a value worse: two lines that merge may repeat a key.
 func spoilsContent(reviewed, now *Trial) bool { return len(onContent(now)) > len(onContent(reviewed)) }
+
+// isOvertaken reports whether another writer has given a value of the reviewed change
+// a third one. A goal that follows the live object would pass that over in silence.
+func isOvertaken(reviewed, now *Plan) (overtaken bool) {
+	if reviewed.FollowsLive {
+		change.Between(reviewed.Live, reviewed.Desired, now.Schema).Rebase(reviewed.Live, now.Live, now.Schema, func(o change.Overlap) change.Value {
+			overtaken = true
+			return o.Theirs
+		})
+	}
+	return overtaken
+}
 
 // intended lists what the diff shows of the user's own change, before the server has its say.
 func (t *Trial) intended() []change.Op { return t.change(t.request.Desired).Effect() }
