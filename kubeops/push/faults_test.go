@@ -18,6 +18,7 @@ import (
 	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/intent"
+	"github.com/kamend/kamend/kubeops/match"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/owners"
 	"github.com/kamend/kamend/kubeops/push"
@@ -64,6 +65,10 @@ var writeKinds = map[string]writeKind{
 		subject := intent.Subject{Ref: object.RefOf(r.Create(r.t, r.ns, knob("k", oldValue))), Subresource: "scale"}
 		target := cluster.Target{Type: must(r.cluster.TypeOf(r.t.Context(), subject.Ref.GVK())), Namespace: r.ns, Name: "k", Subresource: "scale"}
 		return r.edit(subject, must(r.cluster.Get(r.t.Context(), target)), "replicas: 1", "replicas: 2")
+	}, hasMyValue},
+	"replace text": {strategy.Auto, func(r *rig) intent.Intent {
+		ref := object.RefOf(r.Apply(r.t, r.ns, "helm", knob("k", oldValue)))
+		return intent.Replace{Ref: ref, Paths: []object.Path{object.Fields("spec", "mine")}, Replacement: must(must(match.Compile("1", false)).With("2"))}
 	}, hasMyValue},
 	"undo": {strategy.Auto, func(r *rig) intent.Intent {
 		before := r.Apply(r.t, r.ns, "helm", knob("k", myValue))
