@@ -35,6 +35,8 @@ const (
 	AllNamespaces Action = "all-namespaces"
 	ShowOwners    Action = "owners"
 	Copy          Action = "copy"
+	Set           Action = "set"
+	Create        Action = "new"
 	Sort          Action = "sort"
 	Wide          Action = "wide"
 	Labels        Action = "labels"
@@ -152,13 +154,15 @@ var table = []definition{
 	{Theirs, Overlap, "t", "theirs", "Keep their value"},
 	{Undo, History | Follow, "u", "undo", "Review the inverse of this push"},
 	{UndoBatch, History, "U", "undo batch", "The same, with all that was pushed with it"},
-	{Delete, Follow, "ctrl+d", "delete Pod", "Review deleting the Pod that a StatefulSet is stuck on"},
 	{Rollback, Revisions, "u", "roll back", "Review going back to this revision"},
 	{Resume, Drafts, "enter", "resume", "Open the draft in the editor"},
 	{Preview, Drafts, "v", "view", "View the draft's whole change"},
 	{Discard, Drafts, "d", "discard", "Discard the draft"},
 	{Edit, Matches | Uses | List | Object | Review | Overlap | Follow, "e", "edit", "Open the editor"},
 	{ShowUses, List | Object | Review | Uses, "U", "uses", "What it uses and what uses it; in a review, the objects that findings name"},
+	{Set, List | Object, "=", "set", "Change a usual value such as replicas or image, or the one under the cursor"},
+	{Create, List, "n", "new", "Make a new object from a skeleton"},
+	{Delete, List | Object | Follow, "ctrl+d", "delete", "Review deleting it; when following, the Pod that a StatefulSet is stuck on"},
 	{Why, List | Object, "d", "why", "Show its health, and why it is not healthy"},
 	{Mark, List, "space", "mark", "Mark the row, to edit several in one buffer"},
 	{MarkAll, List, "ctrl+a", "mark all", "Mark every row shown, or none"},

@@ -41,7 +41,7 @@ func browse(t *testing.T, keys keymap.Map, names ...string) browser {
 func TestTheFooterFollowsTheList(t *testing.T) {
 	b := browse(t, keymap.Map{}, "a")
 	for _, step := range []struct{ keys, shows, footer string }{
-		{"", "› a", " enter view  e edit  / search  : go to  space mark  o owners  q quit"},
+		{"", "› a", " enter view  e edit  = set  / search  : go to  space mark  o owners"},
 		{"/zz", "No ConfigMaps match.", " enter accept  esc back"},
 		{"\r", "/zz", " esc back  / search  : go to  q quit  0 all ns  L labels  ctrl+r reload"},
 	} {

@@ -3,6 +3,7 @@ package tui
 import (
 	tea "github.com/charmbracelet/bubbletea"
 
+	"github.com/kamend/kamend/kubeops/edit"
 	"github.com/kamend/kamend/tui/drafts"
 	"github.com/kamend/kamend/tui/find"
 	"github.com/kamend/kamend/tui/follow"
@@ -89,6 +90,12 @@ func (m *Model) screenFor(request screen.Request) screen.Model {
 		return review.New(m.env, m.reviewOptions(), review.Edit(r.Targets, r.View))
 	case screen.Copy:
 		return review.New(m.env, m.reviewOptions(), review.Copy(r.Target, r.Name))
+	case screen.Set:
+		return review.New(m.env, m.reviewOptions(), review.Set(edit.Set(r)))
+	case screen.New:
+		return review.New(m.env, m.reviewOptions(), review.Create(r.Target))
+	case screen.Delete:
+		return review.New(m.env, m.reviewOptions(), review.Delete(r.Targets))
 	case screen.Restart:
 		return review.New(m.env, m.reviewOptions(), review.Restart(r.Targets))
 	case screen.Undo:
@@ -96,7 +103,7 @@ func (m *Model) screenFor(request screen.Request) screen.Model {
 	case screen.UndoBatch:
 		return review.New(m.env, m.reviewOptions(), review.UndoBatch(r.RecordID))
 	case screen.Review:
-		return review.New(m.env, m.reviewOptions(), review.Intent(r.Intent))
+		return review.New(m.env, m.reviewOptions(), review.Intent(r.Intent, r.Followed))
 	case screen.ShowUses:
 		return uses.Of(m.env, r.Target)
 	case screen.Follow:

@@ -140,7 +140,11 @@ func (p *Pager) Type(key tea.KeyMsg) {
 // Layout fits the pager to a window, and returns it with the position as its
 // aside and the search as its status.
 func (p *Pager) Layout(width, height int) Page {
+	sawCursor := p.HasCursor && p.seesCursor()
 	p.Resize(width, height)
+	if sawCursor {
+		p.top = max(p.top, p.cursor-height+1) // a dialog that opens below must not push it off its line
+	}
 	p.top = p.clamp(p.top)
 	end := min(p.top+height, len(p.rows))
 	page := Page{Body: slices.Clone(p.rows[p.top:end])}

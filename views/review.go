@@ -61,7 +61,9 @@ type StatusBar struct {
 	// Options are resolved, unless the objects differ in what Auto stands for.
 	strategy.Options
 	// Auto is set if the user left the strategy to kamend.
-	Auto     bool
+	Auto bool
+	// Deletes is set if the objects are deleted, so that only the cascade matters.
+	Deletes  bool
 	Findings []finding.Finding
 }
 
@@ -78,6 +80,9 @@ func (s StatusBar) Line(width int) Line {
 		l = l.Add(Muted, " · ").Add(Warn|Bold, "force")
 	}
 	l = l.Add(Muted, " · as ").Add(Bold, s.Manager)
+	if s.Deletes {
+		l = Join(s.Outcome).Add(Muted, " · ").Add(Bad|Bold, "delete").Add(Muted, " ("+string(s.Cascade)+")")
+	}
 	var long, short Line
 	for _, level := range []finding.Severity{finding.Error, finding.Warning, finding.Note} {
 		n := len(slices.DeleteFunc(slices.Clone(s.Findings), func(f finding.Finding) bool { return f.Severity != level }))

@@ -37,7 +37,7 @@ func (c *cli) addStrategyFlags(cmd *cobra.Command) {
 	f.BoolVar(&w.serverSide, "server-side", false, "short for --strategy server-side")
 	f.StringVar(&w.manager, "field-manager", "", "the `NAME` that the change is recorded under (default kamend)")
 	f.BoolVar(&w.force, "force-conflicts", false, "take fields from other managers")
-	f.StringVar(&w.cascade, "cascade", "", "for recreate, `MODE`: background (default), foreground or orphan")
+	f.StringVar(&w.cascade, "cascade", "", "for delete and recreate, `MODE`: background (default), foreground or orphan")
 	f.BoolVar(&w.showSecrets, "show-secrets", false, "print Secret values, which are otherwise masked")
 	f.BoolVar(&w.readOnly, "read-only", false, "send no write, not even a dry run")
 }
@@ -113,7 +113,7 @@ func (w writeFlags) options(cfg config.Config) (strategy.Options, error) {
 }
 
 type selectionFlags struct {
-	allNamespaces                     bool
+	allNamespaces, all                bool
 	labels, fields, view, subresource string
 }
 

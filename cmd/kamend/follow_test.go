@@ -216,7 +216,7 @@ func TestAStuckStatefulSetIsHealedByDeletingItsPod(t *testing.T) {
 	term.Send("db-1", ptytest.Enter)
 	term.WaitFor("statefulset/db  healthy")
 	term.Send(ptytest.Esc)
-	ends(term, 0, "pod/db-1: deleted")
+	ends(term, 0, "pod/db-1: ", "This deletes the Pod")
 
 	u.run("edit", "sts/db", "--yes", "--undo-on-failure", "--timeout", "5s").exits(4, "Not healthy after 5s", "Undone: statefulset/db", "kubectl delete pod db-1 -n "+u.ns)
 }

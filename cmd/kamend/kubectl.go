@@ -11,11 +11,11 @@ import (
 	"github.com/kamend/kamend/kubeops/text"
 )
 
-// kubectlVerbs are kubectl's commands. A command of kamend's that has the same
-// name is found first, so none needs taking out. "events" is left out as a type.
+// kubectlVerbs are kubectl's commands. Those that kamend has too are not here, and
+// "events" is left out as a type.
 var kubectlVerbs = strings.Fields(`annotate api-resources api-versions attach auth autoscale certificate cluster-info
-	config cordon cp create debug delete describe drain exec explain expose kuberc kustomize label logs patch plugin
-	port-forward proxy replace rollout run scale set taint top uncordon wait`)
+	config cordon cp create debug describe drain exec explain expose kuberc kustomize label logs patch plugin
+	port-forward proxy replace rollout run scale taint top uncordon wait`)
 
 // kubectlSubcommands tell two verbs from well-known custom types of the same name.
 var kubectlSubcommands = map[string][]string{

@@ -10,6 +10,7 @@ import (
 
 	"github.com/kamend/kamend/kubeops/edit"
 	"github.com/kamend/kamend/kubeops/finding"
+	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/push"
 	"github.com/kamend/kamend/kubeops/report"
 	"github.com/kamend/kamend/kubeops/text"
@@ -111,7 +112,7 @@ func (c *cli) printReport(lines []report.Report) {
 
 func printResult(r push.Result, alternatives []report.Alternative, withNamespace bool) {
 	for _, a := range alternatives {
-		if r.Status != report.Unchanged {
+		if r.Status != report.Unchanged && r.Trial.Action != intent.Deleting {
 			fmt.Println(text.Safe(strings.TrimRight(fmt.Sprintf("  %-12s %-12s %s", a.Name, a.Outcome, a.Reason), " ")))
 		}
 	}

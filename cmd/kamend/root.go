@@ -97,6 +97,7 @@ Every connection flag of kubectl works, also those that are not listed here.`,
 	})
 	root.AddCommand(
 		c.listCommand(), c.editCommand(), c.applyCommand(), c.diffCommand(), c.getCommand(), c.explainCommand(),
+		c.setCommand(), c.newCommand(), c.deleteCommand(),
 		c.ownersCommand(), c.releaseCommand(), c.repairCommand(), c.restartCommand(),
 		c.statusCommand(), c.historyCommand(), c.undoCommand(), c.rollbackCommand(), c.draftsCommand(), c.resumeCommand(),
 		c.findCommand(),

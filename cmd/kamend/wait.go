@@ -45,7 +45,11 @@ func (c *cli) wait(ctx context.Context, items []follow.Item) (all []follow.Progr
 	timedOut = waiting.Err() != nil && ctx.Err() == nil
 	for i, p := range all {
 		if timedOut && p.State == report.Progressing && !p.Held {
-			all[i].Message = fmt.Sprintf("Not healthy after %s. %s", c.waiting.limit(), p.Message)
+			awaited := "healthy"
+			if p.Reason == "Terminating" {
+				awaited = "gone"
+			}
+			all[i].Message = fmt.Sprintf("Not %s after %s. %s", awaited, c.waiting.limit(), p.Message)
 		}
 	}
 	return all, timedOut

@@ -47,7 +47,8 @@ func (s *Session) readBuffer(ctx context.Context) ([]intent.Intent, error) {
 	if err := s.answerQuestions(ctx, text, headerHeight); err != nil {
 		return nil, err
 	}
-	if b.FromFile && (bytes.Equal(text, b.first) || b.onlyGainedAnswers(text)) {
+	createsAsItIs := b.New && b.startsChanged
+	if b.FromFile && !createsAsItIs && (bytes.Equal(text, b.first) || b.onlyGainedAnswers(text)) {
 		return nil, ErrUnchanged
 	}
 	// Blank lines keep the count, and unlike comments may precede JSON.
@@ -103,7 +104,11 @@ func (s *Session) fileIntents(docs []*manifest.Document) ([]intent.Intent, error
 			return nil, err
 		}
 		draft.Objects = append(draft.Objects, doc.Ref())
-		intents = append(intents, s.workspace.file(doc, draft.Namespace))
+		if file := s.workspace.file(doc, draft.Namespace); draft.New {
+			intents = append(intents, intent.New(file))
+		} else {
+			intents = append(intents, file)
+		}
 	}
 	if !slices.Equal(draft.Objects, s.buffer.Objects) {
 		s.describe(draft)

@@ -89,6 +89,8 @@ func (b *buffer) open(info cluster.Info, errs []finding.Finding, warnedLine int,
 	if b.startLine > 0 {
 		_, height := cutHeader(file)
 		line, b.startLine = height+b.startLine, 0
+	} else if b.New && line == 0 {
+		line = firstBlank(file)
 	}
 	cmd := editorCommand(b.Path(), line)
 	b.given, b.dealtWith, b.answers.line = file, false, 0

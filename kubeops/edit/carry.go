@@ -7,7 +7,6 @@ import (
 	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/intent"
-	"github.com/kamend/kamend/kubeops/manifest"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/schema"
 	"github.com/kamend/kamend/kubeops/store"
@@ -29,14 +28,9 @@ func (w Workspace) Carry(pod intent.Goal, to workload.Controller, fields *schema
 		Origin: w.origin(), View: string(tidy.Clean),
 		Objects: []object.Ref{to.Target.Ref()}, Bases: []object.Object{to.Live}, Shown: []object.Object{shown},
 	}
-	// The change is saved over the object, as an editor would, so that the draft counts as edited.
-	if err := s.begin(draft, [][]byte{manifest.Print(shown)}, false); err != nil {
+	err = s.beginChanged(draft, []object.Object{typed})
+	if err != nil {
 		return nil, false, err
-	}
-	top, _ := header{draft: draft, info: w.Client.Info, holdsChange: true}.print(0)
-	if err := s.buffer.Write(append(top, manifest.Print(typed)...)); err != nil {
-		s.Close()
-		return nil, false, fmt.Errorf("cannot save the buffer: %w", err)
 	}
 	for _, left := range carried.Left {
 		s.findings = append(s.findings, finding.NewWarning(finding.Drops, finding.Rule, nil,

@@ -11,6 +11,7 @@ import (
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/skeleton"
 	"github.com/kamend/kamend/kubeops/store"
 	"github.com/kamend/kamend/kubeops/text"
 	"github.com/kamend/kamend/kubeops/tidy"
@@ -84,6 +85,9 @@ func (h header) lines(shift int) (lines []string) {
 		return lines
 	}
 	say("", fmt.Sprintf("%s, context %s.", Title(d), info.Context))
+	if d.New {
+		say("", "It is new. Replace any "+skeleton.Blank+", and add what else it needs.")
+	}
 	if h.holdsChange {
 		say("", "Quit to review it, with any more changes. Empty it to cancel.")
 	} else {

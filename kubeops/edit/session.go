@@ -36,6 +36,8 @@ type Session struct {
 	sources []manifest.Source
 	// intents are what to push while there is no buffer.
 	intents []intent.Intent
+	// unwritten is the text of those intents, if they can be edited.
+	unwritten *unwritten
 	// findings are about where the buffer came from, and join each review of it.
 	findings []finding.Finding
 
@@ -56,7 +58,7 @@ func (s *Session) Objects() []object.Ref {
 }
 
 // FromFile reports whether the buffer began as a manifest, not as a live object.
-func (s *Session) FromFile() bool { return s.buffer != nil && s.buffer.FromFile }
+func (s *Session) FromFile() bool { return s.buffer != nil && s.buffer.FromFile && !s.buffer.New }
 
 // DraftID returns the ID under which the buffer is kept, or "".
 func (s *Session) DraftID() string {
@@ -76,17 +78,21 @@ func (s *Session) Notice() string {
 }
 
 // CanEdit reports whether there is a text to put in an editor.
-func (s *Session) CanEdit() bool { return s.buffer != nil || s.sources != nil }
+func (s *Session) CanEdit() bool { return s.buffer != nil || s.sources != nil || s.unwritten != nil }
 
 // Editor returns the command that edits the buffer, with the errors among the
 // findings written on top. The caller attaches a terminal, runs it, and calls Edited.
 func (s *Session) Editor(findings []finding.Finding) (*exec.Cmd, error) {
 	errs := slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool { return f.Severity != finding.Error })
 	hadBuffer := s.buffer != nil
-	if !hadBuffer {
-		if err := s.draftFiles(); err != nil {
-			return nil, err
-		}
+	var err error
+	if s.unwritten != nil {
+		err = s.draftUnwritten(errs)
+	} else if !hadBuffer {
+		err = s.draftFiles()
+	}
+	if err != nil {
+		return nil, err
 	}
 	for i := range errs {
 		if !hadBuffer && len(s.sources) > 1 {

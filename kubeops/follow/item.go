@@ -56,7 +56,9 @@ func Results(results []push.Result) []Item {
 	return items
 }
 
-// Rolls reports whether any result of a push starts Pods or waits for storage.
+// Rolls reports whether any result of a push starts Pods, or waits for storage or a finalizer.
 func Rolls(results []push.Result) bool {
-	return slices.ContainsFunc(results, func(r push.Result) bool { return r.Status == report.Pushed && health.Rolls(r.Before, r.After) })
+	return slices.ContainsFunc(results, func(r push.Result) bool {
+		return r.Status == report.Pushed && (r.Terminating || health.Rolls(r.Before, r.After))
+	})
 }

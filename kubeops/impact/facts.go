@@ -50,6 +50,8 @@ type Lookups struct {
 	made   map[lookup]*answer
 	// surveys are by namespace.
 	surveys map[string]*survey
+	// inventories hold a func() Belongings for each namespace and set of types.
+	inventories sync.Map
 }
 
 // lookup is a list of a type in a namespace, or one object by name.

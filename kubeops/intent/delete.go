@@ -12,7 +12,7 @@ type Delete struct {
 	Ref object.Ref
 	// UID is that of the object that the user saw. Another of the same name is left alone.
 	UID string
-	// Why tells the user what the deletion is for.
+	// Why tells the user what the deletion is for, if they did not ask for it by name.
 	Why string
 }
 
@@ -27,7 +27,7 @@ func (d Delete) Goal(now State) Goal {
 	case object.UID(now.Live) != d.UID:
 		g.add(finding.NewError(finding.ConcurrentChange, finding.Server, nil,
 			fmt.Sprintf("%s was deleted and made again since you saw it, so it is left alone.", g.Ref)))
-	default:
+	case d.Why != "":
 		g.add(finding.NewWarning(finding.Deletes, finding.Rule, nil, d.Why))
 	}
 	return g

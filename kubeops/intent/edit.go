@@ -43,18 +43,23 @@ func Edit(o Opened, doc *manifest.Document) (in Intent, changed bool, err error)
 	if err := o.checkIdentity(source); err != nil {
 		return nil, false, err
 	}
+	in, changed = o.editTo(source)
+	return in, changed, nil
+}
+
+func (o Opened) editTo(source *Source) (in Intent, changed bool) {
 	e := edit{Opened: o, source: source, advice: o.newFaults(source.Typed)}
 	edited := o.withEdit(source.Typed)
-	e.findings = append(secretSlips(o.Base, edited, doc), StaleDefaults(o.Base, secret.Encode(o.Shown), edited, o.Schema)...)
+	e.findings = append(secretSlips(o.Base, edited, source.doc), StaleDefaults(o.Base, secret.Encode(o.Shown), edited, o.Schema)...)
 	if replicas := object.Fields("spec", "replicas"); o.Subresource == "scale" && object.Has(o.Base, replicas) && !object.Has(edited, replicas) {
 		edited = object.Put(edited, replicas, int64(0))
 		e.findings = append(e.findings, finding.NewWarning(finding.Mutated, finding.Rule, replicas, "A Scale without replicas means 0: every Pod stops."))
 	}
 	if ref := object.RefOf(edited); ref.Name != o.Ref.Name || o.Ref.Namespace != "" && ref.Namespace != o.Ref.Namespace {
-		return newCopy(e, edited), true, nil
+		return newCopy(e, edited), true
 	}
 	e.change = change.Between(o.Base, edited, o.Schema)
-	return e, len(e.change) > 0, nil
+	return e, len(e.change) > 0
 }
 
 // checkIdentity refuses a document that cannot be an edit of the base at all.

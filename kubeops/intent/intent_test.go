@@ -63,6 +63,10 @@ func TestGoals(t *testing.T) {
 		return File{Doc: document(t, "{apiVersion: apps/v1, kind: Deployment, "+rest+"}"), Namespace: "shop", OnlyNamespace: "shop"}
 	}
 	scale, rename := edited(t, "replicas: 3", "replicas: 4"), edited(t, "name: web", "name: twin")
+	set, err := Set(Opened{Subject: subject, Base: web(t), Shown: web(t)}, web(t, "replicas: 3", "replicas: 4"))
+	if err != nil {
+		t.Fatal(err)
+	}
 	undo := Undo{Of: subject, Action: Updating, Before: web(t, "web:1", "web:0"), After: web(t)}
 	rollback := Rollback{Seen: web(t), Revision: 1, Template: templateOf(web(t, "web:1", "web:0"))}
 	for name, c := range map[string]struct {
@@ -74,6 +78,11 @@ func TestGoals(t *testing.T) {
 		"an edit":                   {in: scale, live: web(t), want: "update replicas=4"},
 		"a restart":                 {in: Restart{Ref: subject.Ref, At: time.Unix(60, 0)}, live: object.Put(web(t), object.RestartedAtPath, "then"), want: "update kubectl.kubernetes.io/restartedAt=1970-01-01T00:01:00.000Z"},
 		"an edit and a restart":     {in: AndRestart{scale, time.Unix(60, 0)}, live: object.Put(web(t), object.RestartedAtPath, "then"), want: "update replicas=4 kubectl.kubernetes.io/restartedAt=1970-01-01T00:01:00.000Z"},
+		"a value that is set":       {in: set, live: later("web:1", "web:2"), want: "update replicas=4 (note concurrent-change)"},
+		"set over another change":   {in: set, live: later("replicas: 3", "replicas: 9"), want: "update replicas=4 (error concurrent-change)"},
+		"a new object":              {in: New(file("metadata: {name: web}").(File)), want: "create"},
+		"with a blank":              {in: New(file("metadata: {name: web, labels: {a: FILL_IN}}").(File)), want: "create (error invalid)"},
+		"with a name that is taken": {in: New(file("metadata: {name: web}").(File)), live: web(t), want: "create (error invalid)"},
 		"a restart of nothing":      {in: Restart{Ref: subject.Ref}, want: "update (error invalid)"},
 		"a restart of a Job":        {in: Restart{Ref: object.Ref{APIVersion: "batch/v1", Kind: "Job"}}, live: web(t), want: "update (error invalid)"},
 		"beside another change":     {in: scale, live: later("web:1", "web:2"), want: "update replicas=4 (note concurrent-change)"},

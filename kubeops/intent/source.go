@@ -25,7 +25,8 @@ const ImmutableMark = "immutable"
 type Source struct {
 	// Typed is its content, spelled as it is there.
 	Typed object.Object
-	doc   *manifest.Document
+	// doc is nil for a change that was stated by paths, and has no lines.
+	doc *manifest.Document
 }
 
 func readSource(doc *manifest.Document, s *schema.Schema) (*Source, error) {
@@ -34,10 +35,12 @@ func readSource(doc *manifest.Document, s *schema.Schema) (*Source, error) {
 		return nil, err
 	}
 	if tooLarge(typed) {
-		return nil, &manifest.Error{File: doc.File, Line: doc.Start(), Limit: true, Message: "the object is over 3 MiB, which is more than an API server takes"}
+		return nil, &manifest.Error{File: doc.File, Line: doc.Start(), Limit: true, Message: tooLargeMessage}
 	}
 	return &Source{typed, doc}, nil
 }
+
+const tooLargeMessage = "the object is over 3 MiB, which is more than an API server takes"
 
 type byteCounter int
 
@@ -119,7 +122,7 @@ func (s *Source) lineInText(path object.Path, line int, desired object.Object) i
 }
 
 func (g Goal) findInSource(path object.Path, toSource *change.Translator, removed bool) (object.Path, int) {
-	if g.Source == nil {
+	if g.Source == nil || g.Source.doc == nil {
 		return path, 0
 	}
 	present := path
@@ -140,10 +143,17 @@ func secretSlips(live, desired object.Object, doc *manifest.Document) (findings 
 	for _, op := range change.Diff(before, after, nil) {
 		was, _ := op.From.(string)
 		now, _ := op.To.(string)
-		comment := doc.Comment(append(object.Fields(secret.StringData), op.Path...))
-		var message string
+		var comment, message string
+		if doc != nil {
+			comment = doc.Comment(append(object.Fields(secret.StringData), op.Path...))
+		}
+		gainsNewline := strings.HasSuffix(now, "\n") && !strings.HasSuffix(was, "\n") && (!op.Added || strings.Count(now, "\n") == 1)
 		switch {
-		case strings.HasSuffix(now, "\n") && !strings.HasSuffix(was, "\n") && (!op.Added || strings.Count(now, "\n") == 1):
+		case gainsNewline && doc == nil:
+			message = "This value now ends in a newline. If that is not meant, write its file with printf instead of echo."
+		case op.To == "" && doc == nil:
+			message = "This value is now empty."
+		case gainsNewline:
 			message = "This value now ends in a newline. If that is not meant, write |- instead of |."
 		case !op.Removed && comment != "" && comment != "# "+ImmutableMark:
 			message = "The text from # on is a comment, and not part of this value. Quote the value to keep it."

@@ -45,7 +45,7 @@ func (u Undo) Goal(now State) Goal {
 	case u.Before == nil:
 		u.deleteAgain(&g)
 	case u.After == nil:
-		g.create(tidy.Restorable(u.Before))
+		u.createAgain(&g)
 	case u.Action == Releasing, u.Action == Updating && now.Subresource == "" && object.Equal(before, after):
 		u.restoreOwners(&g)
 	case u.Action == Recreating:
@@ -70,6 +70,26 @@ func withWholeLists(view, whole object.Object, changed change.Set, s *schema.Sch
 		}
 	}
 	return view
+}
+
+func (u Undo) createAgain(g *Goal) {
+	taken := g.Live
+	g.Action, g.Live, g.EarlierOwners = Creating, nil, u.Before
+	g.Desired = object.Remove(tidy.Restorable(u.Before), object.ManagedFieldsPath)
+	if g.HasStatus {
+		g.Desired = object.Without(g.Desired, "status")
+	}
+	switch volume := object.String(u.Before, "spec", "volumeName"); {
+	case taken == nil && volume != "" && g.Ref.Type() == "PersistentVolumeClaim":
+		g.add(finding.NewWarning(finding.Undo, finding.Rule, object.Fields("spec", "volumeName"),
+			fmt.Sprintf("This claim can only have volume %s, and only once its claimRef is cleared. If that volume is gone, make a new claim instead.", volume)))
+	case taken == nil:
+	case object.Terminating(taken):
+		g.add(finding.NewError(finding.Invalid, finding.Server, nil,
+			fmt.Sprintf("%s is still being deleted, and that cannot be called off. Undo this once it is gone.", g.Ref)))
+	default:
+		g.add(finding.NewError(finding.Invalid, finding.Server, nil, fmt.Sprintf("The name is taken: %s exists again, and is not overwritten.", g.Ref)))
+	}
 }
 
 func (u Undo) deleteAgain(g *Goal) {

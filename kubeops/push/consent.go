@@ -86,7 +86,7 @@ func (r Review) Confirmations(policy Policy) []Confirmation {
 		if t.Deletes() {
 			deletions = append(deletions, confirm(Deletion))
 		}
-		if t.Deletes() && impact.LosesData(t.Plan.Live) {
+		if t.Deletes() && impact.LosesData(t.Plan.Live) || t.ownsData {
 			deletions = append(deletions, confirm(DataLoss))
 		}
 		// An object that is deleted stands for the context, since its name is typed anyway.

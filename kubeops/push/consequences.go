@@ -25,10 +25,8 @@ func consequences(ctx context.Context, t *Trial) []finding.Finding {
 	switch {
 	case p.Gone || t.Action.KeepsValues():
 		return nil
-	case t.Action == intent.Deleting && impact.LosesData(p.Live):
-		return impact.Recreate(p.Live, p.Live, string(t.Cascade))
 	case t.Action == intent.Deleting:
-		return onUndo(t, change.Diff(p.Live, nil, nil))
+		return t.deletion(ctx).Findings()
 	case t.request.Desired == nil:
 		return nil
 	case p.Live == nil:

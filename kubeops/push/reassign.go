@@ -26,6 +26,8 @@ func wantedOwners(t *Trial) ownersFunc {
 		return nil
 	case t.request.Owners != nil:
 		return func(object.Object) []any { return t.request.Owners }
+	case object.ManagedFields(p.EarlierOwners) != nil && t.Action == intent.Creating:
+		return func(written object.Object) []any { return owners.Inherit(p.EarlierOwners, written, nil) }
 	case object.ManagedFields(p.EarlierOwners) != nil:
 		changed = change.Paths(change.Diff(p.Live, t.request.Desired, p.Schema)) // last-applied too
 		return func(written object.Object) []any {

@@ -41,8 +41,7 @@ func (w writer) deleteAndCreate(ctx context.Context, now *Trial) (_ Result, refu
 	case d.status != report.Pushed:
 		r = w.unanswered(now, d)
 	case now.Action == intent.Deleting:
-		r = w.reviewed.ended(report.Pushed)
-		r.Before = p.Live
+		r = w.deleted(ctx, now)
 	default:
 		r = w.replace(ctx, now)
 	}

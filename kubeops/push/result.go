@@ -25,6 +25,8 @@ type Result struct {
 	// Unsure is set if a write got no answer and may have arrived, or may yet.
 	// After is then what it would store.
 	Unsure bool
+	// Terminating is set if a deletion was accepted, and the object is not known to be gone.
+	Terminating bool
 	// Restored is the uid under which a failed recreate put the old object back.
 	Restored string
 
@@ -82,10 +84,16 @@ func (r Result) Diff(reveal bool) report.Diff {
 
 // Report returns the JSON for scripts. Secret values are masked unless reveal is set.
 func (r Result) Report(reveal bool) report.Report {
-	return report.New(r.Trial.Plan.Ref, r.Status, r.Trial.Action, r.Trial.Options, r.Diff(reveal))
+	return r.report(r.Diff(reveal))
+}
+
+func (r Result) report(d report.Diff) report.Report {
+	line := report.New(r.Trial.Plan.Ref, r.Status, r.Trial.Action, r.Trial.Options, d)
+	line.Terminating = r.Terminating
+	return line
 }
 
 // Summary states in a few words what happened.
 func (r Result) Summary() string {
-	return report.New(r.Trial.Plan.Ref, r.Status, r.Trial.Action, r.Trial.Options, report.Diff{}).Summary()
+	return r.report(report.Diff{}).Summary()
 }

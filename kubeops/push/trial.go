@@ -54,6 +54,8 @@ type Trial struct {
 	waitsFor *object.Ref
 	// users are the workloads that use the values that change in a ConfigMap or Secret.
 	users []impact.User
+	// ownsData is set if a deletion takes stored data with it.
+	ownsData bool
 	// took is how long the dry run took.
 	took time.Duration
 	// stored is the object, if the server stored the dry run.
@@ -102,6 +104,7 @@ func (t *Trial) add(findings ...finding.Finding) { t.Findings = append(t.Finding
 func (t *Trial) finish(ctx context.Context) *Trial {
 	if !t.Unchanged {
 		t.add(consequences(ctx, t)...)
+		t.ownsData = t.Action == intent.Deleting && t.passes() && t.deletion(ctx).LosesData()
 	}
 	finding.Sort(t.Findings)
 	t.Findings = t.locate(t.Findings)

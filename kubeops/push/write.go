@@ -132,7 +132,7 @@ func (w writer) finish(ctx context.Context, now *Trial, r Result, d receipt) Res
 	switch {
 	case err == nil && object.ManagedFields(written) != nil:
 		r.After = object.Put(r.After, object.ManagedFieldsPath, object.ManagedFields(written))
-	case err != nil && now.Action == intent.Recreating:
+	case err != nil && (now.Action == intent.Recreating || now.Action == intent.Creating && now.Plan.EarlierOwners != nil):
 		said = append(said, finding.NewWarning(finding.Managed, finding.Server, nil, "Its fields could not be given back to their managers: "+now.explain(err)))
 	case err != nil:
 		r.Status = report.Failed

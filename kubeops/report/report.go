@@ -41,6 +41,8 @@ type Report struct {
 	Changes      []change.Op       `json:"changes"`
 	Findings     []finding.Finding `json:"findings"`
 	Strategies   []Alternative     `json:"strategies,omitempty"`
+	// Terminating is set if a deletion was accepted, and the object was not yet gone just after.
+	Terminating bool `json:"terminating,omitempty"`
 	// Rollout is there if the result was waited for.
 	Rollout *Rollout `json:"rollout,omitempty"`
 	// Draft is the ID of the draft that keeps an edit that was not pushed.
@@ -70,6 +72,9 @@ func (r Report) Summary() string {
 		intent.Updating: "pushed" + how, intent.Creating: "created" + how, intent.Recreating: "recreated as " + r.FieldManager,
 		intent.Deleting: "deleted", intent.Releasing: "released", intent.Repairing: "repaired",
 	}[r.Action]
+	if r.Terminating {
+		did = "being deleted"
+	}
 	return r.Object.String() + ": " + map[Status]string{
 		Pushed: did, Unchanged: "unchanged", Previewed: "would be " + did + " (dry run)",
 		Refused: "not pushed", Failed: "failed, written in part", Unknown: "outcome unknown",

@@ -30,6 +30,8 @@ type Draft struct {
 	// Secret keeps the draft out of the state folder. The store also sets it
 	// when one of Objects or Bases is a Secret.
 	Secret bool `json:"secret,omitempty"`
+	// New marks a manifest that may only create its objects, and change none.
+	New bool `json:"new,omitempty"`
 	// Backup marks the old object that a recreate saved.
 	Backup bool `json:"backup,omitempty"`
 	// DryRun marks an edit that was only made to be tried.

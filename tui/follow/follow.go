@@ -193,7 +193,7 @@ func (m *Model) showInFull() {
 func (m *Model) deleteBlocker() {
 	p := m.chosen()
 	pod := p.Status.Pods[slices.IndexFunc(p.Status.Pods, func(pod health.Pod) bool { return pod.Name == p.Status.Blocker })]
-	m.Request(screen.Review{Intent: intent.Delete{
+	m.Request(screen.Review{Followed: true, Intent: intent.Delete{
 		Ref: object.Ref{APIVersion: "v1", Kind: "Pod", Namespace: p.Ref.Namespace, Name: pod.Name}, UID: string(pod.UID),
 		Why: "This deletes the Pod. " + p.Ref.String() + " then makes it anew from its present template, with the same claims.",
 	}})

@@ -74,6 +74,8 @@ func (m *Model) advice() []views.Line {
 		return offer(keymap.Delete, "reviews the deletion of Pod "+p.Status.Blocker+".")
 	case m.followed.RecordIDs == nil, p.State == report.Healthy, p.State == report.Reverted, p.Held:
 		return nil
+	case p.Reason == "Terminating":
+		return offer(keymap.Back, "leaves this screen. The deletion goes on without you.")
 	case p.Reason == "":
 		return offer(keymap.Back, "leaves this screen. The rollout goes on without you.")
 	case p.Status.Blocker != "":

@@ -17,6 +17,7 @@ import (
 	"github.com/kamend/kamend/tui/picker"
 	"github.com/kamend/kamend/tui/prompt"
 	"github.com/kamend/kamend/tui/screen"
+	"github.com/kamend/kamend/tui/values"
 	"github.com/kamend/kamend/views"
 )
 
@@ -36,13 +37,15 @@ func (m *Model) Bindings() keymap.Bindings {
 	own := m.filter.Handlers(
 		m.Ask(keymap.Open, screen.ShowObject{Target: target}).DisabledIf(!hasRow, noRow),
 		keymap.On(keymap.Edit, m.edit).DisabledIf(!hasRow && !marked, noRow),
+		keymap.On(keymap.Set, func() { m.Request(screen.Open{Model: values.Common(m.Env, m.targets())}) }).DisabledIf(!hasRow && !marked, noRow),
+		keymap.On(keymap.Create, m.askName).DisabledIf(m.kind.Resource == "", "There is no type to make one of.").ListedIf(m.offersNew()),
 		m.Ask(keymap.Why, screen.Follow{Items: follow.Objects(target)}).DisabledIf(!hasRow, noRow).ListedIf(health.Judges(target.Ref())),
 		m.AskPods(target).DisabledIf(!hasRow, noRow),
 		m.Ask(keymap.ShowWorkload, screen.ShowWorkload{Target: target}).DisabledIf(!hasRow, noRow).ListedIf(workload.UsuallyControlled(target.Ref())),
-		m.AskRevisions(target).DisabledIf(!hasRow, noRow),
 		m.filter.Back(m.back).ListedIf(filtered && !hasRow || m.related != nil),
 		m.filter.Search().ListedIf(hasRow || filtered),
 		m.Ask(keymap.GoTo, screen.ShowGoTo{}),
+		m.AskRevisions(target).DisabledIf(!hasRow, noRow),
 		keymap.On(keymap.Mark, m.toggleMark).DisabledIf(!hasRow, noRow),
 		m.Ask(keymap.ShowOwners, screen.ShowObject{Target: target, Owners: true}).DisabledIf(!hasRow, noRow),
 		m.Ask(keymap.Quit, screen.Quit{}),
@@ -57,6 +60,7 @@ func (m *Model) Bindings() keymap.Bindings {
 		m.Ask(keymap.ShowDrafts, screen.ShowDrafts{}),
 		m.Ask(keymap.Find, screen.Find{}),
 		m.Restart(m.targets, m.kind).DisabledIf(!hasRow && !marked, noRow),
+		keymap.On(keymap.Delete, func() { m.Request(screen.Delete{Targets: m.targets()}) }).DisabledIf(!hasRow && !marked, noRow),
 		keymap.On(keymap.MarkAll, m.toggleAllMarks).DisabledIf(!hasRow, "There are no rows to mark.").Unlisted(),
 		keymap.On(keymap.Left, func() { m.rows.Scroll(-1) }).DisabledIf(!left, "No columns lie to the left.").Unlisted(),
 		keymap.On(keymap.Right, func() { m.rows.Scroll(1) }).DisabledIf(!right, "No columns lie to the right.").Unlisted(),
@@ -76,11 +80,14 @@ func (m *Model) Waits(action keymap.Action) bool {
 	switch action {
 	case keymap.Bottom, keymap.MarkAll:
 		return !t.Complete
+	case keymap.Create:
+		return !m.resolved
 	case keymap.Sort, keymap.Left, keymap.Right:
 		return !t.Complete && len(t.Rows) == 0
 	case keymap.Down, keymap.PageDown, keymap.Mark:
 		return !t.Complete && m.rows.Cursor.At+1 >= len(m.rows.Rows)
-	case keymap.Open, keymap.Edit, keymap.Why, keymap.ShowUses, keymap.ShowPods, keymap.ShowWorkload, keymap.ShowRevisions, keymap.ShowOwners, keymap.Restart, keymap.Copy:
+	case keymap.Open, keymap.Edit, keymap.Why, keymap.ShowUses, keymap.ShowPods, keymap.ShowWorkload, keymap.ShowRevisions, keymap.ShowOwners, keymap.Restart, keymap.Copy,
+		keymap.Set, keymap.Delete:
 		return !m.resolved || !t.Complete && (len(m.rows.Rows) == 0 || m.rows.SortedBy != "")
 	}
 	return false

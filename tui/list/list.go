@@ -105,8 +105,8 @@ func (m *Model) handle(msg tea.Msg) tea.Cmd {
 		return m.load()
 	case sortMsg:
 		m.sortBy(string(msg))
-	case screen.Copy:
-		m.Request(msg)
+	case screen.Request:
+		m.Request(msg) // a dialog's reply that starts a change
 	case screen.ResumedMsg:
 		if msg.Pushed {
 			clear(m.rows.Marked) // or the next edit would open them again, in sight or not

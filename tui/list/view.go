@@ -147,5 +147,8 @@ func (m *Model) whyEmpty(width int) []views.Line {
 	default:
 		sentence += "."
 	}
+	if key := m.Env.Keys.Key(keymap.List, keymap.Create); key != "" && m.offersNew() {
+		sentence += " " + key + " makes one."
+	}
 	return views.Paragraph(views.Muted, " "+sentence, width)
 }

@@ -99,6 +99,7 @@ func (m *Model) Bindings() keymap.Bindings {
 	_, controlled := workload.ControllerOf(m.live)
 	return m.Bind(m.pager.Scope(keymap.Object), m.pager.Handlers(
 		m.Ask(keymap.Edit, screen.Edit{Targets: []cluster.Target{m.target}, View: m.look.view}).DisabledIf(!m.goneAt.IsZero(), m.target.Ref().String()+" does not exist."),
+		m.setHandler(),
 		keymap.On(keymap.NextView, m.nextView),
 		m.Ask(keymap.Why, screen.Follow{Items: follow.Objects(m.target)}).ListedIf(health.Judges(m.target.Ref())),
 		m.explainHandler(),
@@ -117,6 +118,7 @@ func (m *Model) Bindings() keymap.Bindings {
 		m.Ask(keymap.Quit, screen.Quit{}),
 		m.Ask(keymap.Repair, screen.Review{Intent: intent.Repair{Ref: m.target.Ref()}}).DisabledIf(!m.poisoned, "Last-applied needs no repair."),
 		m.Restart(func() []cluster.Target { return []cluster.Target{m.target} }, m.target.Type),
+		m.Ask(keymap.Delete, screen.Delete{Targets: []cluster.Target{m.target}}).DisabledIf(!m.goneAt.IsZero(), m.target.Ref().String()+" does not exist."),
 		keymap.OnCmd(keymap.Reload, m.reload).Unlisted(),
 		m.Ask(keymap.ShowDrafts, screen.ShowDrafts{}).Unlisted(),
 	)...)
@@ -163,8 +165,8 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		}
 	case explainedMsg:
 		m.showExplanation(msg)
-	case screen.Copy:
-		m.Request(msg)
+	case screen.Request:
+		m.Request(msg) // a dialog's reply that starts a change
 	case screen.ResumedMsg:
 		if m.err != nil {
 			cmd = m.watch() // it may have given up on a login that has been made since

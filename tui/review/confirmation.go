@@ -30,6 +30,9 @@ func newConfirmation(review push.Review, policy push.Policy) confirmation {
 // nextDialog asks the first open question, with all others that the same answer settles.
 func (c confirmation) nextDialog(env screen.Env) screen.Model {
 	first := c.open[0]
+	if dialog := c.manyDeletionsDialog(env); dialog != nil {
+		return dialog
+	}
 	answered := confirmation{review: c.review, consent: c.consent}
 	answered.consent.Given = slices.Clone(c.consent.Given)
 	var statements []string
@@ -70,12 +73,16 @@ func copyPicker(env screen.Env, statements []string, answered confirmation) *pic
 }
 
 func wordPrompt(env screen.Env, statement, word string, answered confirmation) *prompt.Model {
+	noun, shown := "name", word
+	if strings.Contains(word, " ") {
+		noun, shown = "phrase", `"`+word+`"`
+	}
 	return prompt.New(env, prompt.Options{
-		Question: views.Notice(views.Warn, statement+" Type ").Add(views.Bold, word).Add(views.Warn, " to go on."),
-		Label:    "name: ",
+		Question: views.Notice(views.Warn, statement+" Type ").Add(views.Bold, shown).Add(views.Warn, " to go on."),
+		Label:    noun + ": ",
 		Reply: func(typed string) (tea.Msg, error) {
 			if typed != word {
-				return nil, fmt.Errorf("the name is %s; nothing was pushed", word)
+				return nil, fmt.Errorf("the %s is %s; nothing was pushed", noun, shown)
 			}
 			return answered, nil
 		},

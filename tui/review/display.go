@@ -106,7 +106,11 @@ func (d *display) heading(i int) views.Line {
 	} else if s.checked {
 		outcome = views.Outcome(s.Trials[i : i+1])
 	}
-	return views.Join(l.Add(views.Muted, " · "+string(t.Action)+" by "+string(t.Strategy)+"  "), outcome)
+	how := string(t.Action)
+	if t.Action != intent.Deleting {
+		how += " by " + string(t.Strategy)
+	}
+	return views.Join(l.Add(views.Muted, " · "+how+"  "), outcome)
 }
 
 func (d *display) title() views.Line {
@@ -132,7 +136,7 @@ func (d *display) title() views.Line {
 func (d *display) statusBar(chosen strategy.Options) views.StatusBar {
 	s := d.shown
 	bar := views.StatusBar{Options: chosen.Filled(), Findings: s.findings(), Outcome: views.Outcome(s.Trials)}
-	bar.Auto = bar.Strategy == strategy.Auto
+	bar.Auto, bar.Deletes = bar.Strategy == strategy.Auto, s.onlyDeletes()
 	if bar.Auto && s.checked {
 		bar.Strategy = s.commonStrategy()
 	}

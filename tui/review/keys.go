@@ -65,12 +65,16 @@ func (m *Model) handlers() []keymap.Handler {
 			DisabledIf(!canAskServer(s), "Only an unchecked change on an aggregated API needs this. Other dry runs are sent unasked."),
 		keymap.On(keymap.Edit, func() { m.enterEditor(findings) }).DisabledIf(!m.session.CanEdit(), "This change has no buffer to edit."),
 		keymap.OnCmd(keymap.Strategy, func() tea.Cmd {
+			if s.onlyDeletes() {
+				m.Request(screen.Open{Model: cascadePicker(m.Env, m.chosen)})
+				return nil
+			}
 			m.dryRuns.picker = strategyPicker(m.Env, m.dryRuns, m.chosen, needsRecreate(s, m.dryRuns))
 			m.Request(screen.Open{Model: m.dryRuns.picker})
 			return m.dryRuns.askAll()
-		}).DisabledIf(!some(func(t *push.Trial) bool { return !t.Plan.PatchOnly }), "A restart is always a patch."),
+		}).DisabledIf(!some(func(t *push.Trial) bool { return !t.Plan.PatchOnly }), "A restart is always a patch.").ListedIf(!s.onlyDeletes()),
 		m.leaveOutHandler(),
-		keymap.On(keymap.Manager, func() { m.Request(screen.Open{Model: managerPicker(m.Env, s.Trials, m.chosen)}) }),
+		keymap.On(keymap.Manager, func() { m.Request(screen.Open{Model: managerPicker(m.Env, s.Trials, m.chosen)}) }).ListedIf(!s.onlyDeletes()),
 		keymap.OnCmd(keymap.Force, func() tea.Cmd {
 			o := m.chosen
 			o.Force = !o.Force

@@ -2,6 +2,7 @@ package review
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/kamend/kamend/keymap"
 	"github.com/kamend/kamend/kubeops/finding"
@@ -38,6 +39,9 @@ func offers(s *shown, t *push.Trial, d *dryRuns) (all []offer) {
 		all = append(all, offer{keymap.DryRun, "sends a dry run all the same. This server may store it, as if pushed."})
 	}
 	all = append(resizeOffer(t), all...)
+	if s.onlyDeletes() && slices.ContainsFunc(s.findings(), func(f finding.Finding) bool { return strings.Contains(f.Message, "--cascade orphan") }) {
+		all = append(all, offer{keymap.Strategy, "chooses the cascade, which can keep what it owns."})
+	}
 	all = append(all, ownerOffer(t)...)
 	all = append(all, relatedOffer(s)...)
 	if needsRepair(t) {

@@ -101,7 +101,7 @@ func (m *Model) adoptResults(p pushResults) tea.Cmd {
 			p.caveat = strings.TrimSpace(p.caveat + " " + said)
 		}
 		m.account.complete(p.results, p.caveat)
-		if follow.Rolls(whole) && !m.isEnding() {
+		if follow.Rolls(whole) && !m.source.followed && !m.isEnding() {
 			m.Request(screen.Follow{Items: follow.Results(withStatus(whole, report.Pushed)), Pushed: time.Now(), RecordIDs: m.session.RecordIDs(whole)})
 		}
 		return nil

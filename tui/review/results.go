@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/kamend/kamend/kubeops/cluster"
+	"github.com/kamend/kamend/kubeops/impact"
 	"github.com/kamend/kamend/kubeops/push"
 	"github.com/kamend/kamend/kubeops/report"
 	"github.com/kamend/kamend/kubeops/secret"
@@ -35,6 +36,8 @@ func summary(results []push.Result) string {
 	switch {
 	case len(results) == 1:
 		return results[0].Summary() + "."
+	case !slices.ContainsFunc(results, func(r push.Result) bool { return r.Status != report.Pushed || r.After != nil || r.Terminating }):
+		return "Deleted " + all + "."
 	case len(withStatus(results, report.Pushed)) == len(results):
 		return "Pushed " + all + "."
 	}
@@ -65,8 +68,11 @@ func statement(results []push.Result, info cluster.Info) (lines []string) {
 		return lines
 	}
 	ref := pushed[0].Trial.Plan.Ref
-	// The history has no Secret's values to go back to.
-	lost := slices.ContainsFunc(pushed, func(r push.Result) bool { return secret.IsRef(r.Trial.Plan.Ref) && r.Before != nil })
+	// The history has no Secret's values to go back to, and a controller replaces what is deleted.
+	lost := slices.ContainsFunc(pushed, func(r push.Result) bool {
+		_, controlled := impact.Controller(r.Before)
+		return secret.IsRef(r.Trial.Plan.Ref) && r.Before != nil || controlled && r.After == nil
+	})
 	command := text.Program + " undo "
 	if len(pushed) > 1 {
 		command += "--batch "

@@ -374,6 +374,6 @@ func TestManyObjectsOpenOnASummary(t *testing.T) {
 		t.Errorf("want the change once in\n%s", summary)
 	}
 	p.Type("p")
-	ends(t, p, report.Pushed, "4 configmaps: pushed by patch as kamend", "in "+other+": api, web", "undo TYPE/NAME", "-n NAMESPACE")
+	ends(t, p, report.Pushed, "4 configmaps: pushed by patch as kamend", "in "+other+": api, web", "undo --batch configmap/api", "-n "+r.ns)
 	r.wantMode(objects[3], "loud")
 }

@@ -21,6 +21,8 @@ type Source struct {
 	draftsOf []object.Ref
 	// needsAuto is set if the user's usual strategy does not apply.
 	needsAuto bool
+	// followed is set if the screen below shows what comes of the push.
+	followed bool
 }
 
 // Edit opens the targets in the editor, unless the user would rather resume a draft of one.
@@ -68,8 +70,8 @@ func UndoBatch(recordID string) Source {
 }
 
 // Intent reviews a change that needs no editor.
-func Intent(in intent.Intent) Source {
-	return Source{needsAuto: true, open: func(_ context.Context, w edit.Workspace) (*edit.Session, error) { return w.Run(in), nil }}
+func Intent(in intent.Intent, followed bool) Source {
+	return Source{needsAuto: true, followed: followed, open: func(_ context.Context, w edit.Workspace) (*edit.Session, error) { return w.Run(in), nil }}
 }
 
 // Session takes over a session that is already open, and closes it.

@@ -82,7 +82,11 @@ type (
 	// UndoBatch takes back the whole push that a record is a part of.
 	UndoBatch struct{ RecordID string }
 	// Review is for a change that needs no editor.
-	Review struct{ Intent intent.Intent }
+	Review struct {
+		Intent intent.Intent
+		// Followed is set if the screen that asks will itself show what comes of it.
+		Followed bool
+	}
 	// Resume opens a draft.
 	Resume struct{ DraftID string }
 )

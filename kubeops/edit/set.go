@@ -1,0 +1,159 @@
+package edit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/kamend/kamend/kubeops/assign"
+	"github.com/kamend/kamend/kubeops/change"
+	"github.com/kamend/kamend/kubeops/cluster"
+	"github.com/kamend/kamend/kubeops/finding"
+	"github.com/kamend/kamend/kubeops/intent"
+	"github.com/kamend/kamend/kubeops/manifest"
+	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/schema"
+	"github.com/kamend/kamend/kubeops/secret"
+	"github.com/kamend/kamend/kubeops/store"
+	"github.com/kamend/kamend/kubeops/text"
+	"github.com/kamend/kamend/kubeops/tidy"
+)
+
+// Set is a change that is stated by paths.
+type Set struct {
+	Targets     []cluster.Target
+	Assignments []assign.Assignment
+	// WhereFound is set if the targets were not named one by one. An assignment must
+	// then match in one of them, and not in each.
+	WhereFound bool
+}
+
+// unwritten is a change that has no buffer until the user asks to edit it.
+type unwritten struct {
+	draft store.Draft
+	typed []object.Object
+}
+
+// Set starts a session for assignments. A path that matches nothing is a Refusal.
+func (w Workspace) Set(ctx context.Context, set Set) (*Session, error) {
+	bases, schemas, err := w.Read(ctx, set.Targets)
+	if err != nil {
+		return nil, err
+	}
+	results, misses, err := set.apply(bases, schemas)
+	if err != nil {
+		return nil, err
+	}
+	s, subresource := w.Run(), set.Targets[0].Subresource
+	s.unwritten = &unwritten{draft: store.Draft{Origin: w.origin(), View: string(tidy.Clean), Subresource: subresource, Bases: bases}}
+	var passed []object.Ref
+	for i, t := range set.Targets {
+		clean := intent.Show(bases[i], tidy.Clean, subresource, schemas[i])
+		shown, typed := change.Frame(bases[i], results[i], clean, schemas[i])
+		shown, typed = secret.Decode(shown), secret.Decode(typed)
+		subject := intent.Subject{Ref: t.Ref(), Subresource: subresource}
+		in, err := intent.Set(intent.Opened{Subject: subject, View: tidy.Clean, Base: bases[i], Shown: shown, Schema: schemas[i]}, typed)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", t.Ref(), err)
+		}
+		if len(misses[i]) == len(set.Assignments) {
+			passed = append(passed, t.Ref())
+		}
+		if misses[i] != nil {
+			in = intent.Noted{Intent: in, Findings: misses[i]}
+		}
+		s.intents = append(s.intents, in)
+		s.unwritten.add(t.Ref(), shown, typed)
+	}
+	if passed != nil {
+		s.notices = append(s.notices, fmt.Sprintf("Left out, for having no such field: %s.", text.ListOf(passed)))
+	}
+	return s, nil
+}
+
+// Read returns the targets' objects, and their schemas where the server has them.
+func (w Workspace) Read(ctx context.Context, targets []cluster.Target) ([]object.Object, []*schema.Schema, error) {
+	objects, schemas := make([]object.Object, len(targets)), make([]*schema.Schema, len(targets))
+	c := push.NewCluster(w.Client)
+	g, ctx := errgroup.WithContext(ctx)
+	g.SetLimit(cluster.MaxInFlight)
+	for i, t := range targets {
+		g.Go(func() (err error) { objects[i], err = c.Get(ctx, t); return err })
+		g.Go(func() error {
+			schemas[i], _ = c.SchemaOf(ctx, intent.Subject{Ref: t.Ref(), Subresource: t.Subresource}) // the review says if there is none
+			return nil
+		})
+	}
+	err := g.Wait()
+	return objects, schemas, err
+}
+
+// apply returns each object with the assignments made, and a warning for each that it has no place for.
+func (set Set) apply(bases []object.Object, schemas []*schema.Schema) (results []object.Object, misses [][]finding.Finding, err error) {
+	results, misses = slices.Clone(bases), make([][]finding.Finding, len(bases))
+	for _, a := range set.Assignments {
+		verb, missed := "set", 0
+		if a.Unset {
+			verb = "unset"
+		}
+		what := verb + " " + assign.Spell(a.Path)
+		for i, t := range set.Targets {
+			result, err := a.Apply(results[i], schemas[i])
+			if err == nil {
+				results[i] = result
+				continue
+			}
+			if missed++; !set.WhereFound || !errors.As(err, new(assign.Miss)) || len(bases) == 1 {
+				return nil, nil, Refusal(fmt.Sprintf("cannot %s in %s: %s", what, t.Ref(), err))
+			} else if missed == len(bases) {
+				return nil, nil, Refusal(fmt.Sprintf("cannot %s in any of the %d objects. In %s, %s", what, missed, t.Ref(), err))
+			}
+			misses[i] = append(misses[i], finding.NewWarning(finding.Ignored, finding.Rule, nil, text.Safe(fmt.Sprintf("Not %s here: %s.", verb, strings.SplitN(err.Error(), ";", 2)[0]))))
+		}
+	}
+	return results, misses, nil
+}
+
+func (u *unwritten) add(ref object.Ref, shown, typed object.Object) {
+	u.draft.Objects, u.draft.Shown, u.typed = append(u.draft.Objects, ref), append(u.draft.Shown, shown), append(u.typed, typed)
+}
+
+// draftUnwritten puts the session's change in a buffer, and gives errs their lines in it, less the header.
+func (s *Session) draftUnwritten(errs []finding.Finding) error {
+	u := s.unwritten
+	err := s.beginChanged(u.draft, u.typed)
+	if err != nil {
+		return err
+	}
+	s.intents, s.unwritten = nil, nil
+	if docs, _ := manifest.Parse("", manifest.PrintAll(u.typed)); len(docs) == 1 {
+		for i, f := range errs {
+			if f.Path != nil {
+				errs[i].Line = docs[0].Line(f.Path)
+			}
+		}
+	}
+	return nil
+}
+
+// beginChanged saves a change over the objects as they were shown, as an editor
+// would, so that the draft counts as edited.
+func (s *Session) beginChanged(draft store.Draft, typed []object.Object) error {
+	err := s.begin(draft, [][]byte{manifest.PrintAll(draft.Shown)}, false)
+	if err != nil {
+		return err
+	}
+	top, _ := header{draft: draft, info: s.workspace.Client.Info, holdsChange: true}.print(0)
+	err = s.buffer.Write(append(top, manifest.PrintAll(typed)...))
+	if err != nil {
+		_ = s.buffer.Discard() // it holds no change
+		s.buffer = nil
+		return fmt.Errorf("cannot save the buffer: %w", err)
+	}
+	return nil
+}
