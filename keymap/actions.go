@@ -90,6 +90,10 @@ const (
 	Unsearched Action = "unsearched"
 	LeaveOut   Action = "leave-out"
 	ToReview   Action = "to-review"
+
+	Pause      Action = "pause"
+	Unpause    Action = "unpause"
+	ShowPauses Action = "pauses"
 )
 
 // Scope is a set of screens.
@@ -108,6 +112,7 @@ const (
 	Uses
 	Matches
 	Checklist
+	Pauses
 	// Text is a page that is only read, such as the help.
 	Text
 	// Input is a prompt or picker, where a key that prints is text.
@@ -122,7 +127,7 @@ var scopeNames = []struct {
 }{
 	{List, "List"}, {Object, "Object"}, {Review, "Review"}, {Overlap, "Overlap"}, {Follow, "Follow"},
 	{Matches, "Find"}, {Checklist, "Objects to push"},
-	{History, "History"}, {Revisions, "Revisions"}, {Uses, "Uses"}, {Drafts, "Drafts"}, {Text, "Other pages"}, {Input, "Prompts and pickers"},
+	{History, "History"}, {Revisions, "Revisions"}, {Uses, "Uses"}, {Pauses, "Pauses"}, {Drafts, "Drafts"}, {Text, "Other pages"}, {Input, "Prompts and pickers"},
 }
 
 // String names the screens of s.
@@ -195,6 +200,9 @@ var table = []definition{
 	{SavePatch, Review, "w", "save", "Save the change as a patch file"},
 	{CopyPatch, Review, "y", "copy", "Copy the change to the clipboard (OSC 52)"},
 	{OpenOwner, Review, "O", "owner", "Edit the object that controls this one; a Pod's edit is carried along"},
+	{Pause, Review, "P", "pause", "Pause the tool that would revert this, or take that pause out"},
+	{ShowPauses, List, "Z", "pauses", "What kamend has paused, for anyone"},
+	{Unpause, Pauses, "u", "unpause", "Review lifting the pause"},
 	{Resize, Review, "Z", "resize", "Resize a Pod in place, or go back to an ordinary edit"},
 	{Repair, Object | Review, "R", "repair", "Take server state out of last-applied"},
 	{Restart, List | Object | Review, "r", "restart", "Restart a workload, or those that use a ConfigMap or Secret"},

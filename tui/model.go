@@ -76,7 +76,7 @@ func New(ctx context.Context, o Options, start Start, terminal Terminal) *Model 
 	m := &Model{
 		env:      screen.Env{Client: o.Client, Keys: o.Keys, Theme: o.Theme, IsProtected: o.Protected},
 		terminal: terminal, start: start,
-		review:  review.Options{Push: o.Push, ShowSecrets: o.ShowSecrets, RestartUsers: o.RestartUsers},
+		review:  review.Options{Push: o.Push, ShowSecrets: o.ShowSecrets, RestartUsers: o.RestartUsers, Pause: o.Pause},
 		spinner: spinner.New(spinner.WithSpinner(o.Theme.Spinner())),
 	}
 	m.env.Ctx, m.stop = context.WithCancelCause(ctx)

@@ -11,6 +11,7 @@ import (
 	"github.com/kamend/kamend/tui/list"
 	"github.com/kamend/kamend/tui/object"
 	"github.com/kamend/kamend/tui/page"
+	"github.com/kamend/kamend/tui/pauses"
 	"github.com/kamend/kamend/tui/review"
 	"github.com/kamend/kamend/tui/revisions"
 	"github.com/kamend/kamend/tui/screen"
@@ -106,6 +107,10 @@ func (m *Model) screenFor(request screen.Request) screen.Model {
 		return review.New(m.env, m.reviewOptions(), review.Intent(r.Intent, r.Followed))
 	case screen.ShowUses:
 		return uses.Of(m.env, r.Target)
+	case screen.ShowPauses:
+		return pauses.New(m.env, r.Namespace)
+	case screen.Unpause:
+		return review.New(m.env, m.reviewOptions(), review.Unpause(r.Ref))
 	case screen.Follow:
 		return follow.New(m.env, r)
 	case screen.Resume:

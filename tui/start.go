@@ -23,6 +23,7 @@ type Options struct {
 	Push         strategy.Options
 	ShowSecrets  bool
 	RestartUsers bool
+	Pause        bool
 }
 
 // Start is the program's first screen.

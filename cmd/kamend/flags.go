@@ -27,7 +27,7 @@ const (
 type writeFlags struct {
 	strategy, manager, cascade, dryRun, output, confirmContext         string
 	serverSide, force, yes, copy, allowDataLoss, showSecrets, readOnly bool
-	restartUsers                                                       bool
+	restartUsers, pause                                                bool
 }
 
 // addStrategyFlags adds the flags that decide what a push would do.
@@ -50,6 +50,7 @@ func (c *cli) addWriteFlags(cmd *cobra.Command) {
 	f.StringVar(&w.dryRun, "dry-run", "", "no screen: check and print; `MODE` client sends only reads, and server also asks aggregated APIs")
 	f.Lookup("dry-run").NoOptDefVal = dryBare
 	f.StringVarP(&w.output, "output", "o", "", "with --yes or --dry-run, `json` prints one report a line")
+	f.BoolVar(&w.pause, "pause", false, "keep Argo CD, Flux or KEDA from reverting this change")
 	f.BoolVar(&w.restartUsers, "restart-users", false, "also restart the workloads that use a ConfigMap or Secret that changes")
 	f.BoolVar(&w.copy, "copy", false, "with --yes: a new name or namespace in the buffer is meant")
 	f.StringVar(&w.confirmContext, "confirm-context", "", "with --yes: the `NAME` of a context that the config protects")

@@ -99,7 +99,7 @@ Every connection flag of kubectl works, also those that are not listed here.`,
 		c.listCommand(), c.editCommand(), c.applyCommand(), c.diffCommand(), c.getCommand(), c.explainCommand(),
 		c.setCommand(), c.newCommand(), c.deleteCommand(),
 		c.ownersCommand(), c.releaseCommand(), c.repairCommand(), c.restartCommand(),
-		c.statusCommand(), c.historyCommand(), c.undoCommand(), c.rollbackCommand(), c.draftsCommand(), c.resumeCommand(),
+		c.statusCommand(), c.pausesCommand(), c.unpauseCommand(), c.historyCommand(), c.undoCommand(), c.rollbackCommand(), c.draftsCommand(), c.resumeCommand(),
 		c.findCommand(),
 		completionCommand(), versionCommand(),
 	)
@@ -169,7 +169,7 @@ func (c *cli) connect() (workspace edit.Workspace, err error) {
 func (c *cli) screenOptions() tui.Options {
 	return tui.Options{
 		Client: c.client, Keys: c.config.Keys, Theme: c.config.Theme(), Protected: c.config.Protects,
-		Push: c.options, ShowSecrets: c.write.showSecrets, RestartUsers: c.write.restartUsers,
+		Push: c.options, ShowSecrets: c.write.showSecrets, RestartUsers: c.write.restartUsers, Pause: c.write.pause,
 	}
 }
 

@@ -52,7 +52,7 @@ func (c *cli) carryOut(ctx context.Context, s *edit.Session, editFirst bool) err
 	if err != nil {
 		return c.reportUnread(s, err)
 	}
-	plans, _ := edit.Prepare(ctx, batch, edit.Preparation{RestartUsers: c.write.restartUsers, OnlyReads: c.write.dryRun == dryClient})
+	plans, _ := edit.Prepare(ctx, batch, edit.Preparation{RestartUsers: c.write.restartUsers, Pause: c.write.pause, OnlyReads: c.write.dryRun == dryClient})
 	if c.write.dry() {
 		c.dryRun(ctx, s, plans)
 		return nil

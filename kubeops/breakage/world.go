@@ -7,7 +7,6 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kamend/kamend/kubeops/cluster"
-	"github.com/kamend/kamend/kubeops/impact"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/refs"
 )
@@ -136,15 +135,11 @@ func (w world) isGoing(pod object.Object) bool {
 
 // workloadOf names what a person would call a Pod by: its Deployment, its other controller, or itself.
 func workloadOf(pod object.Object) object.Ref {
-	owner, controlled := impact.Controller(pod)
-	suffix := "-" + object.String(pod, "metadata", "labels", "pod-template-hash")
-	switch {
-	case !controlled, object.RefOf(pod).Kind != "Pod":
+	owner, controlled := object.Controller(pod)
+	if !controlled || object.RefOf(pod).Kind != "Pod" {
 		return object.RefOf(pod)
-	case owner.Kind == "ReplicaSet" && len(suffix) > 1 && len(owner.Name) > len(suffix):
-		owner.Kind, owner.Name = "Deployment", owner.Name[:len(owner.Name)-len(suffix)]
 	}
-	return owner
+	return object.PastReplicaSet(pod, owner)
 }
 
 // workloadsOf names each of the objects' workloads once.

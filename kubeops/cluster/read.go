@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -95,6 +96,30 @@ func (c *Client) Get(ctx context.Context, t Target) (object.Object, error) {
 	}
 	reply, err := c.do(ctx, c.request(http.MethodGet, t))
 	return reply.Object, c.checkServed(t.Type, err)
+}
+
+// GetRef is Get for an object whose type is yet to be looked up.
+func (c *Client) GetRef(ctx context.Context, ref object.Ref) (object.Object, error) {
+	t, err := c.TypeOf(ctx, ref.GVK())
+	if err != nil {
+		return nil, err
+	}
+	return c.Get(ctx, Target{Type: t, Namespace: ref.Namespace, Name: ref.Name})
+}
+
+// ListMetadata is List without the objects' content.
+func (c *Client) ListMetadata(ctx context.Context, t Type, q Query) ([]object.Object, error) {
+	return c.list(ctx, t, q, onlyMetadata)
+}
+
+// WhoAmI returns the user's name as the server knows it, or else as the kubeconfig does.
+func (c *Client) WhoAmI(ctx context.Context) string {
+	name, _, _ := c.flights.Do("who am I", func() (any, error) {
+		reply, _ := c.do(ctx, c.rest.Post().AbsPath("/apis/authentication.k8s.io/v1/selfsubjectreviews").
+			SetHeader("Content-Type", "application/json").Body([]byte(`{"apiVersion":"authentication.k8s.io/v1","kind":"SelfSubjectReview"}`)))
+		return cmp.Or(object.String(reply.Object, "status", "userInfo", "username"), c.Info.User), nil
+	})
+	return name.(string)
 }
 
 // List reads every object that q selects.

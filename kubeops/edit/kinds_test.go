@@ -63,7 +63,8 @@ func plans(t testing.TB, s *Session) push.Plans {
 func expectCalm(t *testing.T, doing string, findings []finding.Finding) {
 	t.Helper()
 	for _, f := range findings {
-		expected := []finding.Kind{finding.ServerWarning, finding.Deletes, finding.Whitespace}
+		// Each fixture stands alone, without what it names or selects.
+		expected := []finding.Kind{finding.ServerWarning, finding.Deletes, finding.Whitespace, finding.Reference, finding.Outage}
 		if f.Severity != finding.Note && !slices.Contains(expected, f.Kind) {
 			t.Errorf("%s: %s at %s: %s", doing, f.Kind, f.Path, f.Message)
 		}

@@ -14,6 +14,8 @@ import (
 // Preparation says how a batch is prepared.
 type Preparation struct {
 	RestartUsers bool
+	// Pause adds what keeps a GitOps tool from reverting the batch.
+	Pause bool
 	// OnlyReads is set if not even a dry run may be sent.
 	OnlyReads bool
 }
@@ -22,6 +24,14 @@ type Preparation struct {
 // workload that uses a value that the batch changes, and restarted names those.
 // The batch's own items keep their places, and new ones follow them.
 func Prepare(ctx context.Context, batch push.Batch, how Preparation) (plans push.Plans, restarted []object.Ref) {
+	plans, restarted = withRestarts(ctx, batch, how)
+	if how.Pause {
+		plans = withPauses(ctx, plans)
+	}
+	return plans, restarted
+}
+
+func withRestarts(ctx context.Context, batch push.Batch, how Preparation) (plans push.Plans, restarted []object.Ref) {
 	batch = slices.Clone(batch)
 	for i := range batch {
 		batch[i].RestartUsers = how.RestartUsers

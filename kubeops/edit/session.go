@@ -101,7 +101,7 @@ func (s *Session) Editor(findings []finding.Finding) (*exec.Cmd, error) {
 	}
 	warned := 0
 	if hadBuffer || len(s.sources) == 1 {
-		warned = lineOfContentWarning(findings)
+		warned = lineOfSlip(findings)
 	}
 	return s.buffer.open(s.workspace.Client.Info, errs, warned, hadBuffer, func(text []byte) string {
 		defer s.schemas.await()
@@ -109,9 +109,9 @@ func (s *Session) Editor(findings []finding.Finding) (*exec.Cmd, error) {
 	})
 }
 
-// lineOfContentWarning returns the first line whose value is warned of, or 0.
-func lineOfContentWarning(findings []finding.Finding) int {
-	for _, f := range finding.Only(findings, finding.Content) {
+// lineOfSlip returns the first line whose value is warned of, or 0.
+func lineOfSlip(findings []finding.Finding) int {
+	for _, f := range finding.Only(findings, finding.Content, finding.Reference) {
 		if f.Severity == finding.Warning && f.Line > 0 {
 			return f.Line
 		}

@@ -21,6 +21,11 @@ type Finding struct {
 	Message string `json:"message"`
 	// Detail is the long form, such as the server's own text.
 	Detail string `json:"detail,omitempty"`
+	// Fate says when the change is reverted, and By which object has that done.
+	Fate Fate       `json:"fate,omitempty"`
+	By   object.Ref `json:"by,omitzero"`
+	// Pausable is set if a pause would keep the change.
+	Pausable bool `json:"pausable,omitempty"`
 	// Related are the other objects that it is about, for the user to go to.
 	Related []object.Ref `json:"related,omitempty"`
 }
@@ -55,6 +60,19 @@ const (
 	InUse            Kind = "in-use"
 	Outage           Kind = "outage"
 	Content          Kind = "content"
+	Pause            Kind = "pause"
+)
+
+// Fate is when a change is reverted.
+type Fate string
+
+// The fates. A change that stays has none.
+const (
+	AtOnce     Fate = "at-once"
+	OnInterval Fate = "on-interval"
+	// NextSync is at a commit, an upgrade or a manual sync.
+	NextSync Fate = "next-sync"
+	Unknown  Fate = "unknown"
 )
 
 // Severity says whether a finding stops a push: only an Error does.

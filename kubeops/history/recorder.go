@@ -1,7 +1,6 @@
 package history
 
 import (
-	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/push"
 	"github.com/kamend/kamend/kubeops/secret"
@@ -56,10 +55,7 @@ func newRecord(r push.Result) store.Record {
 		Origin: Origin(plan.Item.Cluster.Info), Object: masked.Object, Subresource: plan.Subresource, UID: object.UID(r.After),
 		Action: string(masked.Action), Strategy: string(masked.Strategy), FieldManager: masked.FieldManager, Result: string(masked.Result),
 		Changes: masked.Changes, Before: secret.Mask(r.Before, r.After), After: secret.Mask(r.After, r.Before),
-		Redacted: secret.IsRef(masked.Object), Unsettled: r.Unsure,
-	}
-	if undo, ok := intent.WithoutRestart(plan.Item.Intent).(intent.Undo); ok {
-		record.Undoes = undo.ID
+		Redacted: secret.IsRef(masked.Object), Unsettled: r.Unsure, Undoes: plan.Undoes, Pauses: plan.PauseIDs,
 	}
 	return record
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/finding"
+	"github.com/kamend/kamend/kubeops/gitops"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/owners"
 )
@@ -15,10 +16,14 @@ func (r review) isController(m owners.Manager) bool {
 
 // controlled judges a field by the controller that owns the object.
 func (r review) controlled(op change.Op) []verdict {
-	owner, ok := Controller(r.Live)
-	if _, still := Controller(r.Desired); !ok || !still && r.Subresource == "" {
+	owner, ok := object.Controller(r.Live)
+	if _, still := object.Controller(r.Desired); !ok || !still && r.Subresource == "" || gitops.SpeakForController(owner) {
 		return nil
 	}
+	return fated(finding.Unknown, owner, r.byController(op, owner))
+}
+
+func (r review) byController(op change.Op, owner object.Ref) []verdict {
 	under := func(keys ...string) bool { return op.Path.Under(object.Fields(keys...)) }
 	// With no record of who wrote what, any field that exists may be its own.
 	wrote := slices.ContainsFunc(r.index.Touching(op.Path), r.isController) || len(r.controllers) == 0 && !op.Added
@@ -67,7 +72,7 @@ func (ch Change) editInstead(owner object.Ref) string {
 
 // Instead says where to make a change that a controlled Pod has refused.
 func Instead(ch Change) []finding.Finding {
-	owner, ok := Controller(ch.Live)
+	owner, ok := object.Controller(ch.Live)
 	if !ok || owner.Type() == "Node" || object.RefOf(ch.Live).Type() != "Pod" {
 		return nil
 	}

@@ -9,14 +9,15 @@ import (
 
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/finding"
+	"github.com/kamend/kamend/kubeops/gitops"
 	"github.com/kamend/kamend/kubeops/object"
-	"github.com/kamend/kamend/kubeops/owners"
 	"github.com/kamend/kamend/kubeops/text"
 )
 
 // Deletion is the deletion of an object for good.
 type Deletion struct {
-	Live object.Object
+	Keepers gitops.Keepers
+	Live    object.Object
 	// Cascade is background, foreground or orphan.
 	Cascade string
 	Belongings
@@ -184,7 +185,7 @@ func (d Deletion) waits() []verdict {
 // remade says who will make the object again.
 func (d Deletion) remade() []verdict {
 	ref := object.RefOf(d.Live)
-	owner, controlled := Controller(d.Live)
+	owner, controlled := object.Controller(d.Live)
 	switch pair := owner.Type() + ">" + ref.Type(); {
 	case ref.Type() == "ServiceAccount" && ref.Name == "default", ref.Type() == "ConfigMap" && ref.Name == "kube-root-ca.crt",
 		ref.Type() == "Service" && ref.Name == "kubernetes" && ref.Namespace == "default":
@@ -204,17 +205,15 @@ func (d Deletion) remade() []verdict {
 }
 
 func (d Deletion) redeployed() (out []verdict) {
-	for _, t := range toolsOf(d.Live, owners.Of(d.Live)) {
-		if !t.paused {
-			out = append(out, warn("%s deploys this, and makes it again unless you take it out of its source too.", t.name)...)
-		}
+	for _, v := range d.Keepers.Judge(gitops.Deletion(d.Live))[0] {
+		out = append(out, verdict{finding.Warning, v.Message + " It makes the object again, unless you take it out of its source too.", v.Fate, v.By, v.Pausable})
 	}
 	return out
 }
 
 // undo says beforehand what an undo cannot bring back.
 func (d Deletion) undo(remade bool) []verdict {
-	_, controlled := Controller(d.Live)
+	_, controlled := object.Controller(d.Live)
 	switch kind := object.RefOf(d.Live).Type(); {
 	case kind == "Secret" && len(object.Map(d.Live, "data")) > 0:
 		return warn("Undo cannot make it again once kamend has exited, since the history never keeps a Secret's values.")

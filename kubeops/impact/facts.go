@@ -9,12 +9,15 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
 	"github.com/kamend/kamend/kubeops/cluster"
+	"github.com/kamend/kamend/kubeops/gitops"
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/parallel"
 )
 
 // Facts are what other objects say about the one being edited. The zero value
 // means that nothing is known.
 type Facts struct {
+	Keepers     gitops.Keepers
 	Autoscalers []Autoscaler
 	// Expandable says whether a claim's StorageClass lets it grow.
 	Expandable *bool
@@ -45,6 +48,7 @@ var (
 // Lookups gathers facts for the objects of one review. It makes each request
 // once, however many objects need its answer. It is safe for concurrent use.
 type Lookups struct {
+	Tools  *gitops.Finder
 	client *cluster.Client
 	mu     sync.Mutex
 	made   map[lookup]*answer
@@ -67,12 +71,19 @@ type answer struct {
 
 // NewLookups returns Lookups that have asked nothing yet.
 func NewLookups(c *cluster.Client) *Lookups {
-	return &Lookups{client: c, made: map[lookup]*answer{}, surveys: map[string]*survey{}}
+	return &Lookups{Tools: gitops.NewFinder(c), client: c, made: map[lookup]*answer{}, surveys: map[string]*survey{}}
 }
 
-// Look gathers the facts about live with at most one request. A look-up that
+// Look gathers the facts about live. A look-up that
 // fails, as it does without the right to make it, leaves its fact unknown.
 func (l *Lookups) Look(ctx context.Context, live object.Object) Facts {
+	keepers := parallel.Start(func() gitops.Keepers { return l.Tools.Keepers(ctx, live) })
+	facts := l.lookByKind(ctx, live)
+	facts.Keepers = keepers()
+	return facts
+}
+
+func (l *Lookups) lookByKind(ctx context.Context, live object.Object) Facts {
 	switch ref := object.RefOf(live); {
 	case ref.Type() == "PersistentVolumeClaim":
 		return Facts{Expandable: l.expandable(ctx, live)}
@@ -127,7 +138,7 @@ func (l *Lookups) expandable(ctx context.Context, claim object.Object) *bool {
 }
 
 func (l *Lookups) cronJobOf(ctx context.Context, pod object.Object) *object.Ref {
-	job, _ := Controller(pod)
+	job, _ := object.Controller(pod)
 	if job.Type() != "Job.batch" {
 		return nil
 	}
@@ -135,7 +146,7 @@ func (l *Lookups) cronJobOf(ctx context.Context, pod object.Object) *object.Ref 
 	if err != nil {
 		return nil
 	}
-	owner, _ := Controller(found[0])
+	owner, _ := object.Controller(found[0])
 	if owner.Type() != "CronJob.batch" {
 		return nil
 	}
@@ -155,7 +166,7 @@ func (l *Lookups) autoscalersOf(ctx context.Context, ref object.Ref) []Autoscale
 		if !target.Same(ref) && (ref.Type() != scaleType || target.Name != ref.Name) {
 			continue
 		}
-		owner, ok := Controller(hpa)
+		owner, ok := object.Controller(hpa)
 		if !ok {
 			owner = object.Ref{APIVersion: "autoscaling/v1", Kind: autoscalerKind, Namespace: ref.Namespace, Name: object.RefOf(hpa).Name}
 		}

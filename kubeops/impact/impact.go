@@ -23,6 +23,8 @@ type Change struct {
 	Manager       string
 	// Applying is true if the push is a server-side apply.
 	Applying bool
+	// FromFile is set if the user gave a manifest.
+	FromFile bool
 	Facts    Facts
 	// Flags end every command that a finding prints, such as "-n shop".
 	Flags string
@@ -40,21 +42,6 @@ func Of(ch Change) []finding.Finding {
 	all := slices.Concat(ch.managed(), ch.rollout())
 	finding.Sort(all)
 	return all
-}
-
-// Controller returns the object that controls o.
-func Controller(o object.Object) (object.Ref, bool) {
-	for _, item := range object.List(o, "metadata", "ownerReferences") {
-		if ref, _ := item.(object.Object); ref["controller"] == true {
-			return object.Ref{
-				APIVersion: object.String(ref, "apiVersion"),
-				Kind:       object.String(ref, "kind"),
-				Namespace:  object.String(o, "metadata", "namespace"),
-				Name:       object.String(ref, "name"),
-			}, true
-		}
-	}
-	return object.Ref{}, false
 }
 
 func (ch Change) lastFinalizer() []finding.Finding {

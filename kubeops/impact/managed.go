@@ -5,31 +5,31 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/json"
-
 	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/finding"
+	"github.com/kamend/kamend/kubeops/gitops"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/owners"
 	"github.com/kamend/kamend/kubeops/text"
+	"github.com/kamend/kamend/kubeops/tidy"
 )
 
-// self is kamend's default manager name, which has no next run to fear.
-const self = "kamend"
+const (
+	// self is kamend's default manager name, which has no next run to fear.
+	self = "kamend"
+	helm = "helm"
+)
 
 // review finds who else has a say in the edited fields.
 type review struct {
 	Change
-	ref   object.Ref
-	index *owners.Index
-	// manifest is what the last-applied annotation holds, or nil.
-	manifest object.Object
+	ref    object.Ref
+	index  *owners.Index
+	finder *object.Finder
+	// applied is what last-applied holds, and recorded what it will.
+	applied, recorded *gitops.Manifest
 	// keepsManifest is true if the push leaves that annotation as it is.
 	keepsManifest bool
-	// departs holds the answers of departsFromManifest, by path.
-	departs map[string]bool
-	finder  *object.Finder
-	tools   []tool
 	// controllers are the managers that write for the owning controller.
 	controllers []owners.Manager
 }
@@ -39,31 +39,59 @@ type review struct {
 type verdict struct {
 	severity finding.Severity
 	message  string
+	fate     finding.Fate
+	by       object.Ref
+	pausable bool
 }
 
 func warn(format string, args ...any) []verdict {
-	return []verdict{{finding.Warning, fmt.Sprintf(format, args...)}}
+	return []verdict{{severity: finding.Warning, message: fmt.Sprintf(format, args...)}}
 }
 
 func note(format string, args ...any) []verdict {
-	return []verdict{{finding.Note, fmt.Sprintf(format, args...)}}
+	return []verdict{{severity: finding.Note, message: fmt.Sprintf(format, args...)}}
+}
+
+// fated says when what the verdicts tell of happens, and at whose hand.
+func fated(fate finding.Fate, by object.Ref, verdicts []verdict) []verdict {
+	for i := range verdicts {
+		verdicts[i].fate, verdicts[i].by = fate, by
+	}
+	return verdicts
+}
+
+// Edit returns the change as the tools are to judge it.
+func (ch Change) Edit() gitops.Edit {
+	return gitops.Edit{Live: ch.Live, Desired: ch.Desired, Ops: ch.Ops, Manager: ch.Manager, Applies: ch.Applying}
+}
+
+// Unpausable returns why no pause would hold, if that is an autoscaler or a controller, which have none.
+func (ch Change) Unpausable() error {
+	owner, _ := object.Controller(ch.Live)
+	for _, f := range ch.managed() {
+		byController := f.By == owner && !gitops.SpeakForController(owner)
+		if f.Severity == finding.Warning && f.By.Name != "" && (f.By.Kind == autoscalerKind || byController) {
+			return fmt.Errorf("no pause would hold. %s", f.Message)
+		}
+	}
+	return nil
 }
 
 func (ch Change) managed() []finding.Finding {
-	r := review{Change: ch, ref: object.RefOf(ch.Live), index: owners.NewIndex(ch.Live), departs: map[string]bool{}, finder: &object.Finder{}}
+	r := review{Change: ch, ref: object.RefOf(ch.Live), index: owners.NewIndex(ch.Live), finder: &object.Finder{}}
 	r.keepsManifest = annotation(ch.Desired, object.LastApplied) == annotation(ch.Live, object.LastApplied)
-	if err := json.Unmarshal([]byte(annotation(ch.Live, object.LastApplied)), &r.manifest); err != nil {
-		r.manifest = nil
-	}
-	r.tools = toolsOf(ch.Live, r.index.Touching(nil))
-	if _, ok := Controller(ch.Live); ok {
+	before, _ := tidy.LastApplied(ch.Live)
+	after, _ := tidy.LastApplied(ch.Desired)
+	r.applied, r.recorded = gitops.NewManifest(before, ch.Desired), gitops.NewManifest(after, ch.Desired)
+	if _, ok := object.Controller(ch.Live); ok {
 		r.controllers = r.index.Touching(object.Fields("metadata", "ownerReferences"))
 	}
 
 	var order []verdict
 	paths := map[verdict][]object.Path{}
-	for _, op := range ch.Ops {
-		for _, v := range r.judge(op) {
+	for i, byTools := range ch.Facts.Keepers.Judge(ch.Edit()) {
+		op := ch.Ops[i]
+		for _, v := range r.judge(op, byTools) {
 			if paths[v] = append(paths[v], op.Path); len(paths[v]) == 1 {
 				order = append(order, v)
 			}
@@ -71,7 +99,9 @@ func (ch Change) managed() []finding.Finding {
 	}
 	var out []finding.Finding
 	for _, v := range order {
-		f := finding.Finding{Kind: finding.Managed, Severity: v.severity, Source: finding.Owners, Path: paths[v][0], Message: text.Safe(v.message)}
+		f := finding.Finding{
+			Kind: finding.Managed, Severity: v.severity, Source: finding.Owners, Path: paths[v][0], Message: text.Safe(v.message), Fate: v.fate, By: v.by, Pausable: v.pausable,
+		}
 		if len(paths[v]) > 1 {
 			lines := []string{"This applies to:"}
 			for _, p := range paths[v] {
@@ -84,7 +114,7 @@ func (ch Change) managed() []finding.Finding {
 	return out
 }
 
-func (r review) judge(op change.Op) []verdict {
+func (r review) judge(op change.Op, byTools []gitops.Verdict) []verdict {
 	if inStatus := op.Path.Under(object.Fields("status")); inStatus != (r.Subresource == "status") {
 		return nil // the server ignores it
 	}
@@ -94,12 +124,12 @@ func (r review) judge(op change.Op) []verdict {
 	if op.Path.Under(object.Fields("metadata", "managedFields")) || op.Path.Under(object.Fields("metadata", "annotations", object.LastApplied)) {
 		return nil
 	}
-	return slices.Concat(r.autoscaled(op), r.controlled(op), r.deployers(op))
+	return slices.Concat(r.autoscaled(op), r.controlled(op), r.deployers(op, byTools))
 }
 
 // deployers judges a field by those who deploy the object.
-func (r review) deployers(op change.Op) []verdict {
-	if failing := r.displaced(op); failing != nil {
+func (r review) deployers(op change.Op, byTools []gitops.Verdict) []verdict {
+	if failing := r.displaced(op, len(byTools) > 0); failing != nil {
 		return failing
 	}
 	old, renamed := op.RenamedItem()
@@ -107,13 +137,35 @@ func (r review) deployers(op change.Op) []verdict {
 		op = change.Op{Path: old, Removed: true} // they know the item only by its old key
 	}
 	out := r.appliers(op, renamed)
-	if out == nil {
-		out = r.toolVerdict(op)
+	for _, v := range byTools {
+		switch {
+		case v.ByHelm && out != nil:
+			out[0].fate, out[0].by = v.Fate, v.By
+		case v.Conflicts:
+			out = fated(v.Fate, v.By, r.conflict(op, owners.Manager{Name: helm}, nil))
+		case v.Pausable:
+			out = append(out, verdict{finding.Warning, v.Message + " To pause it: P on screen, or --pause.", v.Fate, v.By, true})
+		default:
+			out = append(out, verdict{finding.Warning, v.Message, v.Fate, v.By, false})
+		}
 	}
-	if out == nil && r.keepsManifest && r.inManifest(op) {
-		out = note("The last kubectl apply set this, and the next one puts it back. To keep your change, put it in the manifest too.")
+	if out == nil {
+		out = r.lastApplier(op)
 	}
 	return out
+}
+
+// lastApplier judges a field by whoever runs kubectl apply, unless that is a tool with verdicts of its own.
+func (r review) lastApplier(op change.Op) []verdict {
+	isTool := func(m owners.Manager) bool { return r.Facts.Keepers.SpeakFor(m.Name) }
+	switch {
+	case r.Facts.Keepers.SpeakFor("argocd-controller"), slices.ContainsFunc(r.index.Owning(object.LastAppliedPath), isTool), r.FromFile && !r.keepsManifest:
+	case r.applied.Opposes(op):
+		return fated(finding.NextSync, object.Ref{}, note("The last kubectl apply set this, and the next one puts it back. To keep your change, put it in the manifest too."))
+	case op.Added && !r.keepsManifest && object.LastAppliedText(r.Live) != "" && r.recorded.Sets(op):
+		return fated(finding.NextSync, object.Ref{}, warn("client-side records this in last-applied, so the next apply of the manifest removes it. With the patch strategy it stays."))
+	}
+	return nil
 }
 
 func (r review) statusWriters(op change.Op) []verdict {
@@ -126,7 +178,7 @@ func (r review) statusWriters(op change.Op) []verdict {
 }
 
 func (r review) autoscaled(op change.Op) []verdict {
-	if !op.Path.Overlaps(object.Fields("spec", "replicas")) || replicas(r.Live) == replicas(r.Desired) {
+	if !op.Path.Overlaps(object.Fields("spec", "replicas")) || replicas(r.Live) == replicas(r.Desired) || r.Facts.Keepers.Scale() {
 		return nil
 	}
 	var out []verdict
@@ -141,12 +193,12 @@ func (r review) autoscaled(op change.Op) []verdict {
 		}
 		name, n := a.Ref.Kind+" "+a.Ref.Name, replicas(r.Desired)
 		if n < a.Min || n > a.Max {
-			out = append(out, warn("%s will move this back into its range, %d to %d replicas. Change the range instead: %s",
-				name, a.Min, a.Max, r.command("edit", edit))...)
+			out = append(out, fated(finding.OnInterval, a.Ref, warn("%s will move this back into its range, %d to %d replicas. Change the range instead: %s",
+				name, a.Min, a.Max, r.command("edit", edit)))...)
 			continue
 		}
-		out = append(out, warn("%s may move this, as it scales between %d and %d replicas by load. To hold %d, set its range: %s",
-			name, a.Min, a.Max, n, r.command("edit", edit))...)
+		out = append(out, fated(finding.Unknown, a.Ref, warn("%s may move this, as it scales between %d and %d replicas by load. To hold %d, set its range: %s",
+			name, a.Min, a.Max, n, r.command("edit", edit)))...)
 	}
 	return out
 }
@@ -155,7 +207,7 @@ func (r review) autoscaled(op change.Op) []verdict {
 // those that a controller or a reconciling tool speaks for.
 func (r review) appliers(op change.Op, renamed bool) []verdict {
 	var out []verdict
-	if r.Applying && r.Manager != self && r.toolOf(r.Manager).reverts == "" && owners.Applies(r.Live, r.Manager, "") {
+	if r.Applying && r.Manager != self && !r.Facts.Keepers.SpeakFor(r.Manager) && owners.Applies(r.Live, r.Manager, "") {
 		if r.Manager == helm {
 			out = warn("helm keeps working, but the next helm upgrade overwrites this. To keep it, change the chart or its values too.")
 		} else {
@@ -165,20 +217,27 @@ func (r review) appliers(op change.Op, renamed bool) []verdict {
 	conflicting, silent := r.index.Appliers(op.Path)
 	for i, m := range slices.Concat(conflicting, silent) {
 		switch {
-		case m.Name == self, m.Name == r.Manager && r.Applying, r.isController(m), r.toolOf(m.Name).name != "" && m.Forces():
+		case m.Name == self, m.Name == r.Manager && r.Applying, r.isController(m), r.Facts.Keepers.SpeakFor(m.Name):
 		case renamed && r.takesNothing(op):
 			out = append(out, warn("%s adds the old item again beside this one, or fails if the two clash. Make the same change in its source.", owners.NextRun(m.Name))...)
 		case r.takesNothing(op):
 			out = append(out, warn("%s puts this back, with no warning.", owners.NextRun(m.Name))...)
 		case i >= len(conflicting):
 			out = append(out, warn("%s puts the old value back, with no warning, because it sets this through stringData.", owners.NextRun(m.Name))...)
-		case m.Name == r.Manager:
-			out = append(out, warn("%s will fail with a conflict, although you push as %s. To avoid that, use the server-side strategy.", owners.NextRun(m.Name), m.Name)...)
 		default:
-			out = append(out, warn("%s will fail with a conflict. %sTo fix it later: %s", owners.NextRun(m.Name), pushAs(m, conflicting), r.release(op))...)
+			out = append(out, r.conflict(op, m, conflicting)...)
 		}
 	}
-	return out
+	return fated(finding.NextSync, object.Ref{}, out)
+}
+
+// conflict tells of a manager whose next apply meets the change.
+func (r review) conflict(op change.Op, m owners.Manager, conflicting []owners.Manager) []verdict {
+	meets := owners.NextRun(m.Name) + " " + owners.AtConflict(m.Name)
+	if m.Name == r.Manager {
+		return warn("%s, although you push as %s. To avoid that, use the server-side strategy.", meets, m.Name)
+	}
+	return warn("%s. %sTo fix it later: %s", meets, pushAs(m, conflicting), r.release(op))
 }
 
 // pushAs advises pushing as m, unless another manager would conflict all the same.
@@ -210,36 +269,4 @@ func (r review) release(op change.Op) string {
 		return r.command("release", r.ref, "--field-manager", self)
 	}
 	return r.command("release", r.ref, "--field-manager", r.Manager, "--field", r.index.Unit(op.Path).String())
-}
-
-// inManifest reports whether the last-applied manifest says otherwise than op.
-func (r review) inManifest(op change.Op) bool {
-	p := op.Path
-	// An item without keys is merged with its whole list.
-	if i := slices.IndexFunc(p, func(s object.Step) bool { return s.Item && len(s.Keys) == 0 }); i >= 0 {
-		p = p[:i]
-	}
-	if len(p) > 0 && r.ref.Type() == "Secret" && (p[0].Field == "data" || p[0].Field == "stringData") {
-		_, encoded := p[1:].Get(r.manifest["data"])
-		_, plain := p[1:].Get(r.manifest["stringData"])
-		return len(p) > 1 && (encoded || plain) || len(p) == 1 && !op.Added && (r.manifest["data"] != nil || r.manifest["stringData"] != nil)
-	}
-	declared, _ := r.finder.Get(p, r.manifest)
-	if m, isMap := declared.(object.Object); declared == nil || isMap && len(m) == 0 && !op.Removed {
-		return false
-	}
-	return r.departsFromManifest(p, declared)
-}
-
-// departsFromManifest compares once for each path, as all the edited items of a
-// list without keys ask about the whole list.
-func (r review) departsFromManifest(p object.Path, declared any) bool {
-	key := p.String()
-	departs, known := r.departs[key]
-	if !known {
-		desired, _ := r.finder.Get(p, r.Desired)
-		departs = !object.Equal(declared, desired)
-		r.departs[key] = departs
-	}
-	return departs
 }

@@ -51,14 +51,14 @@ func (r review) rivalOf(op change.Op) (rival string, found bool) {
 
 // displaced warns of each applier whose next run brings back a field that op has
 // swapped for its rival. That run leaves the rival, which it does not own, and so fails.
-func (r review) displaced(op change.Op) (out []verdict) {
+func (r review) displaced(op change.Op, reverted bool) (out []verdict) {
 	rival, found := r.rivalOf(op)
 	if !found {
 		return nil
 	}
 	appliers := slices.DeleteFunc(r.index.Touching(op.Path), func(m owners.Manager) bool { return !m.Applies })
 	for _, m := range appliers {
-		if m.Name != self && (m.Name != r.Manager || !r.Applying) && !r.toolOf(m.Name).paused {
+		if m.Name != self && (m.Name != r.Manager || !r.Applying) && (reverted || !r.Facts.Keepers.SpeakFor(m.Name)) {
 			out = append(out, warn("%s will fail: it puts %s back beside %s, and only one is allowed. Make the same change in its source.",
 				owners.NextRun(m.Name), op.Path[len(op.Path)-1].Field, rival)...)
 		}

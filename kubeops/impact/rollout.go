@@ -31,7 +31,7 @@ func (ch Change) rollout() []finding.Finding {
 		}
 		v = daemonSetRollout(ch.Live, ch.Desired, edited)
 	case "ReplicaSet.apps", "ReplicationController":
-		if _, owned := Controller(ch.Live); edited && !owned && replicas(ch.Live) > 0 {
+		if _, owned := object.Controller(ch.Live); edited && !owned && replicas(ch.Live) > 0 {
 			v = note("A %s does not roll out: only Pods that it makes from now on get this.", ref.Kind)
 		}
 	}

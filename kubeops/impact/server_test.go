@@ -90,7 +90,7 @@ func TestExpandable(t *testing.T) {
 func TestTools(t *testing.T) {
 	const (
 		helm = `metadata: {annotations: {meta.helm.sh/release-name: shop}}`
-		argo = `metadata: {annotations: {argocd.argoproj.io/tracking-id: "shop:apps/Deployment:shop/web"}}`
+		argo = `metadata: {annotations: {argocd.argoproj.io/tracking-id: "shop:apps/Deployment:NS/web"}}`
 		flux = `metadata: {labels: {kustomize.toolkit.fluxcd.io/name: apps}}`
 		stop = "The next helm upgrade will fail…m on screen, or --field-manager helm…kamend release deployment/web --field-manager kamend -n shop"
 	)
@@ -105,12 +105,12 @@ func TestTools(t *testing.T) {
 			`spec: {template: {spec: {nodeSelector: {a: null}}}}`:  stop,
 			`{metadata: {labels: {team: b}}, spec: {replicas: 1}}`: stop,
 		}},
-		"helm 3":            {"create", "helm", helm, map[string]string{scale: "Helm release shop puts this back", addLabel: ""}},
-		"argo":              {"apply", "argocd-controller", argo, map[string]string{scale: "Argo CD application shop reverts", addLabel: "", undriven: ""}},
-		"argo server-side":  {"apply --server-side", "argocd-controller", argo, map[string]string{scale: "Argo CD application shop reverts", addLabel: "", undriven: ""}},
+		"helm 3":            {"create", "helm", helm, map[string]string{scale: "Helm release shop reverts this at its next upgrade", addLabel: ""}},
+		"argo":              {"apply", "argocd-controller", argo, map[string]string{scale: "Argo CD application shop may revert", addLabel: "", undriven: ""}},
+		"argo server-side":  {"apply --server-side", "argocd-controller", argo, map[string]string{scale: "Argo CD application shop may revert", addLabel: "", undriven: ""}},
 		"argo mark alone":   {"create", "someone", argo, map[string]string{scale: "Argo CD application shop", addLabel: ""}},
 		"argo mark copied":  {"create", "someone", strings.Replace(argo, "/web", "/api", 1), map[string]string{scale: ""}},
-		"flux":              {"apply --server-side", "kustomize-controller", flux, map[string]string{scale: "Flux Kustomization apps reverts", addLabel: "", undriven: ""}},
+		"flux":              {"apply --server-side", "kustomize-controller", flux, map[string]string{scale: "Flux Kustomization apps may revert", addLabel: "", undriven: ""}},
 		"flux told to skip": {"apply --server-side", "kustomize-controller", `metadata: {annotations: {kustomize.toolkit.fluxcd.io/reconcile: disabled}}`, map[string]string{scale: ""}},
 		"flux helm":         {"create", "helm-controller", `metadata: {labels: {helm.toolkit.fluxcd.io/name: shop}, annotations: {meta.helm.sh/release-name: shop}}`, map[string]string{scale: "Flux HelmRelease shop", addLabel: ""}},
 		"kubectl":           {"apply", "kubectl-client-side-apply", nothing, map[string]string{scale: "note…kubectl apply", addLabel: "", undriven: ""}},
@@ -118,13 +118,16 @@ func TestTools(t *testing.T) {
 		"kamend":            {"apply --server-side", "kamend", nothing, map[string]string{scale: ""}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			o := object.With(merged(t, nil, web, c.marks), env.Namespace(t), "metadata", "namespace")
+			ns := env.Namespace(t)
+			o := object.With(merged(t, nil, web, strings.ReplaceAll(c.marks, "NS", ns)), ns, "metadata", "namespace")
 			if out, err := env.Kubectl(t, string(must(json.Marshal(o))), append(strings.Fields(c.verb), "--field-manager", c.manager, "-f", "-")...); err != nil {
 				t.Fatal(out)
 			}
 			live := env.Get(t, o)
 			for patch, want := range c.edits {
-				expect(t, managed(edit(t, live, patch)), wanted(want)...)
+				ch := edit(t, live, patch)
+				ch.Facts = impact.NewLookups(connect(t, env.Kubeconfig)).Look(t.Context(), live)
+				expect(t, managed(ch), wanted(want)...)
 			}
 		})
 	}
@@ -153,7 +156,7 @@ func TestOwningController(t *testing.T) {
 	ns := env.Namespace(t)
 	pod := owned(ns, `{apiVersion: v1, kind: Pod, metadata: {name: p, labels: {app: web, pod-template-hash: 5d}}, spec: {containers: [{name: c, image: i}]}}`,
 		"apiVersion: apps/v1, kind: ReplicaSet, name: web-5d")
-	if got, _ := impact.Controller(pod); got != (object.Ref{APIVersion: "apps/v1", Kind: "ReplicaSet", Namespace: ns, Name: "web-5d"}) {
+	if got, _ := object.Controller(pod); got != (object.Ref{APIVersion: "apps/v1", Kind: "ReplicaSet", Namespace: ns, Name: "web-5d"}) {
 		t.Errorf("Controller = %+v", got)
 	}
 	expect(t, impact.Of(edit(t, pod, addLabel)))

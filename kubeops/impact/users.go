@@ -116,7 +116,7 @@ func (w Workloads) users(config object.Ref, pushed map[object.Ref]Pushed, immuta
 			p = Pushed{Live: listed, Desired: listed}
 		}
 		// A Job of which some Pods have succeeded is found through those that still run.
-		if owner, _ := Controller(listed); owner.Type() == "Job.batch" {
+		if owner, _ := object.Controller(listed); owner.Type() == "Job.batch" {
 			u.Ref = owner
 		}
 		u.uses = slices.DeleteFunc(refs.Of(p.Desired), func(r refs.Reference) bool { return r.Target != config || !counts(r) })

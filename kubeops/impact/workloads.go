@@ -166,7 +166,7 @@ func hasEnded(o object.Object) bool {
 }
 
 func isCoveredByOwner(o object.Object) bool {
-	owner, _ := Controller(o)
+	owner, _ := object.Controller(o)
 	return slices.Contains([]string{"Deployment.apps", "StatefulSet.apps", "DaemonSet.apps", "ReplicaSet.apps", "ReplicationController"}, owner.Type())
 }
 

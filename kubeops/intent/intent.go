@@ -121,6 +121,11 @@ type Goal struct {
 	// FollowsLive is set if Desired is made from the values that it changes. The intent
 	// then sees no overlap, so the guard looks for one with the reviewed change.
 	FollowsLive bool
+	// Paused is set if the change makes or lifts a pause, or is held by one. PauseIDs are those that it makes or is held by.
+	Paused   bool
+	PauseIDs []string
+	// Undoes is the ID of the record in the history that the change reverses, or "".
+	Undoes string
 	// IsCopy is set if the user gave an object a new name or namespace.
 	IsCopy bool
 	// EarlierOwners is an older version of the object. After the push, its

@@ -66,14 +66,6 @@ func (r AndRestart) Goal(now State) Goal {
 	return g
 }
 
-// WithoutRestart returns the intent inside an AndRestart, and any other as it is.
-func WithoutRestart(in Intent) Intent {
-	if r, ok := in.(AndRestart); ok {
-		return r.Intent
-	}
-	return in
-}
-
 // restarted writes milliseconds, so that a second restart within a second is one too.
 func restarted(workload object.Object, at time.Time) object.Object {
 	return object.Put(workload, object.RestartedAtPath, at.UTC().Format("2006-01-02T15:04:05.000Z07:00"))

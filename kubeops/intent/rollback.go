@@ -8,6 +8,7 @@ import (
 	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/pause"
 )
 
 // ChangeCause is the annotation in which people and tools say why a revision was made.
@@ -69,12 +70,12 @@ func (r Rollback) restore(live object.Object) object.Object {
 		return restored
 	}
 	for key := range object.Map(live, "metadata", "annotations") {
-		if !slices.Contains(bookkeeping, key) {
+		if !slices.Contains(bookkeeping, key) && !pause.IsMark(key) {
 			restored = object.Without(restored, "metadata", "annotations", key)
 		}
 	}
 	for key, value := range r.Annotations {
-		if !slices.Contains(bookkeeping, key) {
+		if !slices.Contains(bookkeeping, key) && !pause.IsMark(key) {
 			restored = object.With(restored, value, "metadata", "annotations", key)
 		}
 	}

@@ -35,6 +35,7 @@ func (u Undo) Subject() Subject { return u.Of }
 // Goal implements Intent.
 func (u Undo) Goal(now State) Goal {
 	g := newGoal(now, Updating)
+	g.Undoes = u.ID
 	if u.Impossible != "" {
 		g.add(finding.NewError(finding.Invalid, finding.Rule, nil, text.Sentence(u.Impossible)))
 		return g

@@ -11,3 +11,18 @@ func PastReplicaSet(o Object, owner Ref) Ref {
 	}
 	return owner
 }
+
+// Controller returns the object that controls o.
+func Controller(o Object) (Ref, bool) {
+	for _, item := range List(o, "metadata", "ownerReferences") {
+		if ref, _ := item.(Object); ref["controller"] == true {
+			return Ref{
+				APIVersion: String(ref, "apiVersion"),
+				Kind:       String(ref, "kind"),
+				Namespace:  String(o, "metadata", "namespace"),
+				Name:       String(ref, "name"),
+			}, true
+		}
+	}
+	return Ref{}, false
+}

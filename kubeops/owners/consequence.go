@@ -15,6 +15,14 @@ func NextRun(manager string) string {
 	return "The next apply by " + manager
 }
 
+// AtConflict goes on from NextRun. Only of some managers is it known that they do not force.
+func AtConflict(manager string) string {
+	if manager == "helm" || manager == "kubectl" {
+		return "will fail with a conflict"
+	}
+	return "conflicts or reverts this"
+}
+
 // Consequence says in one short sentence what pushing a change of the given
 // paths as manager leads to.
 func Consequence(o object.Object, manager string, changed []object.Path) string {
@@ -36,7 +44,7 @@ func Consequence(o object.Object, manager string, changed []object.Path) string 
 	name := text.Safe(manager)
 	switch {
 	case len(stopped) > 0:
-		return NextRun(text.List(names(stopped))) + " will fail with a conflict."
+		return NextRun(text.List(names(stopped))) + " " + AtConflict(text.List(names(stopped))) + "."
 	case len(reverting) > 0:
 		return NextRun(text.List(names(reverting))) + " reverts this, with no warning."
 	case manager != self && Applies(o, manager, ""):

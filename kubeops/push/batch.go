@@ -35,6 +35,8 @@ type Item struct {
 	Options strategy.Options
 	Stage   Stage
 	Answers intent.Answers
+	// Ready, if set, is called just before the write, which its error stops. It may say what it waits for.
+	Ready func(ctx context.Context, say func(string)) error
 	// Resumed is set if the intent comes from a draft that is taken up again.
 	Resumed bool
 	// RestartUsers is set if the workloads that use the object are to be restarted
@@ -60,7 +62,7 @@ func NewCluster(c *cluster.Client) *Cluster {
 func (c *Cluster) Batch(o strategy.Options, intents ...intent.Intent) Batch {
 	batch := make(Batch, len(intents))
 	for i, in := range intents {
-		batch[i] = Item{Cluster: c, Intent: in, Options: o, Stage: stageOf(in.Subject().Ref)}
+		batch[i] = Item{Cluster: c, Intent: in, Options: o, Stage: stageOf(in)}
 	}
 	return batch
 }

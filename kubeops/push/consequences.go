@@ -9,6 +9,7 @@ import (
 	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/content"
 	"github.com/kamend/kamend/kubeops/finding"
+	"github.com/kamend/kamend/kubeops/gitops"
 	"github.com/kamend/kamend/kubeops/impact"
 	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/object"
@@ -47,21 +48,28 @@ func onContent(t *Trial) []finding.Finding {
 
 // onOthers says who will revert the change or trip over it, and what it restarts.
 func onOthers(ctx context.Context, t *Trial, ops []change.Op) []finding.Finding {
-	p := t.Plan
-	ch := impact.Change{
-		Live: p.Live, Desired: t.verdict.Actual, Ops: ops, Subresource: p.Subresource, Manager: t.Manager,
-		Applying: t.strategy.Applies, Facts: p.facts(ctx), Flags: p.Item.Cluster.Info.FlagsFor(p.Ref.Namespace),
-	}
+	p, ch := t.Plan, t.impactOf(ctx, ops)
 	if !t.passes() && finding.Has(t.Findings, finding.Immutable) {
 		return impact.Instead(ch) // it cannot happen this way
+	}
+	return slices.DeleteFunc(impact.Of(ch), func(f finding.Finding) bool {
+		// An undo hands the fields back, a pause was worked out against all that it holds off, and a recreate has said what it restarts.
+		_, isPause := p.Item.Intent.(intent.Pauses)
+		settled := p.EarlierOwners != nil || isPause || p.Paused && f.Fate != "" && gitops.CanPause(f.By) || p.Paused && f.Pausable
+		return settled && f.Kind == finding.Managed || t.Action == intent.Recreating && f.Kind == finding.Rollout
+	})
+}
+
+func (t *Trial) impactOf(ctx context.Context, ops []change.Op) impact.Change {
+	p := t.Plan
+	ch := impact.Change{
+		Live: p.Live, Desired: t.verdict.Actual, Ops: ops, Subresource: p.Subresource, Manager: t.Manager, FromFile: p.Manifest != nil,
+		Applying: t.strategy.Applies, Facts: p.facts(ctx), Flags: p.Item.Cluster.Info.FlagsFor(p.Ref.Namespace),
 	}
 	if p.hasScaledParent() {
 		ch.Live, ch.Desired = p.scaledParent(p.Live), p.scaledParent(t.request.Desired)
 	}
-	return slices.DeleteFunc(impact.Of(ch), func(f finding.Finding) bool {
-		// An undo hands the fields back, and a recreate has said what it restarts.
-		return p.EarlierOwners != nil && f.Kind == finding.Managed || t.Action == intent.Recreating && f.Kind == finding.Rollout
-	})
+	return ch
 }
 
 // ofManifest says what a manifest does that its author may not expect.

@@ -12,7 +12,7 @@ import (
 // deletion returns what is known of the deletion that t is.
 func (t *Trial) deletion(ctx context.Context) impact.Deletion {
 	live := t.Plan.Live
-	return impact.Deletion{Live: live, Cascade: string(t.Cascade), Belongings: t.Plan.Item.Cluster.lookups.Belongings(ctx, live)}
+	return impact.Deletion{Live: live, Cascade: string(t.Cascade), Keepers: t.Plan.facts(ctx).Keepers, Belongings: t.Plan.Item.Cluster.lookups.Belongings(ctx, live)}
 }
 
 // deleted is the result of a deletion that the server has accepted. It looks once

@@ -62,12 +62,12 @@ func (b Batch) Prepare(ctx context.Context) Plans {
 
 func (plans Plans) refuseRepeats() {
 	type identity struct {
-		cluster               *Cluster
-		kind, namespace, name string
+		cluster                            *Cluster
+		kind, namespace, name, subresource string
 	}
 	seen := map[identity]bool{}
 	for _, p := range plans {
-		id := identity{p.Item.Cluster, p.Ref.Type(), p.Ref.Namespace, p.Ref.Name}
+		id := identity{p.Item.Cluster, p.Ref.Type(), p.Ref.Namespace, p.Ref.Name, p.Subresource}
 		if seen[id] && p.Ref.Name != "" {
 			p.Findings = append(p.Findings, finding.NewError(finding.Invalid, finding.Rule, object.Fields("metadata", "name"),
 				fmt.Sprintf("%s is given twice. Keep one of the documents.", p.Ref)))

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/kamend/kamend/kubeops/intent"
-	"github.com/kamend/kamend/kubeops/object"
 )
 
 // Stage orders a batch. The items of one stage are pushed at the same time, once
@@ -25,7 +24,19 @@ const (
 	Gatekeepers
 )
 
-func stageOf(ref object.Ref) Stage {
+// Pausing and Lifting leave room for a stage for each object of a pause.
+const (
+	// Pausing comes before all else, and goes up by a pause's steps.
+	Pausing Stage = -100
+	// Lifting comes after, and goes down by them, so that the record goes last.
+	Lifting Stage = 100
+)
+
+func stageOf(in intent.Intent) Stage {
+	if lift, ok := in.(intent.Pauses); ok {
+		return Lifting - Stage(lift.Step)
+	}
+	ref := in.Subject().Ref
 	settings := []string{"ServiceAccount", "Secret", "ConfigMap", "Role", "ClusterRole", "LimitRange", "ResourceQuota"}
 	switch kind := ref.Kind; {
 	case kind == "Namespace" || kind == "CustomResourceDefinition":

@@ -40,6 +40,7 @@ func (b Batch) renewLookups(ctx context.Context) {
 		if keptFrom[c].IsZero() {
 			earlier := c.survey.Swap(breakage.NewSurvey(c.Client, c.lookups))
 			keptFrom[c] = now
+			c.lookups.Tools.Refresh(ctx, time.Second)
 			if earlier == nil && !item.RestartUsers {
 				keptFrom[c] = now.Add(-workloadsLast)
 			}

@@ -31,6 +31,12 @@ func (w writer) say(format string, args ...any) {
 // worked out again, and written only if the guard finds it the same change.
 func (w writer) push(ctx context.Context) Result {
 	reviewed, now := w.reviewed, w.reviewed
+	if ready := reviewed.Plan.Item.Ready; ready != nil {
+		err := ready(ctx, func(doing string) { w.say("%s", doing) })
+		if err != nil {
+			return reviewed.refused(finding.Pause, reviewed.explain(err))
+		}
+	}
 	if reviewed.waitsFor != nil {
 		now = w.checkOnceReady(ctx)
 	}

@@ -47,6 +47,8 @@ type Record struct {
 	Redacted bool `json:"redacted,omitempty"`
 	// Batch is shared by the records of objects that were pushed together.
 	Batch string `json:"batch,omitempty"`
+	// Pauses are the IDs of those that this write made, or that hold it.
+	Pauses []string `json:"pauses,omitempty"`
 	// Undoes is the ID of the record that this one reverses.
 	Undoes string `json:"undoes,omitempty"`
 	// UndoneBy is the ID of the record that reverses this one, if that still

@@ -6,7 +6,6 @@ import (
 
 	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/finding"
-	"github.com/kamend/kamend/kubeops/impact"
 	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/tidy"
@@ -45,7 +44,7 @@ func (r *Request) dropUncreatable(g intent.Goal) {
 }
 
 func whyNotRecreate(live object.Object) string {
-	if owner, ok := impact.Controller(live); ok {
+	if owner, ok := object.Controller(live); ok {
 		return fmt.Sprintf("%s owns it and would make it again first; edit that instead", owner)
 	}
 	if object.Terminating(live) {

@@ -10,7 +10,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/kamend/kamend/kubeops/cluster"
-	"github.com/kamend/kamend/kubeops/impact"
 	"github.com/kamend/kamend/kubeops/object"
 )
 
@@ -55,7 +54,7 @@ func UsuallyControlled(ref object.Ref) bool {
 
 // ControllerOf is impact.Controller, less a Node, which only mirrors its static Pods.
 func ControllerOf(o object.Object) (object.Ref, bool) {
-	owner, ok := impact.Controller(o)
+	owner, ok := object.Controller(o)
 	return owner, ok && owner.Type() != "Node"
 }
 
@@ -98,7 +97,7 @@ func Controllers(ctx context.Context, c *cluster.Client, o object.Object) (Chain
 }
 
 func uncontrolled(o object.Object) error {
-	node, mirrors := impact.Controller(o)
+	node, mirrors := object.Controller(o)
 	if mirrors {
 		return fmt.Errorf("%s comes from %s itself, and has no workload", object.RefOf(o), node)
 	}

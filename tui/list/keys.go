@@ -57,6 +57,7 @@ func (m *Model) Bindings() keymap.Bindings {
 		keymap.OnCmd(keymap.Reload, m.reload).ListedIf(!hasRow),
 		m.Ask(keymap.ShowUses, screen.ShowUses{Target: target}).DisabledIf(!hasRow, noRow),
 		m.Ask(keymap.ShowHistory, screen.ShowHistory{}),
+		m.Ask(keymap.ShowPauses, screen.ShowPauses{Namespace: m.query.Namespace}).Unlisted(),
 		m.Ask(keymap.ShowDrafts, screen.ShowDrafts{}),
 		m.Ask(keymap.Find, screen.Find{}),
 		m.Restart(m.targets, m.kind).DisabledIf(!hasRow && !marked, noRow),

@@ -33,6 +33,7 @@ type Model struct {
 	feed     *feed
 	// readOnly is set if the user may not write these objects.
 	readOnly bool
+	pauses   pausesMsg
 	// related is nil for the list at the bottom of the stack.
 	related *related
 
@@ -75,6 +76,10 @@ func (m *Model) Init() tea.Cmd {
 // Update implements tea.Model.
 func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	cmd := m.handle(msg)
+	// The look for pauses asks about every type, so it waits for the rows, and is made once in each place.
+	if m.resolved && m.rows.Table.Complete && !m.isHere(m.pauses) {
+		cmd = tea.Batch(cmd, m.findPauses())
+	}
 	return m, tea.Batch(cmd, m.layout(time.Now()))
 }
 
@@ -96,6 +101,10 @@ func (m *Model) handle(msg tea.Msg) tea.Cmd {
 		return m.adoptTable(listing.Table(msg))
 	case readOnlyMsg:
 		m.readOnly = true
+	case pausesMsg:
+		if m.isHere(msg) {
+			m.pauses = msg
+		}
 	case draftsMsg:
 		m.mentionDrafts(int(msg))
 	case screen.GoTo:
@@ -110,6 +119,9 @@ func (m *Model) handle(msg tea.Msg) tea.Cmd {
 	case screen.ResumedMsg:
 		if msg.Pushed {
 			clear(m.rows.Marked) // or the next edit would open them again, in sight or not
+		}
+		if msg.Pushed || m.heldHere() != nil {
+			return m.findPauses()
 		}
 	case screen.ClosedMsg:
 		m.feed.close()

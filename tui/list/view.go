@@ -106,6 +106,9 @@ func (m *Model) remarks() views.Line {
 	if t.Err != nil && len(m.rows.Rows) > 0 {
 		return views.Notice(views.Warn, m.nextTry()+" "+m.Env.Explain(t.Err))
 	}
+	if held := m.pausesLine(); held != nil {
+		return held
+	}
 	var notes []string
 	if m.readOnly && m.query.Namespace == "" && m.kind.Namespaced {
 		notes = append(notes, "You cannot write "+m.plural()+" in every namespace.")

@@ -26,7 +26,7 @@ func (m *Model) dropReview(next phase) {
 
 // prepare lays the batch on the objects as they are now.
 func (m *Model) prepare() tea.Cmd {
-	batch, how := m.batch.With(m.chosen), edit.Preparation{RestartUsers: m.restarts.wanted}
+	batch, how := m.batch.With(m.chosen), edit.Preparation{RestartUsers: m.restarts.wanted, Pause: m.pauses}
 	m.dropReview(preparing)
 	m.session.SetPartial(m.leftOut != nil)
 	return m.start(preparing, newJob(m.Env.Ctx, checkingLabel, func(ctx context.Context) tea.Msg {
@@ -81,8 +81,8 @@ func (m *Model) askAboutOverlap() {
 // choose changes the options. The last diff stays up, marked as checking, until the new one comes.
 func (m *Model) choose(o strategy.Options) tea.Cmd {
 	m.chosen = o
-	// What a strategy changes or recreates decides what needs a restart.
-	if m.phase == unfinished || m.restarts.wanted {
+	// What a strategy changes or recreates decides what needs a restart, or a pause.
+	if m.phase == unfinished || m.restarts.wanted || m.pauses {
 		return m.prepare()
 	}
 	if !m.dryRuns.holdFor(o) {

@@ -96,6 +96,7 @@ func (m *Model) handlers() []keymap.Handler {
 		keymap.On(keymap.CopyPatch, func() { withExport(&m.Base, t, d.revealed, export.copy) }).DisabledIf(!hasPatch(t), noPatch(t)),
 		m.restartHandler(),
 		m.showRelated(),
+		m.pauseHandler(),
 		keymap.OnCmd(keymap.Reload, m.prepare).Unlisted(),
 		keymap.OnCmd(keymap.OpenOwner, func() tea.Cmd { return m.findOwner(t) }).
 			DisabledIf(!hasOwner, "No other object controls "+name+".").Unlisted(),

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/kamend/kamend/kubeops/cluster"
-	"github.com/kamend/kamend/kubeops/impact"
+	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/push"
 	"github.com/kamend/kamend/kubeops/report"
 	"github.com/kamend/kamend/kubeops/secret"
@@ -70,7 +70,7 @@ func statement(results []push.Result, info cluster.Info) (lines []string) {
 	ref := pushed[0].Trial.Plan.Ref
 	// The history has no Secret's values to go back to, and a controller replaces what is deleted.
 	lost := slices.ContainsFunc(pushed, func(r push.Result) bool {
-		_, controlled := impact.Controller(r.Before)
+		_, controlled := object.Controller(r.Before)
 		return secret.IsRef(r.Trial.Plan.Ref) && r.Before != nil || controlled && r.After == nil
 	})
 	command := text.Program + " undo "

@@ -27,6 +27,7 @@ type Options struct {
 	Push         strategy.Options
 	ShowSecrets  bool
 	RestartUsers bool
+	Pause        bool
 	// Alone is set if the program ends with this screen.
 	Alone bool
 }
@@ -77,16 +78,18 @@ type Model struct {
 	// chosen are the options for the push as the user has set them.
 	chosen   strategy.Options
 	restarts restarts
-	dryRuns  *dryRuns
-	display  display
-	account  account
+	// pauses is set if the user wants whatever would revert the change paused.
+	pauses  bool
+	dryRuns *dryRuns
+	display display
+	account account
 }
 
 // New returns the review of the change that a source opens.
 func New(env screen.Env, o Options, source Source) *Model {
 	m := &Model{options: o, source: source, chosen: o.Push, display: display{revealed: o.ShowSecrets}}
 	env.Ctx, m.cancel = context.WithCancel(env.Ctx)
-	m.Env, m.restarts.wanted = env, o.RestartUsers
+	m.Env, m.restarts.wanted, m.pauses = env, o.RestartUsers, o.Pause
 	m.account = account{screen: &m.Base, alone: o.Alone}
 	if source.needsAuto {
 		m.chosen.Strategy = strategy.Auto

@@ -67,7 +67,7 @@ func (m *Model) advice() (lines []views.Line) {
 	case awaitingDryRun:
 		lines = append(lines, views.Text(views.Accent, "The push waits for the dry run. "+m.key(keymap.Back)+" calls it off."))
 	case reviewing, unfinished:
-		for _, o := range slices.Concat(offers(m.display.shown, m.display.current(), m.dryRuns), m.restarts.offer(m.display.shown), m.leaveOutOffer()) {
+		for _, o := range slices.Concat(offers(m.display.shown, m.display.current(), m.dryRuns), m.pauseOffer(), m.restarts.offer(m.display.shown), m.leaveOutOffer()) {
 			if m.key(o.action) != "" {
 				lines = append(lines, views.Text(views.Accent|views.Bold, m.key(o.action)).Add(views.Plain, " "+o.does))
 			}

@@ -10,6 +10,7 @@ import (
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/follow"
 	"github.com/kamend/kamend/kubeops/intent"
+	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/push"
 	"github.com/kamend/kamend/kubeops/tidy"
 	"github.com/kamend/kamend/views"
@@ -59,6 +60,8 @@ type (
 	}
 	// ShowUses lists what an object uses, and what uses it.
 	ShowUses struct{ Target cluster.Target }
+	// ShowPauses lists those for a namespace's objects, or with "" for all.
+	ShowPauses struct{ Namespace string }
 	// ShowDrafts lists the edits that were never pushed.
 	ShowDrafts struct{}
 )
@@ -81,6 +84,8 @@ type (
 	Undo struct{ RecordIDs []string }
 	// UndoBatch takes back the whole push that a record is a part of.
 	UndoBatch struct{ RecordID string }
+	// Unpause lifts the pauses that were made for an object.
+	Unpause struct{ Ref object.Ref }
 	// Review is for a change that needs no editor.
 	Review struct {
 		Intent intent.Intent
@@ -137,6 +142,8 @@ func (Edit) isRequest()         {}
 func (Copy) isRequest()         {}
 func (Restart) isRequest()      {}
 func (ShowUses) isRequest()     {}
+func (ShowPauses) isRequest()   {}
+func (Unpause) isRequest()      {}
 func (Follow) isRequest()       {}
 func (Review) isRequest()       {}
 func (UndoBatch) isRequest()    {}

@@ -1,0 +1,241 @@
+package gitops
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/kamend/kamend/kubeops/change"
+	"github.com/kamend/kamend/kubeops/finding"
+	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/pause"
+)
+
+// argo is an Argo CD application.
+type argo struct {
+	name string
+	// app is nil if it could not be read, and unread then says why.
+	app    object.Object
+	unread string
+	// project and settings, which is argocd-cm, are nil if they could not be read.
+	project, settings object.Object
+	// hasSwitch is false before Argo CD 3.1, which lacks automated.enabled.
+	hasSwitch func() bool
+}
+
+var argoManagers = []string{"argocd-controller", "argocd-application-controller"}
+
+const respectIgnores = "RespectIgnoreDifferences=true"
+
+func (argo) writesAs() []string { return argoManagers }
+
+func (a argo) title() string { return strings.TrimSpace("Argo CD application " + a.name) }
+
+func (a argo) automated() bool {
+	settings := object.Map(a.app, "spec", "syncPolicy", "automated")
+	return settings != nil && settings["enabled"] != false
+}
+
+// hasOption lets an object's own annotation overrule its application.
+func (a argo) hasOption(o object.Object, option string) bool {
+	own := strings.Split(strings.ReplaceAll(annotation(o, "argocd.argoproj.io/sync-options"), " ", ""), ",")
+	switchedOff := slices.Contains(own, strings.Replace(option, "=true", "=false", 1))
+	return !switchedOff && slices.Contains(append(own, texts(object.List(a.app, "spec", "syncPolicy", "syncOptions"))...), option)
+}
+
+// nextSync says when the application next syncs, if drift alone does not make it.
+func (a argo) nextSync() (when string, byHand bool) {
+	switch {
+	case annotation(a.app, "argocd.argoproj.io/skip-reconcile") == "true":
+		return "once its skip-reconcile annotation is removed", true
+	case !a.automated():
+		return "at its next manual sync", true
+	case windowsBlock(a.project, a.app, time.Now()):
+		return "once its project's sync windows let it sync", false
+	}
+	return "at its next sync, which any commit starts", false
+}
+
+// selfHeals is false too after a failed sync, since Argo CD does not try the same revision again.
+func (a argo) selfHeals() bool {
+	_, byHand := a.nextSync()
+	last := object.Map(a.app, "status", "operationState")
+	failed := slices.Contains([]any{"Failed", "Error"}, last["phase"]) &&
+		object.String(last, "syncResult", "revision") == object.String(a.app, "status", "sync", "revision")
+	return object.At(a.app, "spec", "syncPolicy", "automated", "selfHeal") == true && !byHand && !failed && !windowsBlock(a.project, a.app, time.Now())
+}
+
+func (a argo) judge(e Edit) []Verdict {
+	declared := e.declaredByLastApplied(argoManagers)
+	if a.hasOption(e.Live, "ServerSideApply=true") || a.hasOption(e.Live, "Replace=true") {
+		declared = e.declaredBy(argoManagers, nil)
+	}
+	if a.app == nil {
+		return e.each(func(op change.Op) Verdict { return unknown(declared(op), a.title(), object.Ref{}, a.unread) })
+	}
+	by, ignores, respects := object.RefOf(a.app), a.ignores(e), a.hasOption(e.Live, respectIgnores)
+	heals := a.selfHeals()
+	// Drift that it sees starts a sync, and that reverts all the rest as well.
+	syncsNow := heals && slices.ContainsFunc(e.Ops, func(op change.Op) bool { return declared(op) == yes && !ignores(op) })
+	when, byHand := a.nextSync()
+	return e.each(func(op change.Op) Verdict {
+		sure, seen := declared(op), !ignores(op)
+		if sure == no && !op.Removed && a.hasOption(e.Live, "Replace=true") {
+			sure, seen = yes, false
+		}
+		switch {
+		case respects && ignores(op):
+			return Verdict{}
+		case syncsNow, heals && seen:
+			return reverts(sure, a.title(), by, finding.AtOnce, "within seconds, as it self-heals").pausable()
+		case byHand:
+			return reverts(sure, a.title(), by, finding.NextSync, when).onlyByHand()
+		}
+		return reverts(sure, a.title(), by, finding.NextSync, when).pausable()
+	})
+}
+
+// ignoreRules returns the application's and the installation's for an object.
+func (a argo) ignoreRules(ref object.Ref) (rules []object.Object) {
+	group := ref.GVK().Group
+	for _, rule := range maps(object.List(a.app, "spec", "ignoreDifferences")) {
+		fitsIfSet := func(field, value string) bool { return rule[field] == nil || rule[field] == "" || rule[field] == value }
+		if glob(object.String(rule, "group"), group) && glob(object.String(rule, "kind"), ref.Kind) && fitsIfSet("name", ref.Name) && fitsIfSet("namespace", ref.Namespace) {
+			rules = append(rules, rule)
+		}
+	}
+	var legacy object.Object
+	_ = yaml.Unmarshal([]byte(object.String(a.settings, "data", "resource.customizations")), &legacy) // Argo CD would not run with a broken one
+	for _, text := range []string{
+		object.String(a.settings, "data", "resource.customizations.ignoreDifferences.all"),
+		object.String(a.settings, "data", "resource.customizations.ignoreDifferences."+strings.TrimPrefix(group+"_"+ref.Kind, "_")),
+		object.String(legacy, strings.TrimPrefix(group+"/"+ref.Kind, "/"), "ignoreDifferences"),
+	} {
+		var rule object.Object
+		if yaml.Unmarshal([]byte(text), &rule) == nil && rule != nil {
+			rules = append(rules, rule)
+		}
+	}
+	return rules
+}
+
+// glob matches as Argo CD does, where a star also stands for slashes.
+func glob(pattern, name string) bool {
+	flat := strings.NewReplacer("/", "\x00")
+	matches, _ := path.Match(flat.Replace(pattern), flat.Replace(name))
+	return matches
+}
+
+func blindSpotOf(rules []object.Object) (b blindSpot) {
+	for _, rule := range rules {
+		b.pointers = append(b.pointers, texts(object.List(rule, "jsonPointers"))...)
+		b.expressions = append(b.expressions, texts(object.List(rule, "jqPathExpressions"))...)
+	}
+	return b
+}
+
+func (a argo) ignores(e Edit) func(change.Op) bool {
+	rules := a.ignoreRules(object.RefOf(e.Live))
+	hides := blindSpotOf(rules).hides(e)
+	trusted := slices.ContainsFunc(rules, func(rule object.Object) bool {
+		return slices.Contains(texts(object.List(rule, "managedFieldsManagers")), e.Manager)
+	})
+	// A manager owns nothing of a field that it has removed.
+	return func(op change.Op) bool {
+		return hides(op) || trusted && (!op.Removed || len(wholeList(op.Path)) < len(op.Path))
+	}
+}
+
+func (a argo) pauses(e Edit, reverted []change.Op) []option {
+	if a.app == nil {
+		return nil
+	}
+	var options []option
+	ref, op := object.RefOf(e.Live), reverted[0]
+	pointer, found := pointerTo(e.Live, op.Path)
+	// An ApplicationSet would have to overlook the rules, and Replace heeds none.
+	if len(reverted) == 1 && found && !op.Added && !op.Removed && !isDerived(a.app) && !a.hasOption(e.Live, "Replace=true") && !CanPause(ref) {
+		rule := object.Object{"kind": ref.Kind, "name": ref.Name, "jsonPointers": []any{pointer}}
+		for field, value := range map[string]string{"group": ref.GVK().Group, "namespace": ref.Namespace} {
+			if value != "" {
+				rule[field] = value
+			}
+		}
+		narrow := option{of: a.title(), on: a.app, edits: []pause.Edit{pause.Append(a.app, pause.ArgoIgnores, rule)}, stops: "It leaves this one field alone. Other commits still arrive."}
+		if !a.hasOption(nil, respectIgnores) {
+			narrow.edits = append(narrow.edits, pause.Append(a.app, pause.ArgoOptions, respectIgnores))
+			if len(object.List(a.app, "spec", "ignoreDifferences")) > 0 {
+				narrow.stops = "It leaves this field alone, and now also the others that it ignores. Other commits still arrive."
+			}
+		}
+		options = append(options, narrow)
+	}
+	if !a.automated() {
+		return options
+	}
+	off := pause.Set(a.app, pause.ArgoEnabled, false)
+	if !a.hasSwitch() {
+		off = pause.Set(a.app, pause.ArgoAutomated, nil)
+	}
+	return append(options, option{
+		of: a.title(), on: a.app, edits: []pause.Edit{off}, stops: "None of its objects gets a commit or is healed meanwhile. A manual sync still reverts this.",
+	})
+}
+
+// applicationSet is what makes an Application, and keeps it as it made it.
+type applicationSet struct {
+	ref    object.Ref
+	set    object.Object
+	unread string
+}
+
+func findApplicationSet(r reader, live object.Object) keeper {
+	owner, _ := object.Controller(live)
+	if owner.Type() != "ApplicationSet.argoproj.io" {
+		return nil
+	}
+	set, err := r.get(kind{"argoproj.io", "applicationsets"}, owner.Namespace, owner.Name)
+	return applicationSet{owner, set, r.whyUnread(err)}
+}
+
+func (applicationSet) writesAs() []string { return []string{"argocd-applicationset-controller"} }
+
+func (s applicationSet) judge(e Edit) []Verdict {
+	rules := slices.DeleteFunc(maps(object.List(s.set, "spec", "ignoreApplicationDifferences")), func(rule object.Object) bool {
+		return cmp.Or(object.String(rule, "name"), object.RefOf(e.Live).Name) != object.RefOf(e.Live).Name
+	})
+	hides, who := blindSpotOf(rules).hides(e), "ApplicationSet "+s.ref.Name
+	return e.each(func(op change.Op) Verdict {
+		switch {
+		case s.set == nil:
+			return unknown(yes, who, s.ref, s.unread)
+		case hides(op), s.preserves(op.Path), object.At(s.set, "spec", "syncPolicy", "applicationsSync") == "create-only" && !e.deletes():
+			return Verdict{}
+		}
+		v := reverts(yes, who, s.ref, finding.AtOnce, "within seconds")
+		v.Pausable = op.Path.Under(pause.ArgoAutomated)
+		return v
+	})
+}
+
+func (s applicationSet) preserves(p object.Path) bool {
+	if len(p) == 0 || p[0].Field != "metadata" {
+		return len(p) > 0 && p[0].Field != "spec"
+	}
+	kept := append(texts(object.List(s.set, "spec", "preservedFields", p[1].Field)), "notified.notifications.argoproj.io", "argocd.argoproj.io/refresh")
+	return len(p) == 3 && slices.Contains(kept, p[2].Field)
+}
+
+func (s applicationSet) pauses(e Edit, reverted []change.Op) []option {
+	var pointers []any
+	for _, op := range reverted {
+		pointer, _ := pointerTo(e.Desired, op.Path)
+		pointers = append(pointers, pointer)
+	}
+	rule := object.Object{"name": object.RefOf(e.Live).Name, "jsonPointers": pointers}
+	return []option{{of: "ApplicationSet " + s.ref.Name, on: s.set, edits: []pause.Edit{pause.Append(s.set, pause.ArgoSetIgnores, rule)}}}
+}

@@ -1,0 +1,149 @@
+package gitops
+
+// managedFields says who wrote a field last, and not who writes it next. This file
+// finds out what a tool's source sets, from the best evidence that there is.
+
+import (
+	"slices"
+
+	"github.com/kamend/kamend/kubeops/change"
+	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/owners"
+	"github.com/kamend/kamend/kubeops/tidy"
+)
+
+type certainty int
+
+const (
+	no certainty = iota
+	maybe
+	yes
+)
+
+// Manifest is what a tool last applied to an object.
+type Manifest struct {
+	content, desired object.Object
+	finder           *object.Finder
+	// departs has the answers by path, as all the edited items of a list without keys ask about the whole list.
+	departs map[string]bool
+}
+
+// NewManifest returns one to hold the desired object against. Content may be nil.
+func NewManifest(content, desired object.Object) *Manifest {
+	return &Manifest{content, desired, &object.Finder{}, map[string]bool{}}
+}
+
+// Opposes reports whether the manifest says otherwise than op.
+func (m *Manifest) Opposes(op change.Op) bool {
+	p := wholeList(asKnown(op).Path)
+	if len(p) > 0 && object.RefOf(m.desired).Type() == "Secret" && (p[0].Field == "data" || p[0].Field == "stringData") {
+		_, encoded := p[1:].Get(m.content["data"])
+		_, plain := p[1:].Get(m.content["stringData"])
+		return len(p) > 1 && (encoded || plain) || len(p) == 1 && !op.Added && (m.content["data"] != nil || m.content["stringData"] != nil)
+	}
+	declared, _ := m.finder.Get(p, m.content)
+	if fields, isMap := declared.(object.Object); declared == nil || isMap && len(fields) == 0 && !op.Removed {
+		return false
+	}
+	departs, known := m.departs[p.String()]
+	if !known {
+		desired, _ := m.finder.Get(p, m.desired)
+		departs = !object.Equal(declared, desired)
+		m.departs[p.String()] = departs
+	}
+	return departs
+}
+
+// Sets reports whether the manifest has the field of op at all.
+func (m *Manifest) Sets(op change.Op) bool {
+	_, has := m.finder.Get(op.Path, m.content)
+	return has
+}
+
+// wholeList cuts a path at an item without keys, which is merged with its whole list.
+func wholeList(p object.Path) object.Path {
+	if i := slices.IndexFunc(p, func(s object.Step) bool { return s.Item && len(s.Keys) == 0 }); i >= 0 {
+		return p[:i]
+	}
+	return p
+}
+
+// asKnown turns the renaming of an item into its removal, since others know it only by its old key.
+func asKnown(op change.Op) change.Op {
+	if old, renamed := op.RenamedItem(); renamed {
+		return change.Op{Path: old, Removed: true}
+	}
+	return op
+}
+
+// declaredBy returns the test of whether a tool's source opposes a change. The manifest is the tool's own, or nil.
+func (e Edit) declaredBy(managers []string, manifest object.Object) func(change.Op) certainty {
+	isTool := func(m owners.Manager) bool { return slices.Contains(managers, m.Name) }
+	entries := slices.DeleteFunc(e.index.Touching(nil), func(m owners.Manager) bool { return !isTool(m) })
+	applies := slices.ContainsFunc(entries, func(m owners.Manager) bool { return m.Applies })
+	known, finder := NewManifest(manifest, e.Desired), &object.Finder{}
+	var written object.Object // the object without its defaults
+	return func(op change.Op) certainty {
+		op = asKnown(op)
+		switch {
+		case e.allDeclared, applies && e.Applies && slices.Contains(managers, e.Manager) && !op.Removed:
+			return yes // what is applied under its name, it prunes
+		case manifest != nil && known.Opposes(op):
+			return yes
+		case manifest != nil:
+			return no
+		}
+		if conflicting, silent := e.index.Appliers(op.Path); slices.ContainsFunc(slices.Concat(conflicting, silent), isTool) {
+			return yes
+		}
+		if written == nil {
+			written = tidy.Show(object.WithoutLastApplied(e.Live), tidy.Clean, nil)
+		}
+		_, isWritten := finder.Get(wholeList(op.Path), written)
+		writers := e.index.Touching(op.Path)
+		switch {
+		case !isWritten, op.Path.Under(object.RestartedAtPath):
+			return no
+		case slices.ContainsFunc(writers, isTool):
+			return yes
+		case len(entries) == 0, slices.ContainsFunc(writers, mayHaveTakenOver) && e.isInItemOf(isTool, op.Path):
+			return maybe
+		}
+		return no
+	}
+}
+
+// mayHaveTakenOver reports whether a manager may be an earlier hotfix. The autoscaler's is none.
+func mayHaveTakenOver(m owners.Manager) bool { return m.Name != "kube-controller-manager" }
+
+// isInItemOf is false for a field of a list item that the tool has no part in, and so did not make.
+func (e Edit) isInItemOf(isTool func(owners.Manager) bool, path object.Path) bool {
+	for end := len(path); end > 0; end-- {
+		if len(path[end-1].Keys) > 0 {
+			return slices.ContainsFunc(e.index.Touching(path[:end]), isTool)
+		}
+	}
+	return true
+}
+
+// declaredByLastApplied is declaredBy for a tool that applies client-side.
+func (e Edit) declaredByLastApplied(managers []string) func(change.Op) certainty {
+	before, _ := tidy.LastApplied(e.Live)
+	after, _ := tidy.LastApplied(e.Desired)
+	writers := e.index.Owning(object.LastAppliedPath)
+	isOwn := len(writers) == 0 || slices.ContainsFunc(writers, func(m owners.Manager) bool { return slices.Contains(managers, m.Name) })
+	recorded, declared := NewManifest(after, e.Desired), e.declaredBy(managers, before)
+	byWriters := e.declaredBy(managers, nil)
+	return func(op change.Op) certainty {
+		// What last-applied has and the source lacks, the next apply removes.
+		switch {
+		case before != nil && op.Added && recorded.Sets(op) && !object.Equal(before, after):
+			return yes
+		case before == nil, isOwn:
+			return declared(op)
+		case recorded.Sets(op), declared(op) == yes:
+			return max(maybe, byWriters(op))
+		}
+		return byWriters(op)
+	}
+}

@@ -1,0 +1,143 @@
+package gitops
+
+import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"encoding/base64"
+	"encoding/json"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/labels"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+	"sigs.k8s.io/yaml"
+
+	"github.com/kamend/kamend/kubeops/change"
+	"github.com/kamend/kamend/kubeops/cluster"
+	"github.com/kamend/kamend/kubeops/finding"
+	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/owners"
+)
+
+// release is what Helm has on record for one object. It is zero if that could not be read.
+type release struct {
+	secret object.Ref
+	// manifest is exactly what the chart sets.
+	manifest object.Object
+	// method is "ssa" or "csa", and "" before Helm 4.
+	method string
+}
+
+// storedRelease is the part of a release's Secret that is of use here.
+type storedRelease struct {
+	Manifest string `json:"manifest"`
+	Method   string `json:"apply_method"`
+}
+
+func (r reader) releaseOf(live object.Object, storage string) release {
+	name, namespace := annotation(live, "meta.helm.sh/release-name"), annotation(live, "meta.helm.sh/release-namespace")
+	selector, err := labels.ValidatedSelectorFromSet(labels.Set{"owner": "helm", "name": name, "status": "deployed"})
+	if err != nil || name == "" || cmp.Or(storage, namespace) == "" {
+		return release{}
+	}
+	secrets, _ := r.list(kind{resource: "secrets"}, cluster.Query{Namespace: cmp.Or(storage, namespace), Labels: selector.String()})
+	if len(secrets) == 0 {
+		return release{}
+	}
+	version := func(o object.Object) int {
+		n, _ := strconv.Atoi(label(o, "version"))
+		return n
+	}
+	latest := slices.MaxFunc(secrets, func(a, b object.Object) int { return cmp.Compare(version(a), version(b)) })
+	stored := r.finder.decodeRelease(latest)
+	return release{object.RefOf(latest), documentOf(stored.Manifest, object.RefOf(live)), stored.Method}
+}
+
+// decodeRelease does its work once for all the objects of a release.
+func (f *Finder) decodeRelease(secret object.Object) storedRelease {
+	key := object.UID(secret) + object.Version(secret)
+	if known, ok := f.releases.Load(key); ok {
+		return known.(storedRelease)
+	}
+	const mostBytes = 64 << 20
+	var stored storedRelease
+	// The Secret's base64 holds Helm's own.
+	encoded := base64.NewDecoder(base64.StdEncoding, strings.NewReader(object.String(secret, "data", "release")))
+	zipped, _ := io.ReadAll(base64.NewDecoder(base64.StdEncoding, encoded))
+	if plain, err := gzip.NewReader(bytes.NewReader(zipped)); err == nil {
+		_ = json.NewDecoder(io.LimitReader(plain, mostBytes)).Decode(&stored) // without it, the verdicts say "may"
+	}
+	f.releases.Store(key, stored)
+	return stored
+}
+
+var documentStart = regexp.MustCompile(`(?m)^---`)
+
+func documentOf(manifests string, ref object.Ref) object.Object {
+	for _, document := range documentStart.Split(manifests, -1) {
+		if !strings.Contains(document, ref.Name) || !strings.Contains(document, ref.Kind) {
+			continue
+		}
+		var o object.Object
+		data, err := yaml.YAMLToJSON([]byte(document))
+		if err != nil || utiljson.Unmarshal(data, &o) != nil {
+			continue
+		}
+		found := object.RefOf(o)
+		found.Namespace = cmp.Or(found.Namespace, ref.Namespace)
+		if found.Same(ref) {
+			return o
+		}
+	}
+	return nil
+}
+
+func (r release) isServerSide(e Edit, manager string) bool {
+	return r.method == "ssa" || r.method == "" && owners.Applies(e.Live, manager, "")
+}
+
+// upgradeReverts is false for a custom resource under client-side Helm, which patches
+// it with the difference of two charts, and never looks at the live object.
+func (r release) upgradeReverts(e Edit, manager string) bool {
+	return r.isServerSide(e, manager) || cluster.BuiltIn(object.RefOf(e.Live).GVK().Group) || e.deletes()
+}
+
+// helm is a release that people install with the helm command.
+type helm struct {
+	name string
+	release
+}
+
+func findHelm(r reader, live object.Object) keeper {
+	name := annotation(live, "meta.helm.sh/release-name")
+	if !writtenBy(live, "helm") && (name == "" || isDerived(live)) || label(live, helmGroup+"/name") != "" {
+		return nil
+	}
+	return helm{name, r.releaseOf(live, "")}
+}
+
+// writesAs is empty, since Helm does not force, and what holds for any such manager holds for it.
+func (helm) writesAs() []string { return nil }
+
+func (h helm) judge(e Edit) []Verdict {
+	declared, who := e.declaredBy([]string{"helm"}, h.manifest), strings.TrimSpace("Helm release "+h.name)
+	upgradeReverts, serverSide := h.upgradeReverts(e, "helm"), h.isServerSide(e, "helm")
+	return e.each(func(op change.Op) (v Verdict) {
+		switch sure := declared(op); {
+		case !upgradeReverts, sure == no:
+			return Verdict{}
+		case !serverSide, op.Removed, e.Applies && e.Manager == "helm":
+			v = reverts(sure, who, h.secret, finding.NextSync, "at its next upgrade or rollback")
+		case sure == maybe:
+			v.Message = "The next helm upgrade may fail with a conflict, if its chart sets this."
+		default:
+			v.Conflicts = true
+		}
+		v.Fate, v.By, v.ByHelm = finding.NextSync, h.secret, true
+		return v
+	})
+}

@@ -1,0 +1,68 @@
+package gitops
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/kamend/kamend/kubeops/change"
+	"github.com/kamend/kamend/kubeops/finding"
+	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/owners"
+	"github.com/kamend/kamend/kubeops/secret"
+)
+
+type externalSecret struct {
+	ref     object.Ref
+	manager string
+	// policy is "" if it is not known, and unread then says why.
+	policy, unread string
+}
+
+const externalSecretsManager = "externalsecrets.external-secrets.io/"
+
+func findExternalSecret(r reader, live object.Object) keeper {
+	if !secret.Is(live) {
+		return nil
+	}
+	s := externalSecret{ref: object.Ref{APIVersion: "external-secrets.io/v1", Kind: "ExternalSecret", Namespace: object.RefOf(live).Namespace}}
+	for _, entry := range maps(object.ManagedFields(live)) {
+		if name, is := strings.CutPrefix(object.String(entry, "manager"), externalSecretsManager); is {
+			s.ref.Name, s.manager = name, object.String(entry, "manager")
+		}
+	}
+	switch owner, _ := object.Controller(live); {
+	case owner.Type() == s.ref.Type():
+		s.ref, s.policy = owner, "Owner"
+		return s
+	case s.manager == "" && label(live, "reconcile.external-secrets.io/managed") == "":
+		return nil
+	}
+	k := kind{"external-secrets.io", "externalsecrets"}
+	r.expect(k)
+	o, err := r.get(k, s.ref.Namespace, s.ref.Name)
+	if s.unread = r.whyUnread(err); err == nil {
+		s.ref, s.policy = object.RefOf(o), cmp.Or(object.String(o, "spec", "target", "creationPolicy"), "Owner")
+	}
+	return s
+}
+
+func (s externalSecret) writesAs() []string { return []string{s.manager} }
+
+func (s externalSecret) judge(e Edit) []Verdict {
+	who := strings.TrimSpace("ExternalSecret " + s.ref.Name)
+	return e.each(func(op change.Op) Verdict {
+		isOwn := slices.ContainsFunc(e.index.Touching(op.Path), func(m owners.Manager) bool { return m.Name == s.manager })
+		v := reverts(yes, who, s.ref, finding.AtOnce, "within seconds")
+		switch {
+		case s.policy == "None", !secret.Holds(op.Path) && !e.deletes(), strings.HasSuffix(s.policy, "Merge") && !isOwn:
+			return Verdict{}
+		case s.policy == "":
+			return unknown(yes, who, s.ref, s.unread)
+		case s.policy == "Orphan":
+			v = reverts(yes, who, s.ref, finding.OnInterval, "at its next refresh")
+		}
+		v.Message += " Change the value at its provider."
+		return v
+	})
+}
