@@ -71,6 +71,8 @@ func (c *cli) readSearch(args []string, isRegexp bool) (search find.Search, err 
 		return search, errors.New("give the text to find")
 	case len(args) > 2:
 		return search, errors.New("give one text, in quotes if it has a space, and then any types as TYPE,TYPE")
+	case len(args) == 2 && args[1] == "":
+		return search, errors.New("the list of types is empty; leave it out to search what people edit")
 	case len(args) == 2 && strings.Contains(args[1], "/"):
 		return search, errors.New("find takes types, not names; for one object, add --field-selector metadata.name=NAME")
 	case len(args) == 2:

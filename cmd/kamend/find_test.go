@@ -68,6 +68,7 @@ func TestFindSearchesWhatPeopleEdit(t *testing.T) {
 	u.run("find", u.ns).exits(0, "namespace/"+u.ns)
 
 	u.run("find", "--regexp", "db(").exits(2, "missing closing )")
+	u.run("find", "x", "").exits(2, "types is empty")
 	u.run("find", "x", "nosuch").exits(2, `no resource type "nosuch"`)
 	u.run("find", "x", "-l", "a=(").exits(2, "the selector is not like")
 	u.run("find", "x", "--yes").exits(2, "go with --replace")

@@ -76,7 +76,9 @@ func (c *cli) showReview(review push.Review) {
 }
 
 // isUndone reports whether a finding says that a part of what was asked for is left as it is.
-func isUndone(f finding.Finding) bool { return f.Kind == finding.Ignored && f.Severity == finding.Warning }
+func isUndone(f finding.Finding) bool {
+	return f.Kind == finding.Ignored && f.Severity == finding.Warning
+}
 
 // report prints what became of each object as text, unless JSON is asked for. It returns the lines of that.
 func (c *cli) report(s *edit.Session, results []push.Result, alternatives [][]report.Alternative) []report.Report {

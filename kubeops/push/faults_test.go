@@ -68,7 +68,9 @@ var writeKinds = map[string]writeKind{
 	}, hasMyValue},
 	"replace text": {strategy.Auto, func(r *rig) intent.Intent {
 		ref := object.RefOf(r.Apply(r.t, r.ns, "helm", knob("k", oldValue)))
-		return intent.Replace{Ref: ref, Paths: []object.Path{object.Fields("spec", "mine")}, Replacement: must(must(match.Compile("1", false)).With("2"))}
+		// Any number matches, so the wish is the same whatever a colleague wrote before the review.
+		toMine := must(must(match.Compile(`\d+`, true)).With("2"))
+		return intent.Replace{Ref: ref, Paths: []object.Path{object.Fields("spec", "mine")}, Replacement: toMine}
 	}, hasMyValue},
 	"undo": {strategy.Auto, func(r *rig) intent.Intent {
 		before := r.Apply(r.t, r.ns, "helm", knob("k", myValue))
