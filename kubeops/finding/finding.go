@@ -55,6 +55,7 @@ const (
 	Whitespace       Kind = "whitespace"
 	StaleDefault     Kind = "stale-default"
 	Undo             Kind = "undo"
+	Replay           Kind = "replay"
 	Unreachable      Kind = "unreachable"
 	Reference        Kind = "reference"
 	InUse            Kind = "in-use"

@@ -109,6 +109,8 @@ type Goal struct {
 	// Overlaps are where the user and another writer changed the same thing.
 	// Each is also an error finding, until Answers settle it.
 	Overlaps []change.Overlap
+	// Replayed is set if the change was made on another object, so that an overlap has no second writer.
+	Replayed bool
 	// Gone is set if the object was deleted or replaced since the user saw it.
 	// Live is then the object that they saw, so that the edit can still be shown.
 	Gone bool

@@ -89,7 +89,7 @@ func (r Result) Report(reveal bool) report.Report {
 
 func (r Result) report(d report.Diff) report.Report {
 	line := report.New(r.Trial.Plan.Ref, r.Status, r.Trial.Action, r.Trial.Options, d)
-	line.Terminating = r.Terminating
+	line.Subresource, line.Terminating = r.Trial.Plan.Subresource, r.Terminating
 	return line
 }
 

@@ -34,6 +34,7 @@ func (s Status) Wrote() bool { return s == Pushed || s == Failed || s == Unknown
 // Report is the JSON for one object. Scripts rely on it: fields are only added.
 type Report struct {
 	Object       object.Ref        `json:"object"`
+	Subresource  string            `json:"subresource,omitempty"`
 	Result       Status            `json:"result"`
 	Action       intent.Action     `json:"action"`
 	Strategy     strategy.Name     `json:"strategy"`

@@ -31,6 +31,17 @@ func MaskChanged(before, o object.Object) object.Object {
 	return mask(before, o, []object.Object{before})
 }
 
+// HasMask reports whether v is, or holds, what stands for a hidden value.
+func HasMask(v any) bool {
+	switch v := v.(type) {
+	case object.Object:
+		return slices.ContainsFunc(slices.Collect(maps.Values(v)), HasMask)
+	case []any:
+		return slices.ContainsFunc(v, HasMask)
+	}
+	return v == Masked || v == maskedNew
+}
+
 func mask(before, o object.Object, versions []object.Object) object.Object {
 	if !Is(o) {
 		return o

@@ -1,0 +1,96 @@
+package edit
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/duration"
+
+	"github.com/kamend/kamend/kubeops/finding"
+	"github.com/kamend/kamend/kubeops/history"
+	"github.com/kamend/kamend/kubeops/intent"
+	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/recorded"
+	"github.com/kamend/kamend/kubeops/report"
+	"github.com/kamend/kamend/kubeops/store"
+	"github.com/kamend/kamend/kubeops/text"
+)
+
+// Replaying says how recorded changes are laid.
+type Replaying struct {
+	// Namespace, if set, takes the place of the recorded ones.
+	Namespace string
+	Overwrite bool
+}
+
+// Recorded returns what a push to any cluster did to one object, or with batch
+// also to all that were pushed with it.
+func (w Workspace) Recorded(id string, batch bool) ([]recorded.Change, error) {
+	ids := []string{id}
+	if batch {
+		all, _ := w.Store.History() // a damaged push is reported below, if it is this one
+		ids = history.BatchOf(id, all)
+	}
+	records, err := w.Store.LookupAll(ids)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, fmt.Errorf("there is no push %q; %s history lists those of a context", id, text.Program)
+	}
+	changes := make([]recorded.Change, len(records))
+	for i, r := range records {
+		changes[i] = recorded.Change{
+			Object: r.Object, Subresource: r.Subresource, Ops: r.Changes, Action: r.Action, Result: r.Result, Time: r.Time, After: r.After,
+			Source: fmt.Sprintf("push %s of context %s", r.ID, cmp.Or(r.Origin.Context, r.Origin.Server)),
+		}.Completed()
+	}
+	return changes, err
+}
+
+// Replay starts a session that lays recorded changes on the objects of their names in this cluster.
+func (w Workspace) Replay(changes []recorded.Change, how Replaying) *Session {
+	home := func(c recorded.Change) object.Ref {
+		c.Object.Namespace = cmp.Or(how.Namespace, c.Object.Namespace, w.Client.Info.Namespace)
+		return c.Object
+	}
+	var intents []intent.Intent
+	for _, group := range recorded.ByObject(changes, home) {
+		replay := intent.Replay{Of: intent.Subject{Ref: home(group[0]), Subresource: group[0].Subresource}, Changes: group, Overwrite: how.Overwrite}
+		for _, c := range group {
+			replay.Notes = append(replay.Notes, provenance(c)...)
+			if c.Subresource == "" {
+				replay.Of.Subresource = "" // replicas can be set there too
+			}
+		}
+		intents = append(intents, replay)
+	}
+	return w.Run(intents...)
+}
+
+// provenance says where a change came from, and what became of it there.
+func provenance(c recorded.Change) []finding.Finding {
+	said := "This replays " + c.Source
+	if c.Object.Namespace != "" {
+		said += ", from namespace " + c.Object.Namespace
+	}
+	if !c.Time.IsZero() {
+		said += ", made " + duration.HumanDuration(max(time.Since(c.Time), 0)) + " ago"
+	}
+	said += "."
+	if c.Action == string(intent.Recreating) {
+		said += " It took a recreate there."
+	}
+	if c.Result == string(report.Previewed) {
+		said += " It was only a dry run there."
+	}
+	findings := []finding.Finding{finding.NewNote(finding.Replay, finding.Rule, nil, said)}
+	doubt := map[report.Status]string{
+		report.Refused: "This change was refused where it was recorded, so it has never been tried.",
+		report.Failed:  "This change was written only in part where it was recorded.",
+		report.Unknown: "It is not known whether this change arrived where it was recorded.",
+	}[report.Status(c.Result)]
+	if doubt != "" {
+		findings = append(findings, finding.NewWarning(finding.Replay, finding.Rule, nil, doubt))
+	}
+	return findings
+}
