@@ -72,6 +72,12 @@ const (
 	OpenOwner  Action = "open-owner"
 	Resize     Action = "resize"
 
+	Compare     Action = "compare"
+	Take        Action = "take"
+	Swap        Action = "swap"
+	Replay      Action = "replay"
+	ReplayBatch Action = "replay-batch"
+
 	Undo      Action = "undo"
 	UndoBatch Action = "undo-batch"
 	ShowUses  Action = "uses"
@@ -110,6 +116,7 @@ const (
 	Drafts
 	Follow
 	Uses
+	Comparison
 	Matches
 	Checklist
 	Pauses
@@ -127,7 +134,7 @@ var scopeNames = []struct {
 }{
 	{List, "List"}, {Object, "Object"}, {Review, "Review"}, {Overlap, "Overlap"}, {Follow, "Follow"},
 	{Matches, "Find"}, {Checklist, "Objects to push"},
-	{History, "History"}, {Revisions, "Revisions"}, {Uses, "Uses"}, {Pauses, "Pauses"}, {Drafts, "Drafts"}, {Text, "Other pages"}, {Input, "Prompts and pickers"},
+	{History, "History"}, {Revisions, "Revisions"}, {Uses, "Uses"}, {Comparison, "Compare"}, {Pauses, "Pauses"}, {Drafts, "Drafts"}, {Text, "Other pages"}, {Input, "Prompts and pickers"},
 }
 
 // String names the screens of s.
@@ -153,12 +160,16 @@ type definition struct {
 }
 
 var table = []definition{
-	{Open, Matches | Uses | List | History | Revisions, "enter", "view", "View the row"},
+	{Open, Matches | Uses | List | History | Revisions | Comparison, "enter", "view", "View the row"},
 	{Push, Review, "p", "push", "Push the change"},
 	{Mine, Overlap, "m", "mine", "Keep my value"},
 	{Theirs, Overlap, "t", "theirs", "Keep their value"},
 	{Undo, History | Follow, "u", "undo", "Review the inverse of this push"},
 	{UndoBatch, History, "U", "undo batch", "The same, with all that was pushed with it"},
+	{Replay, History, "R", "replay", "Review this push in another namespace or context"},
+	{ReplayBatch, History, "B", "replay batch", "The same, with all that was pushed with it"},
+	{Take, Comparison, "t", "take", "Review giving this side the other's values"},
+	{Swap, Comparison, "tab", "swap", "Swap the sides, to change the other one"},
 	{Rollback, Revisions, "u", "roll back", "Review going back to this revision"},
 	{Resume, Drafts, "enter", "resume", "Open the draft in the editor"},
 	{Preview, Drafts, "v", "view", "View the draft's whole change"},
@@ -169,8 +180,8 @@ var table = []definition{
 	{Create, List, "n", "new", "Make a new object from a skeleton"},
 	{Delete, List | Object | Follow, "ctrl+d", "delete", "Review deleting it; when following, the Pod that a StatefulSet is stuck on"},
 	{Why, List | Object, "d", "why", "Show its health, and why it is not healthy"},
-	{Mark, List, "space", "mark", "Mark the row, to edit several in one buffer"},
-	{MarkAll, List, "ctrl+a", "mark all", "Mark every row shown, or none"},
+	{Mark, List | Comparison, "space", "mark", "Mark the row, to act on several at once"},
+	{MarkAll, List | Comparison, "ctrl+a", "mark all", "Mark every row shown, or none"},
 	{AllNamespaces, Matches | List, "0", "all ns", "All namespaces, or back to one"},
 	{NextView, Object, "tab", "view", "Next view: clean, defaults, raw"},
 	{Explain, Object, "i", "explain", "Explain the field under the cursor"},
@@ -178,13 +189,14 @@ var table = []definition{
 	{ShowPods, List | Object | Follow, "P", "pods", "List the Pods of a workload, Service or Node"},
 	{ShowWorkload, List | Object, "J", "workload", "Jump up to the workload that a person edits"},
 	{ShowRevisions, List | Object | History, "V", "revisions", "A workload's revisions, whoever made them"},
+	{Compare, List | Object, "C", "compare", "Compare with another namespace or context"},
 	{Copy, List | Object, "c", "copy", "Copy the object under a new name"},
 	{Sort, List, "s", "sort", "Sort by a column; the same one again reverses"},
 	{Wide, List, "w", "wide", "Show or hide the wide columns"},
 	{Labels, List, "L", "labels", "Set the label selector"},
 	{Left, List, "h left", "left", "Scroll the columns left"},
 	{Right, List, "l right", "right", "Scroll the columns right"},
-	{Reload, Matches | List | Object | Review | Revisions, "ctrl+r", "reload", "Read from the server again"},
+	{Reload, Matches | List | Object | Review | Revisions | Comparison, "ctrl+r", "reload", "Read from the server again"},
 	{ShowHistory, List | Object | Follow, "H", "history", "Past pushes"},
 	{ShowDrafts, List | Object, "D", "drafts", "Edits that were never pushed"},
 	{Strategy, Review, "s", "strategy", "Choose the strategy"},
@@ -196,7 +208,7 @@ var table = []definition{
 	{SideBySide, Review, "v", "split", "Side by side, or unified"},
 	{Details, Review | Follow, "enter", "details", "Show a finding, or the Pods, warnings and log, in full"},
 	{Unfold, Review, "z", "unfold", "Show or fold the unchanged lines"},
-	{Reveal, Matches | Object | Review | Overlap, "x", "reveal", "Reveal or mask a Secret's values"},
+	{Reveal, Matches | Object | Review | Overlap | Comparison, "x", "reveal", "Reveal or mask a Secret's values"},
 	{SavePatch, Review, "w", "save", "Save the change as a patch file"},
 	{CopyPatch, Review, "y", "copy", "Copy the change to the clipboard (OSC 52)"},
 	{OpenOwner, Review, "O", "owner", "Edit the object that controls this one; a Pod's edit is carried along"},

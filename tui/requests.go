@@ -27,7 +27,7 @@ func (m *Model) serveRequests(from *entry) tea.Cmd {
 }
 
 func (m *Model) serve(from *entry, request screen.Request) tea.Cmd {
-	next := m.screenFor(request)
+	next := m.openerFor(from).screenFor(request)
 	if next != nil {
 		return m.open(from, next)
 	}
@@ -59,11 +59,28 @@ func (m *Model) serve(from *entry, request screen.Request) tea.Cmd {
 	return nil
 }
 
+// opener is the root with the connection of one screen, which may be to another
+// context than the list's. The screens that this one asks for get it too.
+type opener struct {
+	*Model
+	env screen.Env
+}
+
+func (m *Model) openerFor(from *entry) opener {
+	o := opener{m, m.env}
+	o.env.Client = from.Connection()
+	return o
+}
+
 // screenFor returns the screen that a request opens, or nil.
-func (m *Model) screenFor(request screen.Request) screen.Model {
+func (m opener) screenFor(request screen.Request) screen.Model {
 	switch r := request.(type) {
 	case screen.Open:
 		return r.Model
+	case screen.Compare:
+		return m.compareScreen(r)
+	case screen.Replay:
+		return m.replayScreen(r)
 	case screen.ShowHelp:
 		return page.Help(m.env, r.Scope)
 	case screen.ShowObject:

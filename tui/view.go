@@ -94,7 +94,7 @@ func (m *Model) View() string {
 }
 
 func (m *Model) header() views.Header {
-	info := m.env.Client.Info
+	info := m.stack.top().Connection().Info
 	h := views.Header{
 		Context: cmp.Or(info.Context, info.Server), Namespace: info.Namespace, User: cmp.Or(info.User, "-"),
 		ReadOnly: info.ReadOnly, Protected: m.env.IsProtected(info.Context),

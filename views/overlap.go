@@ -16,18 +16,30 @@ import (
 // Overlap returns the three versions of a field that two writers changed. Where
 // they do not fit the window, it starts with a brief form of them that does.
 func Overlap(o change.Overlap, width, height int) []Line {
+	return overlapWords{"Someone else changed this too.", "as it was when you began", "in the cluster now", "in your edit"}.draw(o, width, height)
+}
+
+// ReplayOverlap is Overlap for a change that was made on another object.
+func ReplayOverlap(o change.Overlap, width, height int) []Line {
+	return overlapWords{"This is not as the replayed change found it.", "as the change found it", "as it is here", "as the change left it"}.draw(o, width, height)
+}
+
+// overlapWords say how an overlap came about, and what each version is.
+type overlapWords struct{ cause, base, theirs, mine string }
+
+func (w overlapWords) draw(o change.Overlap, width, height int) []Line {
 	top := Join(Indent(1), Text(Accent|Bold, o.Path.String())).Wrap(width, Indent(3))
-	top = append(top, Paragraph(Plain, "Someone else changed this too. Nothing has been written.", width)...)
+	top = append(top, Paragraph(Plain, w.cause+" Nothing has been written.", width)...)
 	if o.InText(false) {
 		var place string
 		o, place = disputedPart(o)
 		top = append(top, Paragraph(Plain, place+" Other lines are merged, whichever you keep.", width)...)
 	}
-	full := versionsInFull(o, width)
+	full := w.versionsInFull(o, width)
 	if 1+len(top)+len(full) <= height {
 		return slices.Concat([]Line{nil}, top, full)
 	}
-	return slices.Concat(top, versionsInBrief(o, width, height-len(top)-1), []Line{rule(Text(Muted, "In full"), nil, width)}, full)
+	return slices.Concat(top, w.versionsInBrief(o, width, height-len(top)-1), []Line{rule(Text(Muted, "In full"), nil, width)}, full)
 }
 
 // disputedPart cuts the three versions of a text down to the lines in which they
@@ -64,25 +76,25 @@ type version struct {
 	diff  *Diff
 }
 
-var baseLabel = Text(Bold, " base").Add(Muted, "  as it was when you began")
+func (w overlapWords) baseLine() Line { return Text(Bold, " base").Add(Muted, "  "+w.base) }
 
-func versionsOf(o change.Overlap) []version {
+func (w overlapWords) versionsOf(o change.Overlap) []version {
 	base := named(o.Path, o.Base)
 	return []version{
-		{Text(Bold, " theirs").Add(Muted, "  in the cluster now"), newDiff(base, named(o.Path, o.Theirs), nil, nil)},
-		{Text(Bold, " mine").Add(Muted, "  in your edit"), newDiff(base, named(o.Path, o.Mine), nil, nil)},
+		{Text(Bold, " theirs").Add(Muted, "  "+w.theirs), newDiff(base, named(o.Path, o.Theirs), nil, nil)},
+		{Text(Bold, " mine").Add(Muted, "  "+w.mine), newDiff(base, named(o.Path, o.Mine), nil, nil)},
 	}
 }
 
 // versionsInBrief has the base run together, and only the lines that each writer changed.
-func versionsInBrief(o change.Overlap, width, height int) []Line {
+func (w overlapWords) versionsInBrief(o change.Overlap, width, height int) []Line {
 	const labels, baseRows = 6, 2 // each of the three has a blank row and a label
 	base := Text(Muted, "(not set)")
 	if o.Base.Present {
 		base = Text(Plain, runTogether(o.Base.Content)).Clip(baseRows * (width - 6))
 	}
-	lines := append([]Line{nil, baseLabel}, Join(Indent(5), base).Wrap(width-1, Indent(5))...)
-	for _, v := range versionsOf(o) {
+	lines := append([]Line{nil, w.baseLine()}, Join(Indent(5), base).Wrap(width-1, Indent(5))...)
+	for _, v := range w.versionsOf(o) {
 		var rows []Line
 		for i, l := range v.diff.lines {
 			if !isSame(l) {
@@ -115,8 +127,8 @@ func runTogether(v any) string {
 	return strings.Join(strings.Fields(fmt.Sprint(v)), " ")
 }
 
-func versionsInFull(o change.Overlap, width int) []Line {
-	lines, base := []Line{nil, baseLabel}, named(o.Path, o.Base)
+func (w overlapWords) versionsInFull(o change.Overlap, width int) []Line {
+	lines, base := []Line{nil, w.baseLine()}, named(o.Path, o.Base)
 	if base == nil {
 		lines = append(lines, Text(Muted, "     (not set)"))
 	} else {
@@ -129,7 +141,7 @@ func versionsInFull(o change.Overlap, width int) []Line {
 			lines = append(lines, Text(Muted, "     ⋯ "+text.Count(len(all)-most, "line")))
 		}
 	}
-	for _, v := range versionsOf(o) {
+	for _, v := range w.versionsOf(o) {
 		lines = append(lines, nil, v.label)
 		rows := v.diff.rows(layout{width: max(width-4, 8)})
 		for _, row := range rows {

@@ -32,6 +32,12 @@ func (t *Table) Chosen() (record int, ok bool) {
 // Choose puts the cursor on a record, while there is no filter.
 func (t *Table) Choose(record int) { t.cursor.At = record }
 
+// Shown returns the indexes of the records that pass the filter.
+func (t *Table) Shown() []int { return t.shown }
+
+// Step moves the cursor down one record.
+func (t *Table) Step() { t.cursor.Move(1, len(t.shown)) }
+
 // Handlers returns a screen's own handlers followed by the table's. Back calls leave once there is no filter.
 func (t *Table) Handlers(leave func(), own ...keymap.Handler) []keymap.Handler {
 	return append(t.Filter.Handlers(append(own, t.Filter.Search(), t.Filter.Back(leave))...), t.cursor.Handlers(len(t.shown))...)

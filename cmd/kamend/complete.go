@@ -156,13 +156,15 @@ func (c *cli) completeFlags(cmd *cobra.Command) {
 	fixed := func(words ...string) cobra.CompletionFunc {
 		return cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)
 	}
+	contexts := c.completer(func(context.Context, edit.Workspace, []string, string) []string {
+		return slices.Clone(c.client.Contexts())
+	})
+	namespaces := c.completer(func(ctx context.Context, _ edit.Workspace, _ []string, _ string) []string {
+		return c.names(ctx, "namespaces", "")
+	})
 	for name, complete := range map[string]cobra.CompletionFunc{
-		"context": c.completer(func(context.Context, edit.Workspace, []string, string) []string {
-			return slices.Clone(c.client.Contexts())
-		}),
-		"namespace": c.completer(func(ctx context.Context, _ edit.Workspace, _ []string, _ string) []string {
-			return c.names(ctx, "namespaces", "")
-		}),
+		"context": contexts, "with-context": contexts, "namespace": namespaces, "with-namespace": namespaces,
+
 		"field-manager": c.completer(c.managers),
 		"to":            c.completer(c.managers),
 		"discard":       c.completer(drafts),

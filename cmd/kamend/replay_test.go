@@ -99,7 +99,7 @@ func TestAReplayedReportEndsAsTheEditDid(t *testing.T) {
 		"items without keys":  {object: withArgs, edit: []string{"/- --old/,/- x/d", `s/^\( *\)- "5"/&\n\1- --new\n\1- "5"/`}},
 		"a hidden default":    {object: webDeployment, edit: []string{`s/^  replicas: 3/&\n  strategy: {type: Recreate}/`}},
 		"a scale to zero":     {object: webDeployment, edit: []string{"s/^  replicas: 3/  replicas: 0/"}, args: []string{"--subresource", "scale"}},
-		"a status":            {object: service, edit: []string{`s/^  loadBalancer: {}/  conditions: [{type: A, status: "True", reason: B, message: c, lastTransitionTime: "2026-01-01T00:00:00Z"}]/`}, args: []string{"--subresource", "status"}},
+		"a status":            {object: service, edit: []string{`s/^  loadBalancer: {}/&\n  conditions: [{type: A, status: "True", reason: B, message: c, lastTransitionTime: "2026-01-01T00:00:00Z"}]/`}, args: []string{"--subresource", "status"}},
 		"a node port":         {object: service, edit: []string{`s/^spec:/&\n  type: NodePort/`}},
 		"a recreated Service": {object: service, edit: []string{"s/ port: 80/ port: 81/"}, args: []string{"--strategy", "recreate"}},
 		"a recreated Job":     {object: job, edit: []string{"s/job:1/job:2/"}, args: []string{"--strategy", "recreate"}, flags: []string{"--strategy", "recreate"}},
@@ -123,7 +123,7 @@ func TestAReplayedReportEndsAsTheEditDid(t *testing.T) {
 func TestReplayOfACreateAndADelete(t *testing.T) {
 	t.Parallel()
 	there, here := newUser(t), newUser(t)
-	created := there.apply(`{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {type: NodePort, ports: [{port: 80}]}}`, "-o", "json").exits(0).stdout
+	created := there.apply(`{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {type: NodePort, ports: [{port: 80, nodePort: 30018}]}}`).exits(0).stdout
 	here.replay(created).exits(0, "service/web: created", "without spec.ports[port=80,protocol=TCP].nodePort")
 	here.replay(created, "-o", "json").exits(0).report("unchanged")
 
@@ -172,7 +172,7 @@ func TestReplayOfSeveralLines(t *testing.T) {
 	here.replay(lines, "--overwrite").exits(1, "containers[name=web], which deployment/web does not have here. It has [name=app].")
 	here.Delete(t, web)
 	here.Create(t, here.ns, webDeployment)
-	here.replay(lines+`{"object": {"kind": "Pod"}, "changes": []}`).exits(2, "stdin", "4", "needs its apiVersion, kind and name")
+	here.replay(lines+`{"object": {"kind": "Pod"}, "changes": []}`).exits(2, "stdin:4", "needs its apiVersion, kind and name")
 	reader := *here
 	reader.kubeconfig = here.User(t, here.ns, rbacv1.PolicyRule{APIGroups: []string{"", "apps"}, Resources: []string{"*"}, Verbs: []string{"get"}})
 	reader.replay(lines, "-o", "json").exits(1).finding("forbidden")

@@ -101,7 +101,7 @@ Every connection flag of kubectl works, also those that are not listed here.`,
 		c.ownersCommand(), c.releaseCommand(), c.repairCommand(), c.restartCommand(),
 		c.statusCommand(), c.pausesCommand(), c.unpauseCommand(), c.historyCommand(), c.undoCommand(), c.rollbackCommand(), c.draftsCommand(), c.resumeCommand(),
 		c.findCommand(),
-		c.replayCommand(),
+		c.replayCommand(), c.compareCommand(),
 		completionCommand(), versionCommand(),
 	)
 	root.CompletionOptions.DisableDefaultCmd = true

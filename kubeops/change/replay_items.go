@@ -95,10 +95,11 @@ func (l *replayedList) standsAlone(item any) bool {
 }
 
 // runs joins each added or removed word of a command line to the one before it.
+// A run that starts with such a word goes on, since Diff may have cut it mid-flag.
 func (l *replayedList) runs(groups [][]Op) (runs [][]Op) {
 	for _, group := range groups {
 		op := group[0]
-		if n := len(runs) - 1; n >= 0 && l.isWhole(op) && op.Added != op.Removed && !l.standsAlone(op.item()) {
+		if n := len(runs) - 1; n >= 0 && l.isWhole(op) && op.Added != op.Removed && (!l.standsAlone(op.item()) || !l.standsAlone(runs[n][0].item())) {
 			last := runs[n][len(runs[n])-1]
 			if l.isWhole(last) && last.Added == op.Added && last.Removed == op.Removed && l.step(last).Index+1 == l.step(op).Index {
 				runs[n] = append(runs[n], op)

@@ -10,6 +10,7 @@ import (
 	"github.com/kamend/kamend/kubeops/manifest"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/object/objecttest"
+	"github.com/kamend/kamend/kubeops/recorded"
 	"github.com/kamend/kamend/kubeops/tidy"
 )
 
@@ -69,6 +70,10 @@ func TestGoals(t *testing.T) {
 	}
 	undo := Undo{Of: subject, Action: Updating, Before: web(t, "web:1", "web:0"), After: web(t)}
 	rollback := Rollback{Seen: web(t), Revision: 1, Template: templateOf(web(t, "web:1", "web:0"))}
+	replay := func(overwrite bool) Intent {
+		ops := change.Diff(web(t), web(t, "web:1", "web:2"), objecttest.DeploymentSchema())
+		return Replay{Of: subject, Changes: []recorded.Change{{Object: subject.Ref, Ops: ops}}, Overwrite: overwrite}
+	}
 	for name, c := range map[string]struct {
 		in      Intent
 		live    object.Object
@@ -104,6 +109,11 @@ func TestGoals(t *testing.T) {
 		"a rollback over a change":  {in: rollback, live: later("web:1", "web:2"), want: "update image=web:0 (note undo) (warning concurrent-change)"},
 		"a rollback that is done":   {in: rollback, live: later("web:1", "web:0"), want: "update"},
 		"a rollback of a successor": {in: rollback, live: later("u1", "u2"), want: "update image=web:0 (error concurrent-change)"},
+		"a replay":                  {in: replay(false), live: later("replicas: 3", "replicas: 9"), want: "update image=web:2"},
+		"a replay that is done":     {in: replay(false), live: later("web:1", "web:2"), want: "update"},
+		"a replay over a change":    {in: replay(false), live: later("web:1", "web:0"), want: "update image=web:2 (error concurrent-change)"},
+		"a replay that overwrites":  {in: replay(true), live: later("web:1", "web:0"), want: "update image=web:2 (note concurrent-change)"},
+		"a replay on nothing":       {in: replay(false), want: "update (error invalid)"},
 		"a release by a stranger":   {in: Release{Ref: subject.Ref, From: "nobody"}, live: web(t), want: "release (error invalid)"},
 		"a repair that is needless": {in: Repair{Ref: subject.Ref}, live: web(t), want: "repair"},
 	} {

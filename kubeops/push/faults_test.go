@@ -20,8 +20,10 @@ import (
 	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/match"
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/object/objecttest"
 	"github.com/kamend/kamend/kubeops/owners"
 	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/recorded"
 	"github.com/kamend/kamend/kubeops/report"
 	"github.com/kamend/kamend/kubeops/sandbox/link"
 	"github.com/kamend/kamend/kubeops/strategy"
@@ -76,6 +78,11 @@ var writeKinds = map[string]writeKind{
 		before := r.Apply(r.t, r.ns, "helm", knob("k", myValue))
 		after := r.Patch(r.t, before, "kamend", `{"spec": {"mine": 1}}`)
 		return intent.Undo{Of: intent.Subject{Ref: object.RefOf(before)}, Action: intent.Updating, Before: before, After: after}
+	}, hasMyValue},
+	"replay": {strategy.Auto, func(r *rig) intent.Intent {
+		ref := object.RefOf(r.Create(r.t, r.ns, knob("k", oldValue)))
+		ops := change.Diff(objecttest.Parse(r.t, knob("k", oldValue)), objecttest.Parse(r.t, knob("k", myValue)), nil)
+		return intent.Replay{Of: intent.Subject{Ref: ref}, Changes: []recorded.Change{{Object: ref, Ops: ops}}}
 	}, hasMyValue},
 	"delete": {strategy.Auto, func(r *rig) intent.Intent {
 		created := r.Create(r.t, r.ns, knob("k", oldValue))

@@ -26,6 +26,7 @@ func Read(source manifest.Source) ([]Change, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", source.Name, err)
 	}
+	data = bytes.TrimRight(data, " \t\n")
 	r := reader{name: source.Name, data: data, line: 1, decoder: json.NewDecoder(bytes.NewReader(data))}
 	for r.decoder.More() {
 		if err := r.readValue(); err != nil {

@@ -39,7 +39,7 @@ func HasMask(v any) bool {
 	case []any:
 		return slices.ContainsFunc(v, HasMask)
 	}
-	return v == Masked || v == maskedNew
+	return v == Masked || v == MaskedNew
 }
 
 func mask(before, o object.Object, versions []object.Object) object.Object {

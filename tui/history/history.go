@@ -68,11 +68,17 @@ func (m *Model) load() tea.Cmd {
 func (m *Model) Bindings() keymap.Bindings {
 	const none, notOpen = "No push is chosen.", "Open a push to step through its changes."
 	at, ok := m.table.Chosen()
+	var chosen store.Record
+	if ok {
+		chosen = m.records[at]
+	}
+	replay, replayBatch := replayHandlers(chosen, m.Request)
 	return m.Bind(m.table.Filter.Scope(keymap.History), m.table.Handlers(m.Close,
 		keymap.On(keymap.Open, func() { m.Request(screen.Open{Model: newRecord(m.Env, m.records[at])}) }).DisabledIf(!ok, none),
 		keymap.On(keymap.Undo, func() { m.Request(screen.Undo{RecordIDs: []string{m.records[at].ID}}) }).DisabledIf(!ok, none),
 		keymap.On(keymap.UndoBatch, func() { m.Request(screen.UndoBatch{RecordID: m.records[at].ID}) }).DisabledIf(!ok, none).
 			DisabledIf(ok && m.records[at].Batch == "", aloneInPush),
+		replay.DisabledIf(!ok, none), replayBatch,
 		m.askRevisions(),
 		keymap.On(keymap.Next, nil).DisabledIf(true, notOpen), keymap.On(keymap.Previous, nil).DisabledIf(true, notOpen),
 	)...)

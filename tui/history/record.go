@@ -24,10 +24,11 @@ func newRecord(env screen.Env, r store.Record) *record {
 }
 
 func (m *record) Bindings() keymap.Bindings {
+	replay, replayBatch := replayHandlers(m.record, func(r screen.Request) { m.Request(screen.Close{Reply: r}) })
 	return m.Bind(m.changes.Scope(keymap.History), m.changes.Handlers(
 		m.Ask(keymap.Undo, screen.Close{Reply: screen.Undo{RecordIDs: []string{m.record.ID}}}),
 		m.Ask(keymap.UndoBatch, screen.Close{Reply: screen.UndoBatch{RecordID: m.record.ID}}).DisabledIf(m.record.Batch == "", aloneInPush),
-		m.changes.Next(), m.changes.Back(m.Close),
+		replay, replayBatch, m.changes.Next(), m.changes.Back(m.Close),
 	)...)
 }
 

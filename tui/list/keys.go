@@ -58,6 +58,7 @@ func (m *Model) Bindings() keymap.Bindings {
 		m.Ask(keymap.ShowUses, screen.ShowUses{Target: target}).DisabledIf(!hasRow, noRow),
 		m.Ask(keymap.ShowHistory, screen.ShowHistory{}),
 		m.Ask(keymap.ShowPauses, screen.ShowPauses{Namespace: m.query.Namespace}).Unlisted(),
+		keymap.On(keymap.Compare, m.compare).DisabledIf(m.kind.Resource == "", "There is no type to compare."),
 		m.Ask(keymap.ShowDrafts, screen.ShowDrafts{}),
 		m.Ask(keymap.Find, screen.Find{}),
 		m.Restart(m.targets, m.kind).DisabledIf(!hasRow && !marked, noRow),
@@ -88,7 +89,7 @@ func (m *Model) Waits(action keymap.Action) bool {
 	case keymap.Down, keymap.PageDown, keymap.Mark:
 		return !t.Complete && m.rows.Cursor.At+1 >= len(m.rows.Rows)
 	case keymap.Open, keymap.Edit, keymap.Why, keymap.ShowUses, keymap.ShowPods, keymap.ShowWorkload, keymap.ShowRevisions, keymap.ShowOwners, keymap.Restart, keymap.Copy,
-		keymap.Set, keymap.Delete:
+		keymap.Set, keymap.Delete, keymap.Compare:
 		return !m.resolved || !t.Complete && (len(m.rows.Rows) == 0 || m.rows.SortedBy != "")
 	}
 	return false
@@ -122,6 +123,15 @@ func (m *Model) targets() (targets []cluster.Target) {
 		targets = append(targets, m.target(key))
 	}
 	return targets
+}
+
+// compare takes the marked rows, or if there are none the whole list.
+func (m *Model) compare() {
+	targets := []cluster.Target{{Type: m.kind}}
+	if len(m.rows.Marked) > 0 {
+		targets = m.targets()
+	}
+	m.Request(screen.Compare{Targets: targets, Query: m.query})
 }
 
 func (m *Model) toggleMark() {

@@ -115,6 +115,7 @@ func (m *Model) Bindings() keymap.Bindings {
 		m.pager.Search(), m.pager.Back(m.back),
 		keymap.On(keymap.Copy, func() { m.Request(screen.Open{Model: prompt.CopyName(m.Env, m.target)}) }),
 		m.Ask(keymap.ShowHistory, screen.ShowHistory{Target: new(m.target)}),
+		m.Ask(keymap.Compare, screen.Compare{Targets: []cluster.Target{m.target}, Query: cluster.Query{Namespace: m.target.Namespace}}),
 		m.Ask(keymap.Quit, screen.Quit{}),
 		m.Ask(keymap.Repair, screen.Review{Intent: intent.Repair{Ref: m.target.Ref()}}).DisabledIf(!m.poisoned, "Last-applied needs no repair."),
 		m.Restart(func() []cluster.Target { return []cluster.Target{m.target} }, m.target.Type),

@@ -25,6 +25,8 @@ type Options struct {
 	// Answers are the earlier ones, which the reply adds to.
 	Answers           intent.Answers
 	Revealed, CanEdit bool
+	// Replayed is set if the change was made on another object.
+	Replayed bool
 	// Reply makes the message for the screen that opened this one, once every overlap has its answer.
 	Reply func(intent.Answers) tea.Msg
 }
@@ -51,7 +53,11 @@ func (m *Model) current() change.Overlap { return m.options.Overlaps[m.answered]
 
 func (m *Model) showOverlap() {
 	width, height := m.BodySize()
-	m.pager.SetLines(views.Overlap(report.Overlap(m.options.Ref, m.current(), m.options.Revealed), width, height))
+	draw := views.Overlap
+	if m.options.Replayed {
+		draw = views.ReplayOverlap
+	}
+	m.pager.SetLines(draw(report.Overlap(m.options.Ref, m.current(), m.options.Revealed), width, height))
 	m.pager.ScrollTo(0)
 }
 

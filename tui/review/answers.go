@@ -28,7 +28,7 @@ func (msg answersMsg) applyTo(batch push.Batch) push.Batch {
 func overlapScreen(env screen.Env, s *shown, item int, revealed, canEdit bool) *overlap.Model {
 	plan := s.Trials[item].Plan
 	return overlap.New(env, overlap.Options{
-		Ref: plan.Ref, Overlaps: plan.Overlaps, Answers: plan.Item.Answers, Revealed: revealed, CanEdit: canEdit,
+		Ref: plan.Ref, Overlaps: plan.Overlaps, Answers: plan.Item.Answers, Revealed: revealed, CanEdit: canEdit, Replayed: plan.Replayed,
 		Reply: func(answers intent.Answers) tea.Msg { return answersMsg{item, answers} },
 	})
 }

@@ -30,6 +30,8 @@ type Model interface {
 	// screen is ready. The action is None for a key without a handler.
 	Waits(keymap.Action) bool
 	State() State
+	// Connection is the one that the screen works with. The header names it, and the screens that it opens get it.
+	Connection() *cluster.Client
 	// TakeRequests returns what the screen has asked for since the last call.
 	TakeRequests() []Request
 }

@@ -1,0 +1,60 @@
+package tui
+
+import (
+	"github.com/kamend/kamend/kubeops/cluster"
+	kubecompare "github.com/kamend/kamend/kubeops/compare"
+	"github.com/kamend/kamend/kubeops/edit"
+	"github.com/kamend/kamend/kubeops/recorded"
+	"github.com/kamend/kamend/kubeops/text"
+	"github.com/kamend/kamend/tui/compare"
+	"github.com/kamend/kamend/tui/place"
+	"github.com/kamend/kamend/tui/review"
+	"github.com/kamend/kamend/tui/screen"
+)
+
+// compareScreen asks for the other place, and then opens the comparison.
+func (m opener) compareScreen(r screen.Compare) screen.Model {
+	namespace := r.Query.Namespace
+	if !r.Targets[0].Type.Namespaced {
+		namespace = ""
+	}
+	return place.New(m.env, place.Options{
+		Title: "Compare with", Namespace: namespace,
+		Then: func(client *cluster.Client, there string) screen.Request {
+			return screen.Open{Model: compare.New(m.env, m.review.ShowSecrets, kubecompare.Request{
+				Here: kubecompare.Place{Client: m.env.Client, Namespace: namespace}, There: kubecompare.Place{Client: client, Namespace: there},
+				Targets: r.Targets, Labels: r.Query.Labels, Fields: r.Query.Fields,
+			})}
+		},
+	})
+}
+
+// replayScreen asks where to replay, and then opens the review there.
+func (m opener) replayScreen(r screen.Replay) screen.Model {
+	title, namespace := "Replay "+r.Record.Object.String()+" in", r.Record.Object.Namespace
+	if r.Batch {
+		// A failure shows in the review, which reads them again.
+		changes, _ := edit.NewWorkspace(m.env.Client).Recorded(r.Record.ID, true)
+		title, namespace = "Replay "+text.Count(len(changes), "object")+" in", onlyNamespace(changes)
+	}
+	return place.New(m.env, place.Options{
+		Title: title, Namespace: namespace,
+		Then: func(client *cluster.Client, there string) screen.Request {
+			m.env.Client = client
+			return screen.Open{Model: review.New(m.env, m.reviewOptions(), review.Replay(r.Record.ID, r.Batch, there))}
+		},
+	})
+}
+
+// onlyNamespace returns "" for changes in several namespaces, which then each keep theirs.
+func onlyNamespace(changes []recorded.Change) (only string) {
+	for _, c := range changes {
+		switch ns := c.Object.Namespace; {
+		case only == "":
+			only = ns
+		case ns != "" && ns != only:
+			return ""
+		}
+	}
+	return only
+}
