@@ -22,7 +22,9 @@ func main() {
 	if plane.ControllerManager == "" {
 		fmt.Fprintln(os.Stderr, "sandbox: found no kube-controller-manager, so the tests that need it will fail; conda-forge's kubernetes-server has one")
 	}
-	if _, err := finder.Tool(ctx, binaries.Helm); err != nil {
-		fmt.Fprintln(os.Stderr, "sandbox: the tests that need Helm will fail:", err)
+	for _, tool := range []binaries.Tool{binaries.Helm, binaries.Flux} {
+		if _, err := finder.Tool(ctx, tool); err != nil {
+			fmt.Fprintln(os.Stderr, "sandbox: some tests will fail:", err)
+		}
 	}
 }

@@ -145,6 +145,8 @@ type Tool struct {
 var (
 	// Helm is Helm 4, the first to use server-side apply.
 	Helm = Tool{"helm", "kubernetes-helm", "4.2.0", []string{"version", "--short"}, regexp.MustCompile(`(?m)^v?4\.`)}
+	// Flux is the flux command, which holds the definitions of Flux's kinds.
+	Flux = Tool{"flux", "flux", "2.8.8", []string{"--version"}, regexp.MustCompile(`flux version v?2\.([89]|\d\d)\.`)}
 	// K9s is the browser that benchmarks compare with.
 	K9s = Tool{name: "k9s", pkg: "k9s", version: "0.50.18"}
 )

@@ -39,6 +39,7 @@ type lazyEnv struct {
 
 var (
 	plain      lazyEnv
+	tooled     lazyEnv
 	controlled = lazyEnv{options: sandbox.Options{Controllers: true}}
 )
 
@@ -46,7 +47,7 @@ var (
 // servers they started, and exits.
 func Main(m *testing.M) {
 	code := m.Run()
-	for _, lazy := range []*lazyEnv{&plain, &controlled} {
+	for _, lazy := range []*lazyEnv{&plain, &tooled, &controlled} {
 		if lazy.env == nil {
 			continue
 		}
