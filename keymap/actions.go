@@ -188,7 +188,7 @@ var table = []definition{
 	{ShowOwners, List | Object | Review, "o", "owners", "Show each field's managers"},
 	{ShowPods, List | Object | Follow, "P", "pods", "List the Pods of a workload, Service or Node"},
 	{ShowWorkload, List | Object, "J", "workload", "Jump up to the workload that a person edits"},
-	{ShowRevisions, List | Object | History, "V", "revisions", "A workload's revisions, whoever made them"},
+	{ShowRevisions, Follow | List | Object | History, "V", "revisions", "A workload's revisions, whoever made them"},
 	{Compare, List | Object, "C", "compare", "Compare with another namespace or context"},
 	{Copy, List | Object, "c", "copy", "Copy the object under a new name"},
 	{Sort, List, "s", "sort", "Sort by a column; the same one again reverses"},

@@ -11,6 +11,7 @@ import (
 	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/intent"
+	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/report"
 	"github.com/kamend/kamend/kubeops/store"
 	"github.com/kamend/kamend/kubeops/text"
@@ -115,7 +116,11 @@ func History(records []store.Record, now time.Time, wide bool) Grid {
 func gist(r store.Record) string {
 	var fields []string
 	for _, c := range r.Changes {
-		if name := nameAt(c.Path); len(c.Path) > 0 && !slices.Contains(fields, name) {
+		name := nameAt(c.Path)
+		if isRestart(c) {
+			name = "restart"
+		}
+		if len(c.Path) > 0 && !slices.Contains(fields, name) {
 			fields = append(fields, name)
 		}
 	}
@@ -127,6 +132,20 @@ func gist(r store.Record) string {
 		what = "undo: " + what
 	}
 	return what
+}
+
+// isRestart also finds the annotation where it is the only one, and so came or went with their map.
+func isRestart(c change.Op) bool {
+	if len(c.Path) == 0 || !c.Path.Overlaps(object.RestartedAtPath) {
+		return false
+	}
+	value, rest := c.To, object.RestartedAtPath[min(len(c.Path), len(object.RestartedAtPath)):]
+	if c.Removed {
+		value = c.From
+	}
+	all, _ := value.(object.Object)
+	_, has := rest.Get(value)
+	return has && len(all) <= 1
 }
 
 // HistoryText is the table of pushes as plain text, for a window of some width.

@@ -197,6 +197,40 @@ func TestARevertedPushIsNeverHealthy(t *testing.T) {
 	}
 }
 
+func TestAFailingPushIsUndoneThoughAPartOfItWasChanged(t *testing.T) {
+	u := newOnCallUser(t)
+	web := u.running("Deployment", "web", "")
+	proxy := u.Link(t)
+	u.kubeconfig = proxy.Kubeconfig
+	proxy.After(func(r link.Request) bool { return r.URL.Query().Get("fieldSelector") == "metadata.name=web" }, func() {
+		u.Patch(t, web, "colleague", `{"spec":{"replicas":3}}`)
+	})
+	u.sed("s/app:1/app:crash/", "s/replicas: 1/replicas: 2/")
+	u.run("edit", "deploy/web", "--yes", "--undo-on-failure", "--timeout", "5s").exits(4, "colleague set spec.replicas to 3. The rest of the push stands.", "Undone: deployment/web")
+	u.has(web, appImage, `"shop/app:1"`)
+	u.has(web, "spec.replicas", "3")
+}
+
+func TestOnlyWhatAPushCausesUndoesIt(t *testing.T) {
+	u := newOnCallUser(t)
+	u.Create(t, u.ns, workloadYAML("Deployment", "web", "image: shop/app:missing", ""))
+	u.Create(t, u.ns, `{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {selector: {app: web}, ports: [{port: 80}]}}`)
+	u.run("status", "deploy/web", "--wait", "--timeout", "4s").exits(4, "cannot be pulled")
+	u.sed("s/^  name: web/&\\n  labels: {team: a}/")
+	u.run("edit", "deploy/web", "--yes", "--undo-on-failure", "--timeout", "2s").exits(4, "This began before the push.").lacks("ndone")
+	u.sed("s/app: web/app: wbe/")
+	u.run("edit", "svc/web", "--yes", "--undo-on-failure", "--timeout", "3s").exits(4, "Its new selector matches no Pod", "Undone: service/web")
+}
+
+func TestAnUndoThatIsRefusedHoldsUpNoOther(t *testing.T) {
+	u := newOnCallUser(t)
+	batch := `{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}, spec: {storageClassName: standard, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}` +
+		"\n---\n{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {user: " + u.ns + ", passwd: not-my-password}}\n---\n" +
+		workloadYAML("Deployment", "web", goodImage+", env: [{name: A, valueFrom: {secretKeyRef: {name: db, key: passwd2}}}]", "")
+	u.pipe(batch, "apply", "-f", "-", "--yes", "--undo-on-failure", "--timeout", "5s").
+		exits(4, "couldn't find key passwd2 in Secret "+u.ns+"/db", "Not undone: persistentvolumeclaim/data", "--allow-data-loss", "Undone: deployment/web")
+}
+
 func TestAStuckStatefulSetIsHealedByDeletingItsPod(t *testing.T) {
 	u := newOnCallUser(t)
 	u.running("StatefulSet", "db", "replicas: 2, serviceName: db,")
@@ -237,16 +271,16 @@ func TestWhenNothingWillRollThatIsSaidAtOnce(t *testing.T) {
 
 func TestEachKindIsWaitedFor(t *testing.T) {
 	u := newOnCallUser(t)
-	job := `{apiVersion: batch/v1, kind: Job, metadata: {name: %s}, spec: {backoffLimit: 0, template: {spec: {restartPolicy: Never, containers: [{name: app, image: "%s"}]}}}}` + "\n"
+	job := `{apiVersion: batch/v1, kind: Job, metadata: {name: %s}, spec: {backoffLimit: 0, ttlSecondsAfterFinished: %d, template: {spec: {restartPolicy: Never, containers: [{name: app, image: "%s"}]}}}}` + "\n"
 	claim := `{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: %s}, spec: {storageClassName: %s, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}` + "\n"
 	apply := func(manifests []string, flags ...string) outcome {
 		return u.pipe(strings.Join(manifests, "---\n"), append([]string{"apply", "-f", "-", "--yes", "--wait"}, flags...)...)
 	}
 	apply([]string{
-		fmt.Sprintf(job, "once", "shop/app:1"), fmt.Sprintf(claim, "data", "standard"), workloadYAML("DaemonSet", "agent", "image: shop/app:flaky", ""),
+		fmt.Sprintf(job, "once", 0, "shop/app:1"), fmt.Sprintf(claim, "data", "standard"), workloadYAML("DaemonSet", "agent", "image: shop/app:flaky", ""),
 		`{apiVersion: v1, kind: Pod, metadata: {name: bare}, spec: {containers: [{name: app, image: "shop/app:1"}]}}` + "\n",
 	}).exits(0, "job/once: healthy. It has completed.", "bound to a volume of 1Gi", "daemonset/agent: healthy. Ready: 2 of 2 Pods.", "pod/bare: healthy")
-	apply([]string{fmt.Sprintf(job, "doomed", "shop/app:crash-3")}).exits(4, "failed (Error). Container app crashed with exit code 3. The Job has given up", "LOG of container app")
+	apply([]string{fmt.Sprintf(job, "doomed", 600, "shop/app:crash-3")}).exits(4, "failed (Error). Container app crashed with exit code 3. The Job has given up", "LOG of container app")
 	apply([]string{fmt.Sprintf(claim, "nowhere", "missing")}, "--timeout", "4s").exits(4, "(ProvisioningFailed)", `"missing" not found`)
 
 	u.sed("s/app:1/app:missing/")
@@ -313,6 +347,18 @@ func TestUndoTakesBackAWholeBatch(t *testing.T) {
 	term.Send("p")
 	term.WaitFor(following)
 	u.run("get", "deploy/web", "cm/settings").exits(0, "mode: calm", "shop/calm")
+}
+
+func TestTheHistoryCallsARestartOne(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.Create(t, u.ns, webDeployment)
+	for range 2 {
+		u.run("restart", "deploy/web", "--yes").exits(0)
+	}
+	if out := u.run("history"); strings.Count(out.stdout, " restart\n") != 2 {
+		t.Errorf("got %s", out)
+	}
 }
 
 func TestWaitFlagsThatMakeNoSenseAreRefused(t *testing.T) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -36,10 +37,16 @@ func (c *cli) wait(ctx context.Context, items []follow.Item) (all []follow.Progr
 				line = "Still waiting, but " + c.client.Explain(p.Err) + "."
 				i = -1 // the link is the same for all
 			}
-			if !told[news{i, line}] && (p.Read || p.Err != nil) && !p.Settled() && p.State == report.Progressing {
-				c.tell(line)
+			lines := p.Notes
+			if (p.Read || p.Err != nil) && p.State == report.Progressing && !p.Held {
+				lines = append(slices.Clip(lines), line)
 			}
-			told[news{i, line}] = true
+			for _, line := range lines {
+				if !told[news{i, line}] {
+					c.tell(line)
+				}
+				told[news{i, line}] = true
+			}
 		}
 	})
 	timedOut = waiting.Err() != nil && ctx.Err() == nil
@@ -64,9 +71,7 @@ func (c *cli) followPush(ctx context.Context, s *edit.Session, results []push.Re
 		return nil
 	}
 	all, timedOut := c.wait(ctx, follow.Results(results))
-	failed := slices.ContainsFunc(all, func(p follow.Progress) bool {
-		return p.State == report.Unhealthy || timedOut && p.State == report.Progressing && !p.Held
-	})
+	failed := slices.ContainsFunc(all, func(p follow.Progress) bool { return p.FailsThePush(timedOut) })
 	c.status = max(c.status, healthStatus(all))
 	if c.write.output == "" {
 		c.printProgress(all)
@@ -74,10 +79,10 @@ func (c *cli) followPush(ctx context.Context, s *edit.Session, results []push.Re
 	if !failed || !c.waiting.undoOnFailure || ctx.Err() != nil {
 		return all
 	}
-	// What someone else has reverted is theirs now.
 	var standing []push.Result
 	for i, r := range results {
-		if all[i].State != report.Reverted {
+		cleanedUp := r.Before == nil && all[i].Gone
+		if all[i].CanBeUndone() && !cleanedUp {
 			standing = append(standing, r)
 		}
 	}
@@ -98,7 +103,7 @@ func (c *cli) followPush(ctx context.Context, s *edit.Session, results []push.Re
 func (c *cli) undoPush(ctx context.Context, pushed *edit.Session, results []push.Result, why string) (undone []object.Ref) {
 	ids := pushed.RecordIDs(results)
 	if ids == nil {
-		c.tell(why + ", and there is nothing on record to undo.")
+		c.tell(why + ", and nothing of it is left to undo.")
 		return nil
 	}
 	c.tell(why + ", so it is undone.")
@@ -113,17 +118,45 @@ func (c *cli) undoPush(ctx context.Context, pushed *edit.Session, results []push
 		o.Strategy, o.Force = strategy.Auto, false // what suits a manifest may not suit its inverse
 	}
 	batch, _ := s.Batch(ctx, o) // only a buffer can be at fault
-	review := batch.Prepare(ctx).Try(ctx)
+	review := c.reviewWhatCanGo(ctx, batch)
 	for _, r := range c.pushReview(ctx, s, review) {
+		cause, _ := finding.FirstError(r.Findings())
 		if r.Status.Done() {
 			undone = append(undone, r.Trial.Plan.Ref)
 			c.tell("Undone: " + r.Trial.Plan.Ref.String() + ".")
-			continue
+		} else {
+			c.tell("Not undone: " + r.Trial.Plan.Ref.String() + ". " + cause.Message)
 		}
-		cause, _ := finding.FirstError(r.Findings())
-		c.tell("Not undone: " + r.Summary() + ". " + cause.Message)
 	}
 	return undone
+}
+
+// reviewWhatCanGo reviews an undo that nobody attends. A field that someone has
+// changed since stays theirs, and an object that is refused holds up no other.
+func (c *cli) reviewWhatCanGo(ctx context.Context, batch push.Batch) push.Review {
+	plans := batch.Prepare(ctx)
+	for i, p := range plans {
+		for _, overlap := range p.Overlaps {
+			batch[i].Answers = batch[i].Answers.Choose(overlap, overlap.Theirs)
+		}
+	}
+	if slices.ContainsFunc(plans, func(p *push.Plan) bool { return len(p.Overlaps) > 0 }) {
+		plans = batch.Prepare(ctx)
+	}
+	review := plans.Try(ctx)
+	unconfirmed := map[object.Ref]string{}
+	for _, needed := range review.Confirmations(push.Policy{}) {
+		unconfirmed[needed.Ref] = cmp.Or(unconfirmed[needed.Ref], c.write.howToConfirm(needed))
+	}
+	review.Trials = slices.DeleteFunc(review.Trials, func(t *push.Trial) bool {
+		cause, _ := finding.FirstError(t.Findings)
+		why := cmp.Or(cause.Message, unconfirmed[t.Plan.Ref])
+		if why != "" {
+			c.tell("Not undone: " + t.Plan.Ref.String() + ". " + why)
+		}
+		return why != ""
+	})
+	return review
 }
 
 func healthStatus(all []follow.Progress) int {

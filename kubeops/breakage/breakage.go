@@ -53,10 +53,12 @@ var checks = []struct {
 	{finding.InUse, updates("Namespace"), lostNamespaceLabels},
 
 	{finding.Outage, stays, strayingSelector},
+	{finding.Outage, updates("NetworkPolicy.networking.k8s.io"), strayingPeers},
 	{finding.Outage, updates(), scaledToZero},
 	{finding.Outage, updates(), allPodsAtOnce},
 	{finding.Outage, updates("Node"), evictingTaints},
 	{finding.Outage, hasPods, noNodeFits},
+	{finding.Outage, hasPods, noNodeHolds},
 	{finding.Outage, hasPods, refusedPods},
 	{finding.Outage, updates("ResourceQuota"), quotaBelowUse},
 }

@@ -103,15 +103,17 @@ var cases = []struct {
 	{finding.InUse, "ingress/door and httproute/way still use the port 80", "service: port: 80 => port: 81", "service: port: 90 => port: 91"},
 	{finding.InUse, "service/web still names port http", "web: name: http => name: www", "web: name: http => name: www && service: Port: http => Port: www"},
 	{finding.InUse, "service/web still names port 9090", "web: Port: 9090 => Port: 9091", "web: Port: 8080 => Port: 8000"},
-	{finding.InUse, "service/web selects these Pods by the label tier", "web: tier: front => tier: edge", "web: tier: front => tier: edge && service: tier: front => tier: edge"},
-	{finding.InUse, "poddisruptionbudget/keep selects these Pods by the label safe", "web: safe: sure,  => ", "web: note: a => note: b"},
-	{finding.InUse, "networkpolicy/wall selects these Pods by the label zone", "web: zone: dmz => zone: lan", "web: note: a => note: a, more: b"},
-	{finding.InUse, "selects this namespace by the label team", "namespace: team: NS => team: none", "namespace: note: a => note: b"},
+	{finding.InUse, "service/web stops selecting these Pods, as it goes by the label tier", "web: tier: front => tier: edge", "web: tier: front => tier: edge && service: tier: front => tier: edge"},
+	{finding.InUse, "poddisruptionbudget/keep stops selecting these Pods, as it goes by the label safe", "web: safe: sure,  => ", "web: note: a => note: b"},
+	{finding.InUse, "networkpolicy/wall stops selecting these Pods, as it goes by the label zone", "web: zone: dmz => zone: lan", "web: note: a => note: a, more: b"},
+	{finding.InUse, "stops selecting this namespace, as it goes by the label team", "namespace: team: NS => team: none", "namespace: note: a => note: b"},
 
 	{finding.Outage, "matches no Pod. Requests to it fail. Until now it matched those of deployment/web.", "service: tier: front => tier: frnt", "service: tier: front => app: web"},
 	{finding.Outage, "Did you mean tier: front?", "service: tier: front => tier: frnt && service: name: web => name: new", "service: name: web => name: new"},
 	{finding.Outage, "the Pods of deployment/api, in place of those of deployment/web", "service: tier: front => tier: back", "service: tier: front => tier: front, app: web"},
 	{finding.Outage, "also selects the Pods of", "policy: {matchLabels: {app: db}} => {}", "policy: name: wall => name: early && policy: app: db => app: later"},
+	{finding.Outage, "Until now it allowed the traffic of deployment/web", "policy: zone: dmz => zone: dzm", "policy: zone: dmz => tier: front"},
+	{finding.Outage, "Each Pod asks for 100 of cpu, and the largest Node has 8", "web: requests: { => requests: {cpu: 100, ", "web: requests: { => requests: {cpu: 8, "},
 	{finding.Outage, "This stops all 2 Pods", "web: replicas: 2 => replicas: 0", "web: replicas: 2 => replicas: 1"},
 	{finding.Outage, "The Recreate strategy stops all 2 Pods", "api: shop:1 => shop:2", "api: replicas: 2 => replicas: 3"},
 	{finding.Outage, "lets the rollout stop all 2 Pods", "web: shop:1 => shop:2 && web: replicas: 2 => replicas: 2, strategy: {rollingUpdate: {maxUnavailable: 100%}}", "web: shop:1 => shop:2"},
@@ -123,8 +125,8 @@ var cases = []struct {
 		"web: serviceAccountName => affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: gpu, operator: Exists}]}]}}}, serviceAccountName",
 		"web: serviceAccountName => affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: disk, operator: Exists}]}]}}}, serviceAccountName",
 	},
-	{finding.Outage, "together they need 600Mi of requests.memory, and resourcequota/small leaves them 400Mi", "web: replicas: 2 => replicas: 6", "web: replicas: 2 => replicas: 4"},
-	{finding.Outage, "together they need 500Mi", "web: memory: 100Mi => memory: 250Mi", "web: memory: 100Mi => memory: 250Mi && quota: 500Mi => 900Mi"},
+	{finding.Outage, "this needs 600Mi of requests.memory, and resourcequota/small leaves room for 400Mi", "web: replicas: 2 => replicas: 6", "web: replicas: 2 => replicas: 4"},
+	{finding.Outage, "this needs 500Mi", "web: memory: 100Mi => memory: 250Mi", "web: memory: 100Mi => memory: 250Mi && quota: 500Mi => 900Mi"},
 	{finding.Outage, "The rollout cannot start", "web: shop:1 => shop:2 && quota: 500Mi => 350Mi", "web: shop:1 => shop:2 && quota: 500Mi => 400Mi"},
 	{finding.Outage, "already uses 300Mi", "quota: 500Mi => 200Mi", "quota: 500Mi => 300Mi"},
 	{finding.Outage, "allows a container at most 1Gi of memory", "web: requests: { => limits: {memory: 2Gi}, requests: {", "web: requests: { => limits: {memory: 1Gi}, requests: {"},
@@ -152,6 +154,7 @@ func newRig(t *testing.T) *rig {
 		r.live[name] = r.Apply(t, r.ns, "kamend", strings.ReplaceAll(shop[name], "NS", r.ns))
 	}
 	r.Patch(t, r.live["namespace"], "test", `{"metadata":{"labels":{"pod-security.kubernetes.io/enforce":"baseline"}}}`)
+	r.Patch(t, r.live["node"], "test", `{"status":{"allocatable":{"cpu":"8"}}}`, "status")
 	r.Patch(t, r.live["quota"], "test", `{"status":{"hard":{"requests.memory":"500Mi"},"used":{"requests.memory":"300Mi"}}}`, "status")
 	return r
 }

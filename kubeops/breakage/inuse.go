@@ -120,9 +120,9 @@ func (w world) selectors(namespace string) (all []object.Object) {
 
 // unselected says what Pods lose when an object of a kind no longer selects them.
 var unselected = map[string]string{
-	"Service":             "They get no more traffic from it.",
-	"PodDisruptionBudget": "A drain may then evict them all at once.",
-	"NetworkPolicy":       "Its rules then no longer apply to them.",
+	"Service":             "Its traffic goes elsewhere, or nowhere.",
+	"PodDisruptionBudget": "A drain then heeds no budget.",
+	"NetworkPolicy":       "Its rules then no longer apply.",
 }
 
 // lostLabels returns the keys that a selection goes by, and whose values change.
@@ -149,6 +149,10 @@ func lostPodLabels(w world, c Change) (findings []finding.Finding) {
 		return nil
 	}
 	_, at, _ := refs.PodTemplate(c.After)
+	these := "these Pods"
+	if len(at) == 0 {
+		these = "this Pod"
+	}
 	for _, o := range w.selectors(namespace) {
 		for _, s := range refs.Selections(o) {
 			keys, ref := lostLabels(s, before, after), object.RefOf(o)
@@ -157,10 +161,10 @@ func lostPodLabels(w world, c Change) (findings []finding.Finding) {
 			}
 			effect := unselected[ref.Kind]
 			if s.Peer {
-				effect = "The traffic that it allows for them may then be blocked."
+				effect = "The traffic that it allows may then be blocked."
 			}
 			findings = append(findings, warning(slices.Concat(at, object.Fields("metadata", "labels", keys[0])), []object.Ref{ref},
-				"%s selects these Pods by the label %s, and will no longer. %s Keep the label, or change both in one edit.", ref, text.List(keys), effect))
+				"%s stops selecting %s, as it goes by the label %s. %s Keep the label, or change both in one edit.", ref, these, text.List(keys), effect))
 			break
 		}
 	}
@@ -193,7 +197,7 @@ func lostNamespaceLabels(w world, c Change) (findings []finding.Finding) {
 		for _, s := range refs.Selections(policy) {
 			if keys, ref := lostLabels(s, before, after), object.RefOf(policy); keys != nil && s.Picks == "Namespace" {
 				findings = append(findings, warning(object.Fields("metadata", "labels", keys[0]), []object.Ref{ref},
-					"%s in %s selects this namespace by the label %s, and will no longer. The traffic that it allows may then be blocked.", ref, ref.Namespace, text.List(keys)))
+					"%s in %s stops selecting this namespace, as it goes by the label %s. The traffic that it allows may then be blocked.", ref, ref.Namespace, text.List(keys)))
 				break
 			}
 		}

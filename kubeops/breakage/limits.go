@@ -11,6 +11,7 @@ import (
 
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/text"
 )
 
 // admitted returns a container's resources as a Pod gets them: a request defaults
@@ -135,11 +136,11 @@ func overQuota(c Change, ranges []*corev1.LimitRange, limits []object.Object) (f
 			}
 			switch {
 			case needs.Cmp(room) > 0 && needs.Cmp(times(old[name], podCount(c.Before))) > 0:
-				findings = append(findings, warning(at, []object.Ref{ref}, "New Pods are refused: together they need %s of %s, and %s leaves them %s. Ask for less, or raise it.",
-					needs.String(), quotaName(name), ref, atLeastZero(room)))
+				findings = append(findings, warning(at, []object.Ref{ref}, "New Pods are refused: this needs %s, and %s leaves room for %s. Ask for less, or raise it.",
+					amountOf(needs, name), ref, atLeastZero(room)))
 			case surges && !one.IsZero() && one.Cmp(free) > 0:
-				findings = append(findings, warning(at, []object.Ref{ref}, "The rollout cannot start: %s has no room in %s for a new Pod beside the old ones. Raise it, or allow a maxUnavailable of 1.",
-					ref, quotaName(name)))
+				findings = append(findings, warning(at, []object.Ref{ref},
+					"The rollout cannot start: %s has no room for %s beside the old Pods. Raise it, or allow a maxUnavailable of 1.", ref, amountOf(one, name)))
 			default:
 				continue
 			}
@@ -149,11 +150,11 @@ func overQuota(c Change, ranges []*corev1.LimitRange, limits []object.Object) (f
 	return findings
 }
 
-func quotaName(name corev1.ResourceName) string {
+func amountOf(q resource.Quantity, name corev1.ResourceName) string {
 	if strings.HasSuffix(string(name), "pods") {
-		return "its count of Pods"
+		return text.Count(int(q.Value()), "Pod")
 	}
-	return string(name)
+	return q.String() + " of " + string(name)
 }
 
 func atLeastZero(q resource.Quantity) string {

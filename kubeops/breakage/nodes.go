@@ -5,6 +5,7 @@ import (
 
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
@@ -79,4 +80,30 @@ func noNodeFits(w world, c Change) []finding.Finding {
 		return []finding.Finding{warning(at, nil, "No Node meets this, so the DaemonSet runs nowhere.")}
 	}
 	return []finding.Finding{warning(at, nil, "No Node meets this. New Pods wait until one that does is added.")}
+}
+
+// noNodeHolds finds a request that grows past what even an empty Node has.
+func noNodeHolds(w world, c Change) []finding.Finding {
+	if c.Before == nil || !c.specChanges("containers", "initContainers", "resources") {
+		return nil // a new workload may well bring a new pool of Nodes with it
+	}
+	before, after := charge(c.Before, nil), charge(c.After, nil)
+	for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory} {
+		wanted := after[name]
+		if wanted.Cmp(before[name]) <= 0 {
+			continue
+		}
+		found := w.survey.list(w.ctx, nodes, cluster.Query{}, mostListed)()
+		var most resource.Quantity
+		for _, node := range found.objects {
+			if has, err := resource.ParseQuantity(object.String(node, "status", "allocatable", string(name))); err == nil && has.Cmp(most) > 0 {
+				most = has
+			}
+		}
+		if found.whole && !most.IsZero() && wanted.Cmp(most) > 0 {
+			return []finding.Finding{warning(c.firstTemplateChange(), nil, "Each Pod asks for %s, and the largest Node has %s. New Pods wait until a larger one is added.",
+				amountOf(wanted, name), most.String())}
+		}
+	}
+	return nil
 }

@@ -79,3 +79,20 @@ func (w world) nearLabel(namespace string, s refs.Selection) string {
 	}
 	return ""
 }
+
+// strayingPeers checks whom a network policy lets in or out, where that changes from some Pods to none.
+func strayingPeers(w world, c Change) (findings []finding.Finding) {
+	before, namespace := refs.Selections(c.Before), c.Ref().Namespace
+	for _, peer := range refs.Selections(c.After) {
+		isOld := func(s refs.Selection) bool { return s.Picks == peer.Picks && s.String() == peer.String() }
+		at := slices.IndexFunc(before, func(s refs.Selection) bool { return s.Path.String() == peer.Path.String() })
+		if !peer.Peer || peer.Picks != "Pod" || at < 0 || slices.ContainsFunc(before, isOld) {
+			continue
+		}
+		then, now := w.selected(namespace, before[at]), w.selected(namespace, peer)
+		if was := workloadsOf(then().objects); len(was) > 0 && now().whole && len(now().objects) == 0 {
+			findings = append(findings, warning(peer.Path, was, "This selector matches no Pod. Until now it allowed the traffic of %s.", text.ListOf(was)))
+		}
+	}
+	return findings
+}

@@ -32,6 +32,8 @@ const (
 type Watched struct {
 	// Objects are in no order. A deleted object is not among them.
 	Objects []object.Object
+	// Deleted is the last object to have gone, as it then was.
+	Deleted object.Object
 	// Read is set once the server has said what there is.
 	Read bool
 	// Err is why Objects are out of date, or were never read.
@@ -61,6 +63,7 @@ type watcher struct {
 	publish func(Watched)
 
 	objects map[string]object.Object // by namespace and name; nil until read
+	deleted object.Object
 	// version is where a watch goes on from, or "" if the objects must be read.
 	version string
 	polling bool
@@ -108,7 +111,7 @@ func (w *watcher) step(ctx context.Context) (time.Duration, error) {
 }
 
 func (w *watcher) tell() {
-	w.publish(Watched{Objects: slices.Collect(maps.Values(w.objects)), Read: w.objects != nil, Err: w.err})
+	w.publish(Watched{Objects: slices.Collect(maps.Values(w.objects)), Deleted: w.deleted, Read: w.objects != nil, Err: w.err})
 }
 
 func (w *watcher) read(ctx context.Context) error {
@@ -193,6 +196,7 @@ func (w *watcher) apply(event metav1.WatchEvent) error {
 		return nil
 	case watch.Deleted:
 		delete(w.objects, watchKey(o))
+		w.deleted = o
 	default:
 		w.objects[watchKey(o)] = o
 	}

@@ -65,7 +65,7 @@ func (c *clock) weigh(p *Progress, now time.Time) {
 		case problem.Weight == health.Final, problem.Weight == health.Fault && left <= 0:
 			p.State, p.FailsIn = report.Unhealthy, 0
 			return
-		case problem.Weight == health.Fault && (p.FailsIn == 0 || left < p.FailsIn):
+		case problem.Weight == health.Fault && p.Reason != health.Stuck && (p.FailsIn == 0 || left < p.FailsIn):
 			p.FailsIn = left
 		}
 	}

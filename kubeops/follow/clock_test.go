@@ -73,8 +73,8 @@ func TestOnlyWhatWasPushedCanBeReverted(t *testing.T) {
 		for _, op := range change.Between(c.before, c.after, nil) {
 			item.pushed = appendLeaves(item.pushed, op.Path, change.Value{Content: op.From, Present: !op.Added}, change.Value{Content: op.To, Present: !op.Removed})
 		}
-		if said, _, reverted := item.revert(c.live); reverted != (c.says != "") || !strings.Contains(said, c.says) {
-			t.Errorf("%v to %v, now %v: got %q, want %q", c.before, c.after, c.live, said, c.says)
+		if r, reverted := item.revert(c.live); reverted != (c.says != "") || !strings.Contains(r.message, c.says) {
+			t.Errorf("%v to %v, now %v: got %q, want %q", c.before, c.after, c.live, r.message, c.says)
 		}
 	}
 }

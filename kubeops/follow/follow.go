@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/kamend/kamend/kubeops/cluster"
-	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/secret"
 )
 
@@ -25,7 +24,7 @@ const (
 // as it changes, until ctx ends. It outlasts a cut link.
 func Watch(ctx context.Context, c *cluster.Client, items []Item, publish func([]Progress)) {
 	in := &inbox{arrived: make(chan struct{}, 1)}
-	var secrets []object.Object
+	var secrets secrets
 	for _, item := range items {
 		if secret.Is(item.after) {
 			secrets = append(secrets, item.before, item.after)

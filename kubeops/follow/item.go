@@ -2,11 +2,13 @@ package follow
 
 import (
 	"slices"
+	"time"
 
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/health"
 	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/owners"
 	"github.com/kamend/kamend/kubeops/push"
 	"github.com/kamend/kamend/kubeops/report"
 )
@@ -17,6 +19,8 @@ type Item struct {
 	// afterPush is set if the object was in a batch that has just been pushed. A
 	// problem that it already had then gets the same patience as a new one.
 	afterPush bool
+	// pushedAt is when, by the cluster's clock.
+	pushedAt time.Time
 	// before and after are the object around the push, if that changed it.
 	before, after object.Object
 	// deletes is set if the push deleted it. Another object may take its name, with another uid.
@@ -37,10 +41,17 @@ func Objects(targets ...cluster.Target) []Item {
 
 // Results returns an item for each result of a push that went through.
 func Results(results []push.Result) []Item {
-	items := make([]Item, len(results))
+	items, pushedAt := make([]Item, len(results)), time.Time{}
+	for _, r := range results {
+		for _, m := range owners.Of(r.After) {
+			if m.Name == r.Trial.Manager && m.Time.After(pushedAt) && r.Trial.Plan.EarlierOwners == nil {
+				pushedAt = m.Time
+			}
+		}
+	}
 	for i, r := range results {
 		item := Objects(r.Trial.Plan.Target)[0]
-		item.afterPush = true
+		item.afterPush, item.pushedAt = true, pushedAt
 		switch {
 		case r.Trial.Action == intent.Deleting, object.Terminating(r.After):
 			item.deletes, item.uid = true, object.UID(r.Trial.Plan.Live)

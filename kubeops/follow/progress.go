@@ -16,6 +16,12 @@ type Progress struct {
 	Status health.Status
 	// Held is set if nothing more will happen until someone acts.
 	Held bool
+	// Gone is set if the object no longer exists, or is being deleted.
+	Gone bool
+	// Inherited is set if its trouble began before the push.
+	Inherited bool
+	// restRolls is set if a part of the push is reverted, and the rest is still on its way.
+	restRolls bool
 	// FailsIn is how much longer the problem must hold to count as a failure, or 0.
 	FailsIn time.Duration
 	// Warnings are the latest events of the object and of its troubled Pod, the oldest first.
@@ -37,4 +43,14 @@ type Log struct {
 }
 
 // Settled reports whether waiting would not change the verdict.
-func (p Progress) Settled() bool { return p.Whole && (p.State != report.Progressing || p.Held) }
+func (p Progress) Settled() bool { return p.Whole && !p.isOnItsWay() }
+
+func (p Progress) isOnItsWay() bool { return p.State == report.Progressing && !p.Held || p.restRolls }
+
+// FailsThePush reports whether the push is to blame for how the object fares at the end of a wait.
+func (p Progress) FailsThePush(timedOut bool) bool {
+	return !p.Inherited && (p.State == report.Unhealthy || timedOut && p.isOnItsWay())
+}
+
+// CanBeUndone is false if nothing of the push is left in the object.
+func (p Progress) CanBeUndone() bool { return p.State != report.Reverted || p.restRolls }

@@ -68,30 +68,41 @@ func appendLeaves(values []pushedValue, path object.Path, from, to change.Value)
 	return values
 }
 
-// revert says how live no longer holds what was pushed, and whose doing that is.
-func (item Item) revert(live object.Object) (message, by string, reverted bool) {
+// revert says how an object no longer holds what was pushed.
+type revert struct {
+	message, by string
+	// partly is set if some of the pushed fields still hold.
+	partly bool
+}
+
+func (item Item) revert(live object.Object) (r revert, reverted bool) {
 	for _, v := range item.pushed {
 		var now change.Value
 		now.Content, now.Present = v.path.Get(live)
 		pushed := change.Op{Path: v.path, From: v.from.Content, To: v.to.Content}
 		if now.Equal(v.to) || v.optional && !now.Present || pushed.LinesStandIn(live) {
-			continue
-		}
-		by = item.writer(live, v.path)
-		who := "Someone"
-		if by != "" {
-			who = "The field manager " + by
-		}
-		switch value := secret.Mention(item.Target.Ref(), v.path, now.Content); {
-		case !now.Present:
-			return fmt.Sprintf("%s removed %s.", who, v.path), by, true
-		case now.Equal(v.from):
-			return fmt.Sprintf("%s set %s back to %s.", who, v.path, value), by, true
-		default:
-			return fmt.Sprintf("%s set %s to %s.", who, v.path, value), by, true
+			r.partly = true
+		} else if !reverted {
+			r.by, reverted = item.writer(live, v.path), true
+			r.message = item.describe(v, now, r.by)
 		}
 	}
-	return "", "", false
+	return r, reverted
+}
+
+func (item Item) describe(v pushedValue, now change.Value, by string) string {
+	who := "Someone"
+	if by != "" {
+		who = "The field manager " + by
+	}
+	switch value := secret.Mention(item.Target.Ref(), v.path, now.Content); {
+	case !now.Present:
+		return fmt.Sprintf("%s removed %s.", who, v.path)
+	case now.Equal(v.from):
+		return fmt.Sprintf("%s set %s back to %s.", who, v.path, value)
+	default:
+		return fmt.Sprintf("%s set %s to %s.", who, v.path, value)
+	}
 }
 
 // writer names who last wrote a field. A removal leaves no mark on the field, so

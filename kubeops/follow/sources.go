@@ -118,8 +118,16 @@ func (s *sources) readLog(from cluster.LogSource, restarts int) {
 	})
 }
 
-func (s *sources) snapshot() health.Snapshot {
-	snapshot := health.Snapshot{Object: s.object.Objects[0], Revisions: s.revisions.Objects}
+// live returns the object, or if it is gone, as it last was if that was seen.
+func (s *sources) live() (o object.Object, exists bool) {
+	if len(s.object.Objects) == 0 {
+		return s.object.Deleted, false
+	}
+	return s.object.Objects[0], true
+}
+
+func (s *sources) snapshot(live object.Object) health.Snapshot {
+	snapshot := health.Snapshot{Object: live, Revisions: s.revisions.Objects, PodsUnread: !s.pods.Read}
 	typed := make(map[string]*corev1.Pod, len(s.pods.Objects))
 	for _, o := range s.pods.Objects {
 		key := object.UID(o) + object.Version(o)

@@ -10,28 +10,28 @@ import (
 	"github.com/kamend/kamend/kubeops/health"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/report"
-	"github.com/kamend/kamend/kubeops/secret"
 )
 
 // tracker follows one item.
 type tracker struct {
 	item    Item
 	sources *sources
-	// secrets were pushed with it. A log or an event may quote their values.
-	secrets []object.Object
+	secrets secrets
 	clock   clock
 	last    Progress
 	judged  time.Time
+	// ranWell is set once it has been healthy with Pods.
+	ranWell bool
 }
 
-func newTracker(item Item, s *sources, secrets []object.Object) *tracker {
+func newTracker(item Item, s *sources, secrets secrets) *tracker {
 	s.watchObject(item.Target)
 	s.watchPodsOf(item.after) // a round trip sooner than once the object is read
 	return &tracker{item: item, sources: s, secrets: secrets, clock: clock{trustsCluster: !item.afterPush}}
 }
 
 func (t *tracker) dependsOnTime() bool {
-	return t.last.State == report.Progressing || t.last.State == report.Unhealthy
+	return t.last.State == report.Progressing || t.last.State == report.Unhealthy || t.last.restRolls
 }
 
 func (t *tracker) update(now time.Time) Progress {
@@ -58,37 +58,67 @@ func (t *tracker) judge(now time.Time) Progress {
 		t.clock.pause(now)
 		t.last.Err, t.last.Whole, t.last.FailsIn = p.Err, false, 0
 		return t.last
-	case len(s.object.Objects) == 0, t.item.deletes && t.item.uid != object.UID(s.object.Objects[0]):
+	}
+	live, exists := s.live()
+	if !exists && !health.HasEnded(live) || t.item.deletes && (!exists || t.item.uid != object.UID(live)) {
 		return t.gone(p)
 	}
-	snapshot := s.snapshot()
+	snapshot := s.snapshot(live)
 	snapshot.Before, snapshot.Now = t.item.before, now
-	p.Status = health.Judge(snapshot)
-	s.watchPodsOf(snapshot.Object)
-	t.lookCloser(snapshot.Object, p.Status)
+	p.Status, p.Gone = health.Judge(snapshot), !exists || object.Terminating(live)
+	s.watchPodsOf(live)
+	t.lookCloser(live, p.Status)
 	counted := p.Err == nil && !s.pods.pending() && !s.revisions.pending()
 	p.Whole = counted && (p.Status.Done || !s.events.pending() && !s.podEvents.pending() && !s.log.pending())
 	t.clock.weigh(&p, now)
 	if p.State == report.Healthy && !counted {
 		p.State = report.Progressing
 	}
-	if message, by, reverted := t.item.revert(snapshot.Object); reverted {
-		p.Rollout, p.Held, p.FailsIn = report.Rollout{State: report.Reverted, Reason: "Reverted", Message: message, By: by}, false, 0
-	} else if p.State != report.Healthy {
+	p.Notes = s.notes()
+	if p.State != report.Healthy {
 		t.addEvidence(&p, snapshot.Events)
 	}
-	p.Notes = s.notes()
+	t.holdAgainstPush(&p, live)
 	return p
+}
+
+// holdAgainstPush tells the push's own outcome from what others did before or since.
+func (t *tracker) holdAgainstPush(p *Progress, live object.Object) {
+	// The cluster's times are in whole seconds.
+	isOld := func(problem health.Problem) bool {
+		return !problem.Since.IsZero() && problem.Since.Before(t.item.pushedAt.Add(-time.Second))
+	}
+	if problems := p.Status.Problems; len(problems) > 0 && !slices.ContainsFunc(problems, func(x health.Problem) bool { return !isOld(x) }) {
+		p.Inherited, p.Notes = true, append(p.Notes, "This began before the push.")
+	}
+	t.ranWell = t.ranWell || p.State == report.Healthy && p.Status.Wanted > 0
+	emptied := object.Int(t.item.after, "spec", "replicas") > 0 && object.At(live, "spec", "replicas") == int64(0)
+	if emptied && !t.ranWell && health.Rolls(t.item.before, t.item.after) {
+		p.Rollout, p.Held = report.Rollout{State: report.Progressing, Reason: "ScaledToZero", Message: "It was scaled to 0 before the change was seen to work."}, true
+	}
+	r, reverted := t.item.revert(live)
+	switch {
+	case !reverted:
+	case r.partly && p.State == report.Unhealthy:
+		p.Notes = append(p.Notes, r.message)
+	case r.partly && p.isOnItsWay():
+		p.restRolls = true
+		p.Rollout = report.Rollout{State: report.Reverted, Reason: "Reverted", Message: r.message + " The rest of the push stands. " + p.Message, By: r.by}
+	case r.partly:
+		r.message += " The rest of the push stands."
+		fallthrough
+	default:
+		p.Rollout = report.Rollout{State: report.Reverted, Reason: "Reverted", Message: r.message, By: r.by}
+		p.Held, p.FailsIn, p.Warnings, p.Log = false, 0, nil, Log{}
+	}
 }
 
 // gone is the progress of an object that no longer exists.
 func (t *tracker) gone(p Progress) Progress {
-	p.Whole = true
+	p.Whole, p.Gone = true, true
 	switch {
 	case t.item.deletes:
 		p.State, p.Message = report.Healthy, "It is gone."
-	case p.Ref.Type() == "Job.batch" && (t.last.State == report.Healthy || t.last.State == report.Unhealthy):
-		return t.last // a finished Job may be cleaned up at once
 	case t.item.afterPush:
 		p.Rollout = report.Rollout{State: report.Reverted, Reason: "Deleted", Message: "It has been deleted since the push."}
 	default:
@@ -129,10 +159,9 @@ func troubledPod(status health.Status) health.Pod {
 }
 
 func (t *tracker) addEvidence(p *Progress, events []*corev1.Event) {
-	scrub := func(s string) string { return secret.Scrub(s, t.secrets...) }
-	p.Message, p.Warnings = scrub(p.Message), latestWarnings(events)
+	p.Message, p.Warnings = t.secrets.fromMessage(p.Message), latestWarnings(events)
 	for i, w := range p.Warnings {
-		p.Warnings[i].Message = scrub(w.Message)
+		p.Warnings[i].Message = t.secrets.fromMessage(w.Message)
 	}
 	pod := troubledPod(p.Status)
 	if pod.Problem == nil || pod.Problem.Crash == nil {
@@ -140,7 +169,7 @@ func (t *tracker) addEvidence(p *Progress, events []*corev1.Event) {
 	}
 	p.Log = Log{Pod: pod.Name, Container: pod.Problem.Crash.Container}
 	for _, line := range t.sources.log.lines {
-		p.Log.Lines = append(p.Log.Lines, scrub(line))
+		p.Log.Lines = append(p.Log.Lines, t.secrets.fromLog(line))
 	}
 	// The last crash's lines stay up until the next one's have come.
 	if p.Log.Lines == nil && t.last.Log.Pod == pod.Name {

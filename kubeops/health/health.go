@@ -30,7 +30,9 @@ type Snapshot struct {
 	Revisions []object.Object
 	Pods      []*corev1.Pod
 	Events    []*corev1.Event
-	Now       time.Time
+	// PodsUnread is set if that there are no Pods here says nothing.
+	PodsUnread bool
+	Now        time.Time
 }
 
 // Status is the judgement of one object.
@@ -110,8 +112,10 @@ func Judges(ref object.Ref) bool { return kinds[ref.Type()] != nil }
 func Judge(s Snapshot) Status {
 	judge := kinds[object.RefOf(s.Object).Type()]
 	switch {
-	case object.Terminating(s.Object):
+	case object.Terminating(s.Object) && !HasEnded(s.Object):
 		judge = judgeTerminating
+	case object.RefOf(s.Object).Type() == "Service":
+		judge = judgeService
 	case judge == nil:
 		judge = judgeConditions
 	}

@@ -130,7 +130,7 @@ func TestJudge(t *testing.T) {
 		{"an evicted Pod", []string{pod("", "", "phase: Failed, reason: Evicted, message: low on memory")}, "final Evicted", "low on memory"},
 
 		{"a Job that has only started", []string{`{apiVersion: batch/v1, kind: Job, status: {active: 1}}`}, "progressing", "Running: 1"},
-		{"a Job that tries again", []string{`{apiVersion: batch/v1, kind: Job, metadata: {uid: j}, status: {active: 1}}`, pod(of("j"), "", "phase: Failed")}, "delay Failed", "tries again"},
+		{"a Job that tries again", []string{`{apiVersion: batch/v1, kind: Job, metadata: {uid: j}, status: {active: 1}}`, pod(of("j"), "", "phase: Failed")}, "delay Failed", "The Pod has failed"},
 		{"a suspended Job", []string{`{apiVersion: batch/v1, kind: Job, spec: {suspend: true}}`}, "hold Suspended", ""},
 
 		{"a claim that waits for a Pod", []string{claim("phase: Pending"), event("c", "Normal", "WaitForFirstConsumer", "")}, "hold WaitForFirstConsumer", ""},
@@ -144,6 +144,13 @@ func TestJudge(t *testing.T) {
 		{"not ready yet", []string{custom(`conditions: [{type: Ready, status: "False", reason: Issuing, message: soon}]`)}, "delay Issuing", "Ready is False: soon."},
 		{"reconciling", []string{custom(`conditions: [{type: Reconciling, status: "True", message: step 2}]`)}, "progressing", "step 2"},
 		{"stalled", []string{custom(`conditions: [{type: Ready, status: "False"}, {type: Stalled, status: "True", reason: BadChart}]`)}, "fault BadChart", ""},
+		{"a route that is not accepted", []string{custom(`parents: [{conditions: [{type: Accepted, status: "False", reason: NotAllowed}]}]`)}, "fault NotAllowed", ""},
+		{"ready, but not synced", []string{custom(`conditions: [{type: Ready, status: "True"}, {type: Synced, status: "False", reason: ReconcileError}]`)}, "fault ReconcileError", ""},
+		{"a condition without a status", []string{custom(`conditions: [{type: ComparisonError, message: no repo}]`)}, "fault ComparisonError", "no repo"},
+		{"an error that is over", []string{custom(`conditions: [{type: SyncError, status: "False"}]`)}, "done", ""},
+		{"a failed phase", []string{custom(`phase: Failed, message: no disk`)}, "fault Failed", "no disk"},
+		{"a Service that waits for its Pods", []string{`{apiVersion: v1, kind: Service, spec: {selector: {a: b}}}`}, "done", "selects no Pod"},
+		{"a finished Job that is cleaned up", []string{`{apiVersion: batch/v1, kind: Job, metadata: {deletionTimestamp: NOW}, status: {conditions: [{type: Complete, status: "True"}]}}`}, "done", ""},
 		{"terminating", []string{`{kind: ConfigMap, metadata: {deletionTimestamp: NOW, finalizers: [example.com/hold]}}`}, "delay Terminating", "example.com/hold"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

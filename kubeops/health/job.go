@@ -12,6 +12,11 @@ import (
 	"github.com/kamend/kamend/kubeops/object"
 )
 
+// HasEnded reports whether o is a Job that has completed or given up. Its verdict stands when it is cleaned up.
+func HasEnded(o object.Object) bool {
+	return object.RefOf(o).Type() == "Job.batch" && (conditionOf(o, string(batchv1.JobComplete)).isTrue() || conditionOf(o, string(batchv1.JobFailed)).isTrue())
+}
+
 // judgeJob calls a Job done when it has completed, and not when it has started.
 func judgeJob(s Snapshot) Status {
 	job := object.Typed[batchv1.Job](s.Object)
@@ -32,7 +37,7 @@ func judgeJob(s Snapshot) Status {
 		case failed.isTrue():
 			p.Weight, p.Message = Final, p.Message+" "+saying("The Job has given up", failed.Message)
 		case p.Weight == Final:
-			p.Weight, p.Message = Delay, p.Message+" The Job tries again."
+			p.Weight = Delay // whether the Job tries again is for its controller to say
 		}
 		status.Problems = append(status.Problems, p)
 	}

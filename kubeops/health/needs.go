@@ -19,10 +19,10 @@ type Needs struct {
 func NeedsOf(o object.Object) Needs {
 	kind, spec := object.RefOf(o).Type(), object.Map(o, "spec", "selector")
 	switch {
+	case kind == "ReplicationController", kind == "Service" && object.At(o, "spec", "type") != "ExternalName":
+		spec = object.Object{"matchLabels": spec}
 	case kinds[kind] == nil, object.At(o, "spec", "template") == nil:
 		return Needs{}
-	case kind == "ReplicationController":
-		spec = object.Object{"matchLabels": spec}
 	}
 	selector, err := metav1.LabelSelectorAsSelector(object.Typed[metav1.LabelSelector](spec))
 	if err != nil {

@@ -32,7 +32,7 @@ func TestWhatADeletionSays(t *testing.T) {
 		"one that is kept":         {Deletion{Live: claim, Belongings: volume("Retain")}, "keeps the data", "is lost", true},
 		"one that is not known":    {Deletion{Live: claim}, "unless its reclaim policy is Retain", "", true},
 		"an owner of a claim":      {Deletion{Live: queue, Belongings: Belongings{Objects: []object.Object{policy, policy, claim}}}, "1 PersistentVolumeClaim, 2 NetworkPolicies.*cannot bring the data back", "", true},
-		"that leaves it":           {Deletion{queue, "orphan", Belongings{Objects: []object.Object{claim}}}, "stays", "deleted too", false},
+		"that leaves it":           {Deletion{Live: queue, Cascade: "orphan", Belongings: Belongings{Objects: []object.Object{claim}}}, "stays", "deleted too", false},
 		"an owner of who knows":    {Deletion{Live: queue, Belongings: Belongings{Unread: []string{"pods"}}}, "Any object that it owns.*listed in full: pods", "", false},
 		"a bare Pod":               {Deletion{Live: pod, Belongings: Belongings{Unread: []string{"claims"}}}, "containers stop.*Undo makes it again", "owns|new Pod", false},
 		"a workload's Pod":         {Deletion{Live: thing("v1", "Pod", under("apps/v1", "StatefulSet"), "")}, "StatefulSet boss makes a new Pod.*Undo cannot", "", false},

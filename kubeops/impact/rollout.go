@@ -53,8 +53,6 @@ func deploymentRollout(live, desired object.Object, edited bool) []verdict {
 		return nil
 	case paused(desired):
 		return note("The Deployment is paused: this rolls out %s once it is resumed.", pods(n))
-	case object.String(desired, "spec", "strategy", "type") == "Recreate":
-		return note("This rolls out %s with downtime.", pods(n))
 	}
 	return note("This rolls out %s.", pods(n))
 }
@@ -82,7 +80,7 @@ func statefulSetRollout(live, desired object.Object, edited bool) []verdict {
 	case rolling < n:
 		return note("This rolls out %d of %s; partition %d holds back the rest.", rolling, pods(n), partition(desired))
 	case n == 1:
-		return note("This rolls out 1 Pod with downtime.")
+		return note("This rolls out 1 Pod.")
 	}
 	return note("This rolls out %s, last one first.", pods(n))
 }

@@ -102,10 +102,10 @@ func ifMounted(r Reference, at, spec place) []Reference {
 
 // byMount gives a reference for each key and way in which a volume is mounted.
 func byMount(r Reference, at, spec place) (all []Reference) {
-	add := func(key string, use Use) {
+	add := func(key string, use Use, part object.Path) {
 		if !slices.ContainsFunc(all, func(seen Reference) bool { return seen.Key == key && seen.Use == use }) {
 			next := r
-			next.Key, next.Use = key, use
+			next.Key, next.Use, next.PartPath = key, use, part
 			next.Guessed = key != "" && r.Use == Projected && len(at.under("items")) == 0
 			all = append(all, next)
 		}
@@ -120,13 +120,17 @@ func byMount(r Reference, at, spec place) (all []Reference) {
 			use = InitMount
 		}
 		for _, key := range keysUnder(part, items) {
-			add(key, use)
+			var named object.Path
+			if use == SubPath && len(items) == 0 {
+				named = mount.path.Field("subPath")
+			}
+			add(key, use, named)
 		}
 	}
 	// The volume still names the keys that no mount shows.
 	for _, key := range keysUnder(".", items) {
 		if !slices.ContainsFunc(all, func(seen Reference) bool { return seen.Key == key || key == "" }) {
-			add(key, Unmounted)
+			add(key, Unmounted, nil)
 		}
 	}
 	return all

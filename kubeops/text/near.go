@@ -1,6 +1,9 @@
 package text
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Nearest returns the name that a slip of the fingers most likely made into
 // typed, or else one that holds it or is held in it, or "".
@@ -12,7 +15,8 @@ func Nearest(typed string, names []string) string {
 		}
 	}
 	if closest == "" {
-		return Containing(typed, names)
+		// A short name that happens to be a part of a long one is not near it.
+		return Containing(typed, slices.DeleteFunc(slices.Clone(names), func(name string) bool { return 2*len(name) < len(typed) }))
 	}
 	return closest
 }

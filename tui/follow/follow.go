@@ -177,6 +177,7 @@ func (m *Model) Bindings() keymap.Bindings {
 		replaceBy(keymap.Edit, screen.Edit{Targets: []cluster.Target{target}, View: tidy.Clean}),
 		keymap.On(keymap.Details, m.showInFull).DisabledIf(!p.Read, "It has not been read yet."),
 		m.AskPods(target),
+		m.AskRevisions(target),
 		m.Ask(keymap.ShowHistory, screen.ShowHistory{Target: &target}).ListedIf(m.followed.Pushed.IsZero()),
 		keymap.On(keymap.Back, m.Close),
 		keymap.On(keymap.Search, nil).DisabledIf(true, m.key(keymap.Details)+" opens a page that can be searched."),

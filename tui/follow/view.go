@@ -8,6 +8,7 @@ import (
 	"github.com/kamend/kamend/kubeops/follow"
 	"github.com/kamend/kamend/kubeops/report"
 	"github.com/kamend/kamend/kubeops/text"
+	"github.com/kamend/kamend/kubeops/workload"
 	"github.com/kamend/kamend/tui/screen"
 	"github.com/kamend/kamend/views"
 )
@@ -72,7 +73,9 @@ func (m *Model) advice() []views.Line {
 		return []views.Line{views.Notice(views.Warn, m.Env.Explain(err)+". This is the last that was seen; kamend keeps trying.")}
 	case m.isStuck():
 		return offer(keymap.Delete, "reviews the deletion of Pod "+p.Status.Blocker+".")
-	case m.followed.RecordIDs == nil, p.State == report.Healthy, p.State == report.Reverted, p.Held:
+	case m.followed.Pushed.IsZero() && p.Reason != "" && workload.HasRevisions(p.Ref):
+		return offer(keymap.ShowRevisions, "lists its revisions, to go back to one that worked.")
+	case m.followed.RecordIDs == nil, p.State == report.Healthy, !p.CanBeUndone(), p.Held:
 		return nil
 	case p.Reason == "Terminating":
 		return offer(keymap.Back, "leaves this screen. The deletion goes on without you.")
