@@ -101,6 +101,8 @@ func TestAReplayedReportEndsAsTheEditDid(t *testing.T) {
 		"a scale to zero":     {object: webDeployment, edit: []string{"s/^  replicas: 3/  replicas: 0/"}, args: []string{"--subresource", "scale"}},
 		"a status":            {object: service, edit: []string{`s/^  loadBalancer: {}/&\n  conditions: [{type: A, status: "True", reason: B, message: c, lastTransitionTime: "2026-01-01T00:00:00Z"}]/`}, args: []string{"--subresource", "status"}},
 		"a node port":         {object: service, edit: []string{`s/^spec:/&\n  type: NodePort/`}},
+		"moved node ports": {object: `{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {type: NodePort, ports: [{name: a, port: 80}, {name: b, port: 81}]}}`,
+			edit: []string{"/- name: a/,/- name: b/{/- name: b/!{H;d}}", "$G"}},
 		"a recreated Service": {object: service, edit: []string{"s/ port: 80/ port: 81/"}, args: []string{"--strategy", "recreate"}},
 		"a recreated Job":     {object: job, edit: []string{"s/job:1/job:2/"}, args: []string{"--strategy", "recreate"}, flags: []string{"--strategy", "recreate"}},
 	} {
@@ -110,7 +112,7 @@ func TestAReplayedReportEndsAsTheEditDid(t *testing.T) {
 			original, twin := there.Create(t, there.ns, c.object), here.Create(t, here.ns, c.object)
 			target := object.RefOf(original).String()
 			line := there.pushed(c.edit, append([]string{target}, c.args...)...)
-			here.replay(line, append(c.flags, "-o", "json")...).exits(0).report("pushed")
+			here.replay(line, append(c.flags, "-o", "json")...).exits(0).lacks(`"kind":"replay","severity":"warning"`).report("pushed")
 			here.run("compare", target, "--with-namespace", there.ns).exits(0)
 			if want, got := there.Get(t, original)["status"], here.Get(t, twin)["status"]; !object.Equal(got, want) {
 				t.Errorf("the status is %v, want %v", got, want)
@@ -118,6 +120,18 @@ func TestAReplayedReportEndsAsTheEditDid(t *testing.T) {
 			here.replay(line, "-o", "json").exits(0).report("unchanged")
 		})
 	}
+}
+
+func TestReplayKeepsAChosenNodePort(t *testing.T) {
+	t.Parallel()
+	const service = `{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {ports: [{port: 80}]}}`
+	staging, prod := twoClusters(t)
+	staging.Create(t, staging.ns, service)
+	web := prod.Create(t, prod.ns, service)
+	line := staging.pushed([]string{`s/^spec:/&\n  type: NodePort/`, `s/^  - port: 80/&\n    nodePort: 30019/`}, "svc/web")
+	prod.replay(line, "--context", "prod", "--dry-run").exits(0, "nodePort: 30019")
+	prod.run("replay", staging.lastPush(), "--context", "prod", "--yes").exits(0)
+	prod.has(web, "spec.ports[0].nodePort", "30019")
 }
 
 func TestReplayOfACreateAndADelete(t *testing.T) {
@@ -133,7 +147,24 @@ func TestReplayOfACreateAndADelete(t *testing.T) {
 	here.replay(deleted).exits(1, "differs from the one that was deleted, in metadata.labels.keep", "--overwrite")
 	here.Patch(t, web, "ci", `{"metadata": {"labels": null}}`)
 	here.replay(deleted).exits(0, "service/web: deleted")
-	here.replay(deleted, "-o", "json").exits(0).report("unchanged")
+	nothing := here.replay(deleted, "-o", "json").exits(0)
+	nothing.report("unchanged")
+
+	// A delete that found nothing to delete is no reason to delete.
+	here.replay(created).exits(0)
+	here.replay(nothing.stdout, "-o", "json").exits(0).report("unchanged")
+}
+
+func TestReplayOfAPushInFormat1(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	web := u.Create(t, u.ns, webDeployment)
+	u.file(".local/state/kamend/history/20260102T030405.000000000-p7x2cd-400.jsonl",
+		`{"version":1,"id":"p7x2cd","time":"2026-01-02T03:04:05Z","origin":{"context":"old","server":"https://old.example"},`+
+			`"object":{"apiVersion":"apps/v1","kind":"Deployment","namespace":"shop","name":"web"},"subresource":"scale","action":"update",`+
+			`"result":"pushed","changes":[{"path":"spec.replicas","from":3}]}`+"\n{}\n")
+	u.run("replay", "p7x2cd", "--yes").exits(0, "push p7x2cd of context old")
+	u.has(web, "spec.replicas", "0")
 }
 
 func TestReplayNeverPushesAMask(t *testing.T) {
@@ -178,7 +209,7 @@ func TestReplayOfSeveralLines(t *testing.T) {
 	reader.replay(lines, "-o", "json").exits(1).finding("forbidden")
 	here.untouched(twin)
 
-	here.replay(lines).exits(0)
+	here.replay(here.replay(lines, "--dry-run", "-o", "json").exits(0).stdout).exits(0, "only a dry run there")
 	here.has(twin, "data.ini", `"a=9\nb=2\nc=3\nhost=prod\n"`)
 	here.has(web, webImage, `"shop/web:1.6"`)
 	here.replay(lines).exits(0, "deployment/web: unchanged", "configmap/conf: unchanged")

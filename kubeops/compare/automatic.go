@@ -26,8 +26,10 @@ func isAutomatic(o object.Object) bool {
 		}
 	}
 	switch ref.Type() {
-	case "Event", "Event.events.k8s.io", "Lease.coordination.k8s.io":
+	case "Event", "Event.events.k8s.io", "Lease.coordination.k8s.io", "IPAddress.networking.k8s.io":
 		return true
+	case "PersistentVolume":
+		return object.At(o, "metadata", "annotations", "pv.kubernetes.io/provisioned-by") != nil
 	case "ConfigMap":
 		return slices.Contains(everywhere, ref.String())
 	case "Secret":

@@ -46,6 +46,7 @@ func (r Replay) Goal(now State) Goal {
 	for i, c := range r.Changes {
 		step := replaying{Goal: &g, Change: c, later: r.Changes[i+1:], overwrite: r.Overwrite}
 		switch action := Action(c.Action); {
+		case len(c.Ops) == 0 && g.Desired != nil:
 		case action == Deleting:
 			step.delete()
 		case action == Creating && g.Desired == nil:
@@ -89,7 +90,7 @@ func (g *Goal) refuseUnfit(c recorded.Change) {
 			text.ListOf(masked))
 	case Action(c.Action) == Releasing && c.Result != "unchanged":
 		refuse("A release changes no value, so there is nothing to replay. Run %s release here.", text.Program)
-	case len(c.Ops) == 0 && (c.Result == "refused" || c.Action == string(Creating)):
+	case len(c.Ops) == 0 && (c.Result == "refused" || Action(c.Action) == Creating):
 		refuse("The record holds no change, so there is nothing to replay.")
 	case c.Subresource != g.Subresource && c.Subresource != "scale":
 		refuse("One of the changes is to the %s subresource, and another is not. Replay them one at a time.", cmp.Or(c.Subresource, g.Subresource))
@@ -139,7 +140,7 @@ func (r replaying) delete() {
 	}
 	was, is := alike(r.whole()), alike(object.WithoutLastApplied(r.Desired))
 	differences := change.Paths(change.Diff(was, is, r.Schema))
-	if len(differences) > 0 && len(r.Change.Ops) > 0 {
+	if len(differences) > 0 {
 		o := change.Overlap{Base: change.Value{Content: was, Present: true}, Theirs: change.Value{Content: is, Present: true}}
 		if r.settle(o, fmt.Sprintf("It differs from the one that was deleted, in %s.", text.ListOf(differences)), "delete it anyway").Present {
 			return

@@ -45,11 +45,7 @@ func (r replaying) portableOps() (ops []change.Op) {
 	if Action(r.Change.Action) == Creating {
 		recordedOps = change.Diff(nil, tidy.Fresh(r.whole(), r.Schema, true), r.Schema)
 	}
-	var asked object.Object
-	if r.Change.After != nil {
-		asked = tidy.Portable(r.Change.After, r.Schema)
-	}
-	var ports []object.Path
+	var leftOut []object.Path
 	for _, op := range recordedOps {
 		if op.Path.Under(ownersPath) {
 			r.add(finding.NewWarning(finding.Replay, finding.Rule, ownersPath, "The change of owners is left out, as it names them by uids that hold only there."))
@@ -59,21 +55,16 @@ func (r replaying) portableOps() (ops []change.Op) {
 		}
 		if r.mayBeOwn(op) {
 			var lost []object.Path
-			if !op.Added {
-				op.From, op.Added, _ = r.withoutOwn(op.Path, op.From, nil)
-			}
-			if !op.Removed {
-				op.To, op.Removed, lost = r.withoutOwn(op.Path, op.To, asked)
-			}
-			ports = append(ports, slices.DeleteFunc(lost, func(p object.Path) bool { return p[len(p)-1].Field != "nodePort" })...)
+			op, lost = r.withoutOwn(op)
+			leftOut = append(leftOut, lost...)
 		}
 		if !op.Added || !op.Removed {
 			ops = append(ops, r.placed(op))
 		}
 	}
-	if ports != nil && asked == nil {
+	if leftOut != nil {
 		r.add(finding.NewWarning(finding.Replay, finding.Rule, nil,
-			fmt.Sprintf("The record does not say who chose %s. It is left for this cluster to choose.", text.ListOf(ports))))
+			fmt.Sprintf("The recorded value of %s is left out, for this cluster to choose its own.", text.ListOf(leftOut))))
 	}
 	return ops
 }
@@ -86,34 +77,57 @@ func (r replaying) mayBeOwn(op change.Op) bool {
 	return section == "metadata" || section != "status" && (op.Added || op.Removed || isList || Action(r.Change.Action) == Recreating)
 }
 
-// withoutOwn returns the value at p less what a cluster chooses, and what that is.
-// What asked has stays, as a person is on record as having set it.
-func (r replaying) withoutOwn(p object.Path, v any, asked object.Object) (rest any, gone bool, lost []object.Path) {
-	first := slices.Clone(p)
+// withoutOwn returns op less the values that a cluster chooses, and those of them
+// that may have been asked for. An op with nothing left is both Added and Removed.
+func (r replaying) withoutOwn(op change.Op) (_ change.Op, leftOut []object.Path) {
+	from, at := r.partWith(op.Path, op.From)
+	to, _ := r.partWith(op.Path, op.To)
+	plain := tidy.WithoutOwn(to)
+	var kept []change.Op
+	for _, own := range change.Diff(to, plain, r.Schema) {
+		switch {
+		case op.Removed || holds(from, own):
+		case r.wasAsked(own):
+			kept = append(kept, own)
+		case r.Change.After == nil && own.Path[0].Field == "spec":
+			leftOut = append(leftOut, own.Path)
+		}
+	}
+	oldValue, hasOld := at.Get(tidy.WithoutOwn(from))
+	newValue, hasNew := at.Get(change.Revert(plain, kept))
+	op.From, op.Added = oldValue, op.Added || !hasOld
+	op.To, op.Removed = newValue, op.Removed || !hasNew
+	return op, leftOut
+}
+
+// holds reports whether o has the value that an op takes away.
+func holds(o object.Object, op change.Op) bool {
+	value, has := op.Path.Get(o)
+	return has && object.Equal(value, op.From)
+}
+
+// wasAsked reports whether a person set a new value that a cluster could have chosen.
+// A report alone does not say, but it leaves out a node port that was allocated.
+func (r replaying) wasAsked(own change.Op) bool {
+	if r.Change.After == nil {
+		return own.Path[len(own.Path)-1].Field == "nodePort"
+	}
+	return holds(tidy.Portable(r.Change.After, r.Schema), own)
+}
+
+// partWith returns the least object that has v at p, and the path to v in it.
+func (r replaying) partWith(p object.Path, v any) (part object.Object, at object.Path) {
+	at = slices.Clone(p)
 	for i, step := range slices.Backward(p) {
 		if step.Item {
-			v, first[i] = []any{withKeys(v, step.Keys)}, object.Step{Item: true}
+			v, at[i] = []any{withKeys(v, step.Keys)}, object.Step{Item: true}
 		} else {
 			v = object.Object{step.Field: v}
 		}
 	}
-	part, _ := v.(object.Object)
+	part, _ = v.(object.Object)
 	part["apiVersion"], part["kind"] = r.Ref.APIVersion, r.Ref.Kind
-	stripped := tidy.WithoutOwn(part)
-	var kept []change.Op
-	for _, op := range change.Diff(part, stripped, r.Schema) {
-		if value, has := op.Path.Get(asked); has && object.Equal(value, op.From) {
-			kept = append(kept, op)
-		} else {
-			lost = append(lost, op.Path)
-		}
-	}
-	if lost == nil {
-		rest, _ = first.Get(part)
-		return rest, false, nil
-	}
-	rest, present := first.Get(change.Revert(stripped, kept))
-	return rest, !present, lost
+	return part, at
 }
 
 // withKeys gives the part of an item the keys that its path names it by, if it has none of them.

@@ -43,8 +43,8 @@ func (c Change) Completed() Change {
 	case schema.BuiltIn(c.Object.GVK()) == nil:
 	case all(func(op change.Op) bool { return op.Path[0].Field == "status" }):
 		c.Subresource = cmp.Or(c.Subresource, "status")
-	case all(func(op change.Op) bool { return isReplicas(op) && op.Added != op.Removed }):
-		// A workload always has its replicas. Only a Scale leaves out a zero.
+	case (c.Result == "" || c.Result == "pushed") && all(func(op change.Op) bool { return isReplicas(op) && op.Added != op.Removed }):
+		// A stored workload always has its replicas. Only a Scale leaves out a zero.
 		c.Subresource = cmp.Or(c.Subresource, "scale")
 	}
 	c.Action = cmp.Or(c.Action, "update")
