@@ -19,8 +19,12 @@ func Overlap(o change.Overlap, width, height int) []Line {
 	return overlapWords{"Someone else changed this too.", "as it was when you began", "in the cluster now", "in your edit"}.draw(o, width, height)
 }
 
-// ReplayOverlap is Overlap for a change that was made on another object.
+// ReplayOverlap is Overlap for a change that was made on another object. One with
+// no path is about a delete.
 func ReplayOverlap(o change.Overlap, width, height int) []Line {
+	if len(o.Path) == 0 {
+		return overlapWords{"This object differs from the one that was deleted.", "the one that was deleted", "leave this one", "delete it anyway"}.draw(o, width, height)
+	}
 	return overlapWords{"This is not as the replayed change found it.", "as the change found it", "as it is here", "as the change left it"}.draw(o, width, height)
 }
 
