@@ -72,3 +72,14 @@ func TestSetIsGuardedAgainstAChangeOfItsField(t *testing.T) {
 	u.run("set", "cm/mode", "data.MODE=mine", "--yes").exits(0)
 	u.has(config, "data", `{"MODE":"mine","OTHER":"theirs"}`)
 }
+
+func TestSetFromAFileChecksItsContent(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.Create(t, u.ns, `{apiVersion: v1, kind: ConfigMap, metadata: {name: app}, data: {app.json: '{"a": 1}'}}`)
+	got := u.run("set", "cm/app", "--from-file", "data.app.json="+u.file("app.json", "{\n\"a\": 1,\n}\n"), "--dry-run", "-o", "json").exits(0)
+	if f := got.finding("content"); f.Path != `data["app.json"]` || f.Line != 0 {
+		t.Errorf("%+v", f)
+	}
+	u.run("set", "cm/app", "--from-file", "data.app.json=missing.json", "--yes").exits(2, "missing.json")
+}

@@ -63,6 +63,9 @@ func (w Workspace) Set(ctx context.Context, set Set) (*Session, error) {
 		}
 		if len(misses[i]) == len(set.Assignments) {
 			passed = append(passed, t.Ref())
+			for n := range misses[i] {
+				misses[i][n].Severity = finding.Note // one notice names them all
+			}
 		}
 		if misses[i] != nil {
 			in = intent.Noted{Intent: in, Findings: misses[i]}

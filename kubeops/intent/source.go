@@ -92,7 +92,7 @@ func (g Goal) Locate(findings []finding.Finding, desired object.Object, ops []ch
 		if f.Path != nil && f.Line == 0 {
 			f.Path = secret.ShownPath(g.Ref, f.Path, g.Typed(), desired, g.Live)
 			f.Path, f.Line = g.findInSource(f.Path, toSource, removed[f.Path.String()])
-			if f.TextLine > 0 && g.Source != nil {
+			if f.TextLine > 0 && g.hasLines() {
 				f.Line = cmp.Or(g.Source.lineInText(f.Path, f.TextLine, desired), f.Line)
 			}
 		}
@@ -102,6 +102,9 @@ func (g Goal) Locate(findings []finding.Finding, desired object.Object, ops []ch
 	}
 	return located
 }
+
+// hasLines reports whether there is a text for findings to point into.
+func (g Goal) hasLines() bool { return g.Source != nil && g.Source.doc != nil }
 
 // lineInText returns where a line of desired's text at path is in the document, or
 // 0 if it has no line of its own. Another writer's lines may have been merged in.
@@ -122,7 +125,7 @@ func (s *Source) lineInText(path object.Path, line int, desired object.Object) i
 }
 
 func (g Goal) findInSource(path object.Path, toSource *change.Translator, removed bool) (object.Path, int) {
-	if g.Source == nil || g.Source.doc == nil {
+	if !g.hasLines() {
 		return path, 0
 	}
 	present := path
