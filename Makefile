@@ -13,13 +13,23 @@ GORELEASER ?= goreleaser
 BENCH_FLAGS ?=
 SNAPSHOT_FLAGS ?=
 
+# These flags keep the binary under 40 MB: functions are packed closely, and calls
+# are not inlined in code where little time is spent. INLINED takes back the
+# packages that work on every field, line or row. Tests do not use the flags.
+NOT_INLINED = . k8s.io/api k8s.io/client-go k8s.io/cli-runtime k8s.io/kube-openapi sigs.k8s.io/kustomize \
+	github.com/google/cel-go cel.dev github.com/antlr4-go github.com/google/gnostic-models google.golang.org \
+	github.com/fxamacker/cbor github.com/pelletier github.com/itchyny
+INLINED = ./views $(addprefix ./kubeops/,change listing manifest object owners text textdiff tidy)
+SMALL_GOFLAGS = $(shell go env GOFLAGS) $(NOT_INLINED:%=-gcflags=%/...=-l) $(INLINED:%=-gcflags=%=)
+SMALL_LDFLAGS = -s -w -funcalign=4
+
 .PHONY: help build demo test test-quick test-race lint bench screenshot completions snapshot
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-12s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 
 build: ## Build the static, stripped binary bin/kamend
-	CGO_ENABLED=0 go build -ldflags '-s -w' -o bin/kamend ./cmd/kamend
+	CGO_ENABLED=0 GOFLAGS='$(SMALL_GOFLAGS)' go build -ldflags '$(SMALL_LDFLAGS)' -o bin/kamend ./cmd/kamend
 
 demo: build ## Open kamend on a throwaway cluster with a sample shop
 	CGO_ENABLED=0 go run ./cmd/sandbox -- bin/kamend
@@ -56,4 +66,4 @@ completions: build ## Write the shells' completion scripts to bin/completions
 	bin/kamend completion powershell >bin/completions/kamend.ps1
 
 snapshot: ## Build the archives for every platform into dist, with goreleaser
-	$(GORELEASER) release --snapshot --clean $(SNAPSHOT_FLAGS)
+	SMALL_GOFLAGS='$(SMALL_GOFLAGS)' SMALL_LDFLAGS='$(SMALL_LDFLAGS)' $(GORELEASER) release --snapshot --clean $(SNAPSHOT_FLAGS)

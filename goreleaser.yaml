@@ -8,11 +8,12 @@ before:
 
 builds:
   - main: ./cmd/kamend
-    env: [CGO_ENABLED=0]
+    # The Makefile sets SMALL_GOFLAGS and SMALL_LDFLAGS.
+    env: [CGO_ENABLED=0, "GOFLAGS={{ .Env.SMALL_GOFLAGS }}"]
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
     flags: [-trimpath]
-    ldflags: ["-s -w -X main.version=v{{ .Version }}"]
+    ldflags: ["{{ .Env.SMALL_LDFLAGS }} -X main.version=v{{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:
