@@ -54,6 +54,9 @@ func (w world) usersOf(target object.Ref) (users []user) {
 				continue
 			}
 			seen[identify(object.RefOf(o))] = true
+			if r, uses := refs.UsesOwnClaim(o, target); uses {
+				users = append(users, user{object.RefOf(o), r})
+			}
 			for _, r := range refs.Of(o) {
 				if r.Target.Same(target) {
 					users = append(users, user{workloadOf(o), r})
@@ -82,12 +85,12 @@ func brokenUsers(w world, c Change) (findings []finding.Finding) {
 		broken[l] = append(broken[l], u.Ref)
 	}
 	for _, l := range order {
-		who, what := broken[l], "this"
+		who, what, when := broken[l], "this", "first"
 		if l.part != "" {
-			what = "the " + l.part
+			what, when = "the "+l.part, "first, or in the same edit"
 		}
-		findings = append(findings, warning(partPath(c, l.part), who, "%s still %s %s. %s Change %s first, or in the same edit.",
-			text.ListOf(who), verb(who, "uses", "use"), what, l.consequence, verb(who, "that", "those")))
+		findings = append(findings, warning(partPath(c, l.part), who, "%s still %s %s. %s Change %s %s.",
+			text.ListOf(who), verb(who, "uses", "use"), what, l.consequence, verb(who, "that", "those"), when))
 	}
 	return findings
 }

@@ -17,6 +17,7 @@ import (
 var without = map[refs.Use]string{
 	refs.ImagePull:  "Images are pulled without that login.",
 	refs.Claim:      "New Pods wait for it.",
+	refs.OwnClaim:   "Its Pod is next started on an empty volume.",
 	refs.Storage:    "The claim gets no volume.",
 	refs.Identity:   "New Pods are refused.",
 	refs.Class:      "New Pods are refused.",

@@ -65,6 +65,9 @@ func expectCalm(t *testing.T, doing string, findings []finding.Finding) {
 	for _, f := range findings {
 		// Each fixture stands alone, without what it names or selects.
 		expected := []finding.Kind{finding.ServerWarning, finding.Deletes, finding.Whitespace, finding.Reference, finding.Outage}
+		if doing == "editing by client-side" {
+			expected = append(expected, finding.Managed) // the next apply removes the addition
+		}
 		if f.Severity != finding.Note && !slices.Contains(expected, f.Kind) {
 			t.Errorf("%s: %s at %s: %s", doing, f.Kind, f.Path, f.Message)
 		}

@@ -52,6 +52,7 @@ const (
 	ImagePull Use = "image pull"
 
 	Claim    Use = "volume's claim"
+	OwnClaim Use = "claim of one of its Pods"
 	Storage  Use = "storage class"
 	Identity Use = "service account"
 	// Class is one that admission looks up for each Pod.

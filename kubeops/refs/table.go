@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/kamend/kamend/kubeops/object"
@@ -183,4 +184,20 @@ func Makes(o object.Object) (object.Ref, bool) {
 		}
 	}
 	return object.Ref{}, false
+}
+
+// UsesOwnClaim returns a StatefulSet's use of a claim that it has made from a template for one
+// of its Pods. Of leaves those out, since they need not exist beforehand.
+func UsesOwnClaim(set object.Object, target object.Ref) (Reference, bool) {
+	ref, first := object.RefOf(set), object.Int(set, "spec", "ordinals", "start")
+	if target.Type() != claim.Type() || ref.Type() != "StatefulSet.apps" || ref.Namespace != target.Namespace {
+		return Reference{}, false
+	}
+	for _, at := range (place{content: set}).find("spec.volumeClaimTemplates.metadata") {
+		suffix, named := strings.CutPrefix(target.Name, object.String(at.content, "name")+"-"+ref.Name+"-")
+		if ordinal, err := strconv.Atoi(suffix); named && err == nil && ordinal >= first && ordinal < first+object.Int(set, "spec", "replicas") {
+			return Reference{Target: target, Path: at.path.Field("name"), Use: OwnClaim}, true
+		}
+	}
+	return Reference{}, false
 }
