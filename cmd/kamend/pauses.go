@@ -4,7 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kamend/kamend/kubeops/gitops"
-	"github.com/kamend/kamend/kubeops/text"
 	"github.com/kamend/kamend/views"
 )
 
@@ -24,8 +23,8 @@ func (c *cli) pausesCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if listing.Hidden != nil {
-				c.tell("You may not list " + text.List(listing.Hidden) + ", so a pause may be missing here.")
+			if gap := listing.Gap(); gap != "" {
+				c.tell(gap)
 			}
 			none := "No hotfix in namespace " + c.query().Namespace + " is held by a pause. -A looks in all."
 			if c.selection.allNamespaces {

@@ -63,11 +63,17 @@ func (c *cli) wait(ctx context.Context, items []follow.Item) (all []follow.Progr
 }
 
 // followPush waits for what a push brings about, and undoes it if that is asked for and it fails.
+// It returns the progress of each of push.Hotfixes.
 func (c *cli) followPush(ctx context.Context, s *edit.Session, results []push.Result) []follow.Progress {
 	if slices.ContainsFunc(results, func(r push.Result) bool { return !r.Status.Done() }) {
 		if c.waiting.undoOnFailure && c.status == exitPartial && ctx.Err() == nil {
 			c.undoPush(ctx, s, results, "The batch stopped halfway")
 		}
+		return nil
+	}
+	// A pause has no health, and is undone with its hotfix.
+	results = push.Hotfixes(results)
+	if len(results) == 0 {
 		return nil
 	}
 	all, timedOut := c.wait(ctx, follow.Results(results))

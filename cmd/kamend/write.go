@@ -20,6 +20,7 @@ import (
 	"github.com/kamend/kamend/kubeops/strategy"
 	"github.com/kamend/kamend/kubeops/verdict"
 	"github.com/kamend/kamend/tui"
+	"github.com/kamend/kamend/views"
 )
 
 // connectToWrite is connect for a command that needs a review or a flag in its place.
@@ -62,9 +63,13 @@ func (c *cli) carryOut(ctx context.Context, s *edit.Session, editFirst bool) err
 	results := c.pushReview(ctx, s, review)
 	c.status = exitStatus(results, true)
 	lines := c.report(s, results, nil)
+	for _, line := range views.PauseLines(push.PausesMade(results), c.client.Info.FlagsFor) {
+		c.tell(line)
+	}
 	if c.waiting.waits() {
+		followed := push.Hotfixes(results)
 		for i, p := range c.followPush(ctx, s, results) {
-			lines[i].Rollout = &p.Rollout
+			lines[slices.IndexFunc(results, func(r push.Result) bool { return r.Trial == followed[i].Trial })].Rollout = &p.Rollout
 		}
 	}
 	c.printReport(lines)
@@ -145,6 +150,9 @@ func (c *cli) dryRun(ctx context.Context, s *edit.Session, plans push.Plans) {
 			a := report.Alternative{Name: strategy.All[n].Name, Outcome: t.Outcome, Reason: t.Reason}
 			if t.Plan.PatchOnly && a.Name != strategy.Patch {
 				a.Outcome, a.Reason = verdict.Unavailable, "a restart is always a patch"
+				if t.Plan.OnlyPauses {
+					a.Reason = "a pause is always a patch"
+				}
 			}
 			alternatives[i] = append(alternatives[i], a)
 		}

@@ -1,115 +1,114 @@
 package edit
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
-	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/gitops"
 	"github.com/kamend/kamend/kubeops/intent"
-	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/parallel"
 	"github.com/kamend/kamend/kubeops/pause"
 	"github.com/kamend/kamend/kubeops/push"
 	"github.com/kamend/kamend/kubeops/text"
 )
 
+// heldItem is an item of a batch, and beside it its pauses.
+type heldItem struct {
+	// Item has no Intent if it is only a step of the pauses.
+	push.Item
+	part intent.Pauses
+	// whole is set if it writes its whole object, so that a pause can ride along.
+	whole bool
+}
+
 // withPauses returns the plans with the pause that each needs. The objects that the
 // pauses change follow the plans' own, and are pushed before them.
 func withPauses(ctx context.Context, plans push.Plans) push.Plans {
-	trials := plans.Preview(ctx).Trials
-	batch := push.Batch(parallel.Map(trials, func(t *push.Trial) push.Item { return held(ctx, t) }))
-	own := len(batch)
-	for i := range own {
-		hotfix, isHeld := batch[i].Intent.(intent.WithPauses)
-		if !isHeld || hotfix.Pauses.Made == nil {
-			continue
-		}
-		p, item := hotfix.Pauses.Made[0], batch[i]
-		// The pause can ride only in a write of the whole object.
-		rides := item.Intent.Subject().Subresource == "" && !trials[i].Action.Deletes() || trials[i].Action == intent.Recreating
-		for step, ref := range p.Objects() {
-			if !ref.Same(p.For) || !rides {
-				batch = addStep(batch, item, ref, p, step)
-			}
-		}
-		batch[i].Ready = func(ctx context.Context, say func(string)) error {
-			return gitops.CheckStands(ctx, item.Cluster.Client, p, say)
-		}
+	if len(plans) == 0 {
+		return plans
 	}
-	return batch.Prepare(ctx)
+	first := plans[0].Item
+	user := sync.OnceValue(parallel.Start(func() string { return first.Cluster.WhoAmI(ctx) }))
+	items := parallel.Map(plans.Preview(ctx).Trials, func(t *push.Trial) heldItem { return hold(ctx, t, user) })
+	gate := &gitops.Gate{Client: first.Cluster.Client, Patience: gitops.SyncPatience}
+	for i := range items {
+		gate.Pauses, items[i].Ready = pause.Join(gate.Pauses, items[i].part.Made), gate.Stands
+	}
+	for _, step := range pause.Steps(gate.Pauses) {
+		at := slices.IndexFunc(items, func(h heldItem) bool { return h.whole && h.part.Ref.Same(step.Ref) })
+		if at < 0 {
+			part := intent.Pauses{Ref: step.Ref}
+			at, items = len(items), append(items, heldItem{Item: first.Cluster.Batch(first.Options, part)[0], part: part})
+			items[at].Intent = nil
+		}
+		items[at].join(step, gate)
+	}
+	return push.Batch(parallel.Map(items, heldItem.item)).Prepare(ctx)
 }
 
-// held returns a trial's item, with its pause or with why it has none.
-func held(ctx context.Context, t *push.Trial) push.Item {
-	item := t.Plan.Item
-	_, hasPause := item.Intent.(intent.WithPauses) // the rest of a push that stopped halfway
-	_, isPause := item.Intent.(intent.Pauses)
-	if hasPause || isPause || t.Unchanged || t.Plan.Live == nil {
-		return item
+// hasPauses is true of the rest of a push with pauses that stopped halfway.
+func hasPauses(p *push.Plan) bool { return p.Paused != nil && p.Undoes == "" }
+
+// hold returns a trial's item, with its pause or with why it has none.
+func hold(ctx context.Context, t *push.Trial, user func() string) heldItem {
+	h := heldItem{Item: t.Plan.Item, part: intent.Pauses{Ref: t.Plan.Ref}, whole: t.Plan.Subresource == "" && t.Action != intent.Deleting}
+	switch in := h.Intent.(type) {
+	case intent.Pauses:
+		h.Intent, h.part = nil, in
+	case intent.WithPauses:
+		h.Intent, h.part = in.Intent, in.Pauses
+	default:
+		if !t.Unchanged && t.Plan.Live != nil && t.Plan.Paused == nil {
+			h.part.Made, h.part.Findings = pauseFor(ctx, t, user)
+		}
 	}
-	user := parallel.Start(func() string { return item.Cluster.WhoAmI(ctx) })
+	return h
+}
+
+func pauseFor(ctx context.Context, t *push.Trial, user func() string) (made []pause.Pause, findings []finding.Finding) {
+	note := func(message string) {
+		findings = append(findings, finding.NewNote(finding.Pause, finding.Rule, nil, text.Safe(message)))
+	}
 	plan, err := t.Pause(ctx)
-	part := intent.Pauses{Ref: t.Plan.Ref}
 	switch {
 	case errors.Is(err, gitops.ErrNothingToPause):
-		part.Findings = []finding.Finding{finding.NewNote(finding.Pause, finding.Rule, nil, text.Sentence(err.Error()))}
+		note(text.Sentence(err.Error()))
+		return nil, findings
 	case err != nil:
-		part.Findings = []finding.Finding{finding.NewError(finding.Pause, finding.Rule, nil, text.Sentence(err.Error()))}
-	default:
-		plan.ID, plan.By, plan.At = strings.ToLower(rand.Text()[:6]), user(), time.Now()
-		plan.Lift = liftCommand(plan.For)
-		for _, stops := range plan.Stops {
-			part.Findings = append(part.Findings, finding.NewNote(finding.Pause, finding.Rule, nil, stops))
+		return nil, []finding.Finding{finding.NewError(finding.Pause, finding.Rule, nil, text.Safe(text.Sentence(err.Error())))}
+	}
+	plan.ID, plan.By, plan.At = strings.ToLower(rand.Text()[:6]), user(), time.Now().UTC().Truncate(time.Second)
+	for _, stops := range plan.Stops {
+		note(stops)
+	}
+	return []pause.Pause{plan.Pause}, findings
+}
+
+// join gives the item its object's part in all the pauses. It then goes before the
+// hotfixes, unless that is only the part that rides in its own.
+func (h *heldItem) join(step pause.Step, gate *gitops.Gate) {
+	for _, p := range gate.Pauses {
+		if !p.Changes(step.Ref) {
+			continue
 		}
-		part.Findings = append(part.Findings, finding.NewNote(finding.Pause, finding.Rule, nil, "Once the fix is in its source, lift the pause: "+plan.Lift))
-		part.Made = []pause.Pause{plan.Pause}
+		h.part.Made = pause.Join(h.part.Made, []pause.Pause{p})
+		if h.Intent == nil || !p.For.Same(step.Ref) {
+			h.Stage, h.Ready = push.Pausing+push.Stage(step.Rank), gate.Quiet
+		}
 	}
-	item.Intent = intent.WithPauses{Intent: item.Intent, Pauses: part}
-	return item
 }
 
-// liftCommand has no context, since a colleague's may have another name.
-func liftCommand(ref object.Ref) string {
-	command := "kamend unpause " + text.Shell(strings.ToLower(ref.Type())+"/"+ref.Name)
-	if cluster.BuiltIn(ref.GVK().Group) {
-		command = "kamend unpause " + text.Shell(ref.String())
-	}
-	if ref.Namespace != "" {
-		command += " -n " + text.Shell(ref.Namespace)
-	}
-	return command
-}
-
-// addStep adds one object's part of a pause to the batch: to its item if it has one, or else as a new item.
-func addStep(batch push.Batch, hotfix push.Item, ref object.Ref, p pause.Pause, step int) push.Batch {
-	at := slices.IndexFunc(batch, func(item push.Item) bool {
-		subject := item.Intent.Subject()
-		subject.Ref.Namespace = cmp.Or(subject.Ref.Namespace, ref.Namespace)
-		return item.Cluster == hotfix.Cluster && subject.Subresource == "" && subject.Ref.Same(ref)
-	})
-	if at < 0 {
-		at, batch = len(batch), append(batch, push.Item{Cluster: hotfix.Cluster, Intent: intent.Pauses{Ref: ref}, Options: hotfix.Options})
-	}
-	item := &batch[at]
-	if part, isPause := item.Intent.(intent.Pauses); isPause {
-		part.Made = append(slices.Clip(part.Made), p)
-		item.Intent = part
+func (h heldItem) item() push.Item {
+	if h.Intent == nil {
+		h.Intent = h.part
 	} else {
-		item.Intent = intent.WithPauses{Intent: item.Intent, Pauses: intent.Pauses{Ref: ref, Made: []pause.Pause{p}}}
+		h.Intent = intent.WithPauses{Intent: h.Intent, Pauses: h.part}
 	}
-	item.Stage = push.Pausing + push.Stage(step)
-	if step == 0 {
-		item.Ready = func(ctx context.Context, say func(string)) error {
-			_, err := gitops.AwaitQuiet(ctx, hotfix.Cluster.Client, p, say)
-			return err
-		}
-	}
-	return batch
+	return h.Item
 }

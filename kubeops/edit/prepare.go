@@ -25,7 +25,7 @@ type Preparation struct {
 // The batch's own items keep their places, and new ones follow them.
 func Prepare(ctx context.Context, batch push.Batch, how Preparation) (plans push.Plans, restarted []object.Ref) {
 	plans, restarted = withRestarts(ctx, batch, how)
-	if how.Pause {
+	if how.Pause || slices.ContainsFunc(plans, hasPauses) {
 		plans = withPauses(ctx, plans)
 	}
 	return plans, restarted

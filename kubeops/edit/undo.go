@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-
 	"github.com/kamend/kamend/kubeops/gitops"
 	"github.com/kamend/kamend/kubeops/history"
 	"github.com/kamend/kamend/kubeops/intent"
@@ -51,54 +49,60 @@ func (w Workspace) UndoAll(ctx context.Context, ids []string) (*Session, error) 
 	return w.Run(intents...), nil
 }
 
-// undoPauses makes the undo of records lift their pauses. A plain inverse will not do:
-// another hotfix may have come to need a part of them. Undos has one for each record.
+// undoPauses makes the undo of records lift the pauses that they made, and make those that they lifted.
+// A plain inverse will not do: another hotfix may have come to need a part of a pause, and its steps
+// have an order. Undos has one for each record.
 func (w Workspace) undoPauses(ctx context.Context, records []store.Record, undos []intent.Intent) ([]intent.Intent, error) {
-	lifted, kept, err := w.pausesOf(ctx, records)
-	if err != nil || len(lifted) == 0 {
-		return undos, err
+	var made, lifted []pause.Pause
+	for _, r := range records {
+		made, lifted = pause.Join(made, r.Paused), pause.Join(lifted, r.Lifted)
 	}
-	all, _ := w.History().Records(nil)
-	for _, in := range w.lifts(ctx, lifted, kept, nil) {
-		lift := in.(intent.Pauses)
-		made := func(r store.Record) bool {
-			return r.Subresource == "" && r.Object.Same(lift.Ref) && slices.ContainsFunc(lifted, func(p pause.Pause) bool { return slices.Contains(r.Pauses, p.ID) })
-		}
-		if at := slices.IndexFunc(all, made); at >= 0 {
-			lift.Undoes = all[at].ID
-		}
-		at := slices.IndexFunc(records, made)
-		if at < 0 {
-			undos = append(undos, lift)
+	if len(made)+len(lifted) == 0 {
+		return undos, nil
+	}
+	l, err := w.planLifting(ctx, gitops.NewFinder(w.Client), made)
+	if err != nil {
+		return nil, err
+	}
+	steps := l.steps
+	for _, step := range pause.Steps(lifted) {
+		steps = append(steps, intent.Pauses{Ref: step.Ref, Made: lifted, Rank: step.Rank})
+	}
+	for i, r := range records {
+		if len(r.Paused)+len(r.Lifted) == 0 {
 			continue
 		}
-		u := undos[at].(intent.Undo)
-		earlier, _ := pause.In(u.Before)
-		u.After = pause.Lift(lift.Ref, u.After, lifted, earlier)
-		undos[at] = intent.WithPauses{Intent: u, Pauses: lift}
-		if object.Equal(tidy.Show(u.Before, tidy.Defaults, nil), tidy.Show(u.After, tidy.Defaults, nil)) {
-			undos[at] = lift // the record is of nothing else
+		part := intent.Pauses{Ref: r.Object, Made: r.Lifted, Lifted: l.lifted, Kept: l.kept}
+		at := slices.IndexFunc(steps, func(step intent.Pauses) bool { return r.Subresource == "" && step.Ref.Same(r.Object) })
+		if at >= 0 {
+			part = steps[at]
+			steps = slices.Delete(steps, at, at+1)
 		}
+		undos[i] = undoBeside(undos[i].(intent.Undo), part, slices.Concat(r.Paused, r.Lifted))
+	}
+	all, _ := w.History().Records(nil)
+	for _, step := range steps {
+		step.Undoes = records[0].ID
+		at := slices.IndexFunc(all, func(r store.Record) bool {
+			return r.Batch != "" && r.Batch == records[0].Batch && r.Subresource == "" && r.Object.Same(step.Ref)
+		})
+		if at >= 0 {
+			step.Undoes = all[at].ID
+		}
+		undos = append(undos, step)
 	}
 	return undos, nil
 }
 
-// pausesOf returns the pauses of records that still stand, and the others around them.
-func (w Workspace) pausesOf(ctx context.Context, records []store.Record) (own, others []pause.Pause, err error) {
-	finder := gitops.NewFinder(w.Client)
-	for _, r := range records {
-		if r.Pauses == nil {
-			continue
-		}
-		live, err := w.Client.GetRef(ctx, r.Object)
-		if apierrors.IsNotFound(err) {
-			live = r.Before
-		} else if err != nil {
-			return nil, nil, err
-		}
-		around := finder.PausesAbove(ctx, live)
-		others = append(others, pause.Without(around, others)...)
-		own = append(own, slices.DeleteFunc(pause.Without(around, own), func(p pause.Pause) bool { return !slices.Contains(r.Pauses, p.ID) })...)
+// undoBeside leaves to part what a write did for its pauses, and to u the rest.
+func undoBeside(u intent.Undo, part intent.Pauses, pauses []pause.Pause) intent.Intent {
+	if u.Before == nil || u.After == nil || u.Of.Subresource != "" || u.Impossible != "" {
+		return intent.WithPauses{Intent: u, Pauses: part}
 	}
-	return slices.Clip(own), pause.Without(others, own), nil
+	u.After = pause.AsBefore(part.Ref, u.Before, u.After, pauses)
+	if object.Equal(tidy.Show(u.Before, tidy.Defaults, nil), tidy.Show(u.After, tidy.Defaults, nil)) {
+		part.Undoes = u.ID
+		return part
+	}
+	return intent.WithPauses{Intent: u, Pauses: part}
 }

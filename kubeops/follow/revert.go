@@ -9,6 +9,7 @@ import (
 	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/owners"
+	"github.com/kamend/kamend/kubeops/pause"
 	"github.com/kamend/kamend/kubeops/push"
 	"github.com/kamend/kamend/kubeops/secret"
 	"github.com/kamend/kamend/kubeops/tidy"
@@ -44,7 +45,8 @@ func pushedValues(r push.Result) []pushedValue {
 	for _, op := range change.Between(object.WithoutLastApplied(view(r.Before)), object.WithoutLastApplied(view(r.After)), p.Schema) {
 		values = appendLeaves(values, op.Path, change.Value{Content: op.From, Present: !op.Added}, change.Value{Content: op.To, Present: !op.Removed})
 	}
-	return values
+	// Lifting a pause reverts nothing of its hotfix.
+	return slices.DeleteFunc(values, func(v pushedValue) bool { return p.Paused != nil && pause.IsMarkAt(v.path) })
 }
 
 // appendLeaves splits a map that was added or removed whole, since others may put their own keys in it.

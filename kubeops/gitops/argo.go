@@ -92,6 +92,8 @@ func (a argo) judge(e Edit) []Verdict {
 			return Verdict{}
 		case syncsNow, heals && seen:
 			return reverts(sure, a.title(), by, finding.AtOnce, "within seconds, as it self-heals").pausable()
+		case byHand && !a.automated() && heldForAnother(a.app, pause.ArgoEnabled):
+			return reverts(sure, a.title(), by, finding.NextSync, "once another hotfix's pause is lifted").pausable()
 		case byHand:
 			return reverts(sure, a.title(), by, finding.NextSync, when).onlyByHand()
 		}
@@ -157,19 +159,21 @@ func (a argo) pauses(e Edit, reverted []change.Op) []option {
 	var options []option
 	ref, op := object.RefOf(e.Live), reverted[0]
 	pointer, found := pointerTo(e.Live, op.Path)
-	// An ApplicationSet would have to overlook the rules, and Replace heeds none.
-	if len(reverted) == 1 && found && !op.Added && !op.Removed && !isDerived(a.app) && !a.hasOption(e.Live, "Replace=true") && !CanPause(ref) {
+	pointerAfter, _ := pointerTo(e.Desired, op.Path)
+	oneValue := len(reverted) == 1 && found && pointer == pointerAfter && !op.Added && !op.Removed && !e.Recreates
+	// An ApplicationSet would have to overlook the rules, Replace heeds none, and a Secret's source may have stringData in place of data.
+	if oneValue && !isDerived(a.app) && !a.hasOption(e.Live, "Replace=true") && !pause.IsTool(ref) && ref.Type() != "Secret" {
 		rule := object.Object{"kind": ref.Kind, "name": ref.Name, "jsonPointers": []any{pointer}}
 		for field, value := range map[string]string{"group": ref.GVK().Group, "namespace": ref.Namespace} {
 			if value != "" {
 				rule[field] = value
 			}
 		}
-		narrow := option{of: a.title(), on: a.app, edits: []pause.Edit{pause.Append(a.app, pause.ArgoIgnores, rule)}, stops: "It leaves this one field alone. Other commits still arrive."}
+		narrow := option{of: a.title() + " for one field", on: a.app, edits: []pause.Edit{pause.Append(a.app, pause.ArgoIgnores, rule)}, stops: "Commits to all else still arrive."}
 		if !a.hasOption(nil, respectIgnores) {
 			narrow.edits = append(narrow.edits, pause.Append(a.app, pause.ArgoOptions, respectIgnores))
 			if len(object.List(a.app, "spec", "ignoreDifferences")) > 0 {
-				narrow.stops = "It leaves this field alone, and now also the others that it ignores. Other commits still arrive."
+				narrow.stops = "Its syncs now also skip the other fields that it ignores. Commits to all else still arrive."
 			}
 		}
 		options = append(options, narrow)

@@ -215,11 +215,7 @@ func (f *Finder) recordedPauses(also ...object.Object) (all []pause.Pause) {
 	}
 	for _, o := range also {
 		found, _ := pause.In(o) // kamend pauses reports the damaged ones
-		for _, p := range found {
-			if !slices.ContainsFunc(all, func(seen pause.Pause) bool { return seen.ID == p.ID }) {
-				all = append(all, p)
-			}
-		}
+		all = pause.Join(all, found)
 	}
 	return all
 }

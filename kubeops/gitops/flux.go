@@ -141,8 +141,8 @@ func (k kustomization) pauses(e Edit, _ []change.Op) []option {
 		return []option{k.suspension("None of its objects gets a commit or is healed meanwhile.")}
 	}
 	return []option{{
-		of: k.title(), on: e.Live, edits: []pause.Edit{pause.Set(e.Live, pause.FluxSwitch, "disabled")},
-		stops: "It skips this one object: no commit reaches it, and it is not pruned.",
+		of: k.title() + " for " + object.RefOf(e.Live).String(), on: e.Live, edits: []pause.Edit{pause.Set(e.Live, pause.FluxSwitch, "disabled")},
+		stops: "No commit reaches that object meanwhile, and it is not pruned.",
 	}}
 }
 
@@ -174,6 +174,8 @@ func (h helmRelease) judge(e Edit) []Verdict {
 			return unknown(declared(op), h.title(), h.ref, h.unread)
 		case !corrected && !upgradeReverts:
 			return Verdict{}
+		case h.suspended() && heldForAnother(h.object, pause.FluxSuspend):
+			return reverts(declared(op), h.title(), h.ref, finding.NextSync, "after another hotfix's pause is lifted").pausable()
 		case h.suspended() && corrected:
 			return reverts(declared(op), h.title(), h.ref, finding.NextSync, "once it is resumed").onlyByHand()
 		case h.suspended():

@@ -41,6 +41,8 @@ type Edit struct {
 	Manager       string
 	// Applies is set for a server-side apply.
 	Applies bool
+	// Recreates is set if the object is gone for a moment.
+	Recreates bool
 
 	// allDeclared takes it that the tool's source sets each field.
 	allDeclared bool

@@ -13,6 +13,7 @@ import (
 	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/owners"
 	"github.com/kamend/kamend/kubeops/pause"
 	"github.com/kamend/kamend/kubeops/text"
 )
@@ -43,34 +44,47 @@ type Plan struct {
 // ErrNothingToPause means that no tool would revert the change by itself.
 var ErrNothingToPause = errors.New("nothing would revert this by itself, so there is nothing to pause")
 
-// PauseManager is the field manager of a pause's own writes. Flux would undo those of a kubectl.
-const PauseManager = "kamend"
-
 // Pause returns the pause for an edit. It is worked out as if kamend's other pauses
 // were lifted, so that it shares their edits, and outlasts them.
 func (f *Finder) Pause(ctx context.Context, e Edit) (Plan, error) {
-	r := f.without(ctx, f.PausesAbove(ctx, e.Live), nil)
+	earlier := f.PausesAbove(ctx, e.Live)
+	r, hotfix := f.without(ctx, earlier, nil), object.RefOf(e.Live)
 	e.Live, e.Desired = r.view(e.Live), r.view(e.Desired)
 	options, err := r.hold(e, 0)
-	if err != nil || len(options) == 0 {
-		return Plan{}, cmp.Or(err, ErrNothingToPause)
+	if err != nil {
+		return Plan{}, err
 	}
-	plan := Plan{Pause: pause.Pause{For: object.RefOf(e.Live), Holder: object.RefOf(options[0].on)}}
+	// The hotfix's own part is written last, and the record must be written first.
+	own := func(o option) bool { return object.RefOf(o.on).Same(hotfix) }
+	options = append(slices.DeleteFunc(slices.Clone(options), own), slices.DeleteFunc(options, func(o option) bool { return !own(o) })...)
+	plan := Plan{Pause: pause.Pause{For: hotfix, Lift: pause.LiftCommand(hotfix), Fields: r.reverted(e)}}
 	var paused []string
 	for _, o := range options {
-		plan.Edits = append(plan.Edits, o.edits...)
-		if o.stops != "" {
+		for _, edit := range o.edits {
+			if !plan.Needs(edit) {
+				plan.Edits = append(plan.Edits, edit.After(earlier))
+			}
+		}
+		if o.stops != "" && !slices.Contains(paused, o.of) {
 			paused, plan.Stops = append(paused, o.of), append(plan.Stops, "This pauses "+o.of+". "+o.stops)
 		}
 	}
-	const mostFields = 5
-	plan.Of = text.List(paused)
-	for _, op := range e.Ops[:min(len(e.Ops), mostFields)] {
-		if op.Path != nil {
-			plan.Fields = append(plan.Fields, op.Path)
+	if plan.Edits == nil {
+		return Plan{}, ErrNothingToPause
+	}
+	plan.Of, plan.Holder = text.List(paused), object.RefOf(options[0].on)
+	return plan, nil
+}
+
+// reverted returns the first few fields of an edit that would not stay.
+func (r reader) reverted(e Edit) (paths []object.Path) {
+	const most = 3
+	for i, verdicts := range r.keepers(e.Live).Judge(e) {
+		if len(verdicts) > 0 && len(e.Ops[i].Path) > 0 && len(paths) < most {
+			paths = append(paths, e.Ops[i].Path)
 		}
 	}
-	return plan, nil
+	return paths
 }
 
 // without returns a reader that sees the cluster with some pauses lifted.
@@ -117,9 +131,11 @@ func (all Keepers) objects() (objects []object.Object) {
 	return objects
 }
 
-// CanPause reports whether an object is a tool's own, of a kind that a pause changes.
-func CanPause(ref object.Ref) bool {
-	return slices.Contains([]string{"argoproj.io", kustomizeGroup, helmGroup, "keda.sh"}, ref.GVK().Group) && ref.Kind != "Rollout"
+// heldForAnother reports whether a switch of a managing object was set by a pause, whose record may be further up.
+func heldForAnother(managing object.Object, path object.Path) bool {
+	hasParent := isDerived(managing) || trackedBy(managing) != "" || label(managing, kustomizeGroup+"/name") != ""
+	return (hasParent || label(managing, pause.Label) != "") && object.Has(managing, path) &&
+		slices.ContainsFunc(owners.NewIndex(managing).Owning(path), func(m owners.Manager) bool { return m.Name == pause.Manager })
 }
 
 // hold returns what keeps an edit from being reverted, in the order in which to make it.
@@ -140,11 +156,12 @@ func (r reader) hold(e Edit, depth int) (held []option, err error) {
 			}
 		}
 		// What only a person sets off gets a pause if a narrow one is to be had, and needs none.
-		if reverted == nil || !automatic && depth > 0 {
+		tool, canPause := k.(pauser)
+		if reverted == nil || !canPause || !automatic && depth > 0 {
 			continue
 		}
-		options, err := r.narrowest(k.(pauser).pauses(e, reverted), e, depth)
-		if err != nil && automatic {
+		options, err := r.narrowest(lacking(tool.pauses(e, reverted)), e, depth, automatic)
+		if err != nil {
 			return nil, err
 		}
 		held = append(held, options...)
@@ -155,8 +172,16 @@ func (r reader) hold(e Edit, depth int) (held []option, err error) {
 	return held, nil
 }
 
-// narrowest returns the first option that nothing above would undo, or else the last with what holds it.
-func (r reader) narrowest(options []option, e Edit, depth int) ([]option, error) {
+// lacking takes out what is in place already. That is somebody else's, and must outlast the pause.
+func lacking(options []option) []option {
+	for i, o := range options {
+		options[i].edits = slices.DeleteFunc(o.edits, func(e pause.Edit) bool { return e.Holds(o.on) })
+	}
+	return slices.DeleteFunc(options, func(o option) bool { return len(o.edits) == 0 })
+}
+
+// narrowest returns the first option that nothing above would undo, or else, if one is needed, the last with what holds it.
+func (r reader) narrowest(options []option, e Edit, depth int, needed bool) ([]option, error) {
 	if depth >= mostDepth {
 		return nil, errors.New("no pause would hold: its managers manage each other in a ring")
 	}
@@ -170,8 +195,8 @@ func (r reader) narrowest(options []option, e Edit, depth int) ([]option, error)
 		for _, edit := range o.edits {
 			ops = append(ops, change.Op{Path: edit.Path, Added: !object.Has(o.on, edit.Path), Removed: !object.Has(paused, edit.Path)})
 		}
-		above, err := r.hold(Edit{Live: o.on, Desired: paused, Ops: ops, Manager: PauseManager}, depth+1)
-		if (err != nil || above != nil) && i < len(options)-1 {
+		above, err := r.hold(Edit{Live: o.on, Desired: paused, Ops: ops, Manager: pause.Manager}, depth+1)
+		if (err != nil || above != nil) && (i < len(options)-1 || !needed) {
 			continue
 		}
 		if above == nil && err == nil {
@@ -193,18 +218,18 @@ func (r reader) recordKeeper(managing object.Object) []option {
 // AfterLifting says what becomes of a hotfix once its pauses are lifted, with others kept.
 func (f *Finder) AfterLifting(ctx context.Context, live object.Object, lifted, kept []pause.Pause) (verdicts []Verdict) {
 	r := f.without(ctx, lifted, kept)
-	e := Edit{Live: r.view(live), Manager: PauseManager, allDeclared: true}
+	e := Edit{Live: r.view(live), Manager: pause.Manager, allDeclared: true}
 	e.Desired = e.Live
+	keepers := r.keepers(e.Desired)
 	for _, p := range lifted {
 		for _, path := range p.Fields {
-			// The record has no values, as they may be a Secret's. Any other than the live one will do.
-			e.Ops = append(e.Ops, change.Op{Path: path})
-			if !path.Under(object.Fields("spec", "replicas")) || !r.keepers(live).Scale() {
-				e.Live = object.Put(e.Live, path, "as in its source")
+			e.Ops = append(e.Ops, change.Op{Path: path, Removed: !object.Has(live, path)})
+			if !path.Under(object.Fields("spec", "replicas")) || !keepers.Scale() {
+				e.Live = otherwise(e.Live, path)
 			}
 		}
 	}
-	for _, found := range r.keepers(r.view(live)).Judge(e) {
+	for _, found := range keepers.Judge(e) {
 		for _, v := range found {
 			if !slices.Contains(verdicts, v) && !v.Conflicts {
 				verdicts = append(verdicts, v)
@@ -212,4 +237,20 @@ func (f *Finder) AfterLifting(ctx context.Context, live object.Object, lifted, k
 		}
 	}
 	return verdicts
+}
+
+// otherwise returns o with another value at path, to stand for its source. The record has no values, as they may be a Secret's.
+func otherwise(o object.Object, path object.Path) object.Object {
+	last := path[len(path)-1]
+	switch {
+	case !last.Item:
+		return object.Put(o, path, "as in its source")
+	case object.Has(o, path):
+		return object.Remove(o, path)
+	}
+	item := object.Object{}
+	for _, key := range last.Keys {
+		item[key.Name] = key.Value
+	}
+	return object.Put(o, path, item)
 }

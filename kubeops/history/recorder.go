@@ -55,7 +55,7 @@ func newRecord(r push.Result) store.Record {
 		Origin: Origin(plan.Item.Cluster.Info), Object: masked.Object, Subresource: plan.Subresource, UID: object.UID(r.After),
 		Action: string(masked.Action), Strategy: string(masked.Strategy), FieldManager: masked.FieldManager, Result: string(masked.Result),
 		Changes: masked.Changes, Before: secret.Mask(r.Before, r.After), After: secret.Mask(r.After, r.Before),
-		Redacted: secret.IsRef(masked.Object), Unsettled: r.Unsure, Undoes: plan.Undoes, Pauses: plan.PauseIDs,
+		Redacted: secret.IsRef(masked.Object), Unsettled: r.Unsure, Undoes: plan.Undoes, Paused: plan.Paused, Lifted: plan.Lifted,
 	}
 	return record
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/pause"
 	"github.com/kamend/kamend/kubeops/schema"
 	"github.com/kamend/kamend/kubeops/tidy"
 )
@@ -23,6 +24,9 @@ func newCopy(e edit, edited object.Object) copied {
 	if ref.Namespace != "" {
 		ref.Namespace = named.Namespace
 	}
+	// A pause is for the original alone.
+	pauses, _ := pause.In(e.Base)
+	edited = pause.Lift(e.Ref, edited, pauses, nil)
 	return copied{e, ref, creatable(e.Base, edited, e.Schema, true)}
 }
 

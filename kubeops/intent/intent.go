@@ -11,6 +11,7 @@ import (
 	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/pause"
 	"github.com/kamend/kamend/kubeops/schema"
 	"github.com/kamend/kamend/kubeops/tidy"
 )
@@ -123,9 +124,10 @@ type Goal struct {
 	// FollowsLive is set if Desired is made from the values that it changes. The intent
 	// then sees no overlap, so the guard looks for one with the reviewed change.
 	FollowsLive bool
-	// Paused is set if the change makes or lifts a pause, or is held by one. PauseIDs are those that it makes or is held by.
-	Paused   bool
-	PauseIDs []string
+	// Paused are the pauses that the change makes or is held by, and Lifted those that it lifts.
+	Paused, Lifted []pause.Pause
+	// OnlyPauses is set if that is all that it does.
+	OnlyPauses bool
 	// Undoes is the ID of the record in the history that the change reverses, or "".
 	Undoes string
 	// IsCopy is set if the user gave an object a new name or namespace.

@@ -1,9 +1,13 @@
 package intent
 
 import (
+	"fmt"
+	"slices"
+
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/pause"
+	"github.com/kamend/kamend/kubeops/text"
 )
 
 // Pauses is the intent to make or lift pauses in one of their objects.
@@ -12,11 +16,11 @@ type Pauses struct {
 	Made, Lifted []pause.Pause
 	// Kept are the other pauses, whose edits stay even if a lifted one shares them.
 	Kept []pause.Pause
-	// Step is the place of Ref among the objects of the pauses.
-	Step int
+	// Rank is that of Ref among the steps of the pauses.
+	Rank int
 	// Findings are what to tell the user.
 	Findings []finding.Finding
-	// Undoes is the ID of the record that made the lifted pauses, if this is a part of an undo.
+	// Undoes is the ID of the record in the history that this reverses, or "".
 	Undoes string
 }
 
@@ -26,41 +30,55 @@ func (p Pauses) Subject() Subject { return Subject{Ref: p.Ref} }
 // Goal implements Intent.
 func (p Pauses) Goal(now State) Goal {
 	g := newGoal(now, Updating)
-	g.PatchOnly, g.Undoes = true, p.Undoes
+	g.PatchOnly, g.OnlyPauses, g.Undoes = true, true, p.Undoes
 	if !g.refuseIfAbsent() {
 		g.Desired = now.Live
+	}
+	if p.Lifted != nil {
+		g.EarlierOwners = pause.EarlierOwners(now.Live, p.Lifted)
 	}
 	return p.layOn(g)
 }
 
 func (p Pauses) layOn(g Goal) Goal {
 	g.add(p.Findings...)
-	g.Paused = len(p.Made)+len(p.Lifted) > 0
-	for _, made := range p.Made {
-		g.PauseIDs = append(g.PauseIDs, made.ID)
-	}
-	if g.Desired == nil || g.Subresource != "" || !g.Paused {
+	g.Paused, g.Lifted = pause.Join(g.Paused, p.Made), pause.Join(g.Lifted, p.Lifted)
+	if g.Desired == nil || g.Subresource != "" {
 		return g
 	}
-	change := func(o object.Object) object.Object {
-		for _, made := range p.Made {
-			o = made.Make(p.Ref, o)
-		}
-		return o
-	}
-	// A pause that has joined since the review needs its edits too.
-	kept, _ := pause.In(g.Live)
-	kept = append(pause.Without(kept, p.Lifted), p.Kept...)
 	if p.Lifted != nil {
-		g.Desired = pause.Lift(p.Ref, g.Desired, p.Lifted, kept)
+		p.lift(&g)
 	}
-	g.Desired = change(g.Desired)
-	if g.Manifest != nil {
-		m := *g.Manifest
-		m.Content = change(m.Content)
-		g.Manifest = &m
+	for _, made := range p.Made {
+		g.Desired = made.Make(p.Ref, g.Desired)
+		if g.Manifest != nil {
+			m := *g.Manifest
+			m.Content = made.Make(p.Ref, m.Content)
+			g.Manifest = &m
+		}
 	}
 	return g
+}
+
+func (p Pauses) lift(g *Goal) {
+	recorded, _ := pause.In(g.Live)
+	joined := pause.Without(recorded, slices.Concat(p.Lifted, p.Kept))
+	g.Desired = pause.Lift(p.Ref, g.Desired, p.Lifted, slices.Concat(p.Kept, joined))
+	// The other objects of a pause have no record, and so cannot know of one that has joined since the review.
+	for _, other := range joined {
+		if len(other.Objects()) > 1 && slices.ContainsFunc(p.Lifted, other.Shares) {
+			g.add(finding.NewError(finding.Pause, finding.Server, nil,
+				text.Safe(fmt.Sprintf("The hotfix in %s has just come to need this pause too. Start again, so that its part is kept.", other.For))))
+		}
+	}
+	for _, lifted := range p.Lifted {
+		for _, e := range lifted.Edits {
+			if by := e.TakenOverBy(g.Live); by != "" && e.Object.Same(p.Ref) {
+				g.add(finding.NewWarning(finding.Pause, finding.Owners, e.Path,
+					text.Safe(fmt.Sprintf("Manager %s has set %s itself since. That pause is not kamend's, and stays.", by, e.Path))))
+			}
+		}
+	}
 }
 
 // WithPauses is another intent that is held by pauses, or whose pauses are lifted.

@@ -6,20 +6,6 @@ import (
 	"github.com/kamend/kamend/kubeops/object"
 )
 
-// The fields that a pause may change.
-var (
-	FluxSwitch     = object.Fields("metadata", "annotations", "kustomize.toolkit.fluxcd.io/reconcile")
-	FluxSuspend    = object.Fields("spec", "suspend")
-	KEDASwitch     = object.Fields("metadata", "annotations", "autoscaling.keda.sh/paused")
-	ArgoAutomated  = object.Fields("spec", "syncPolicy", "automated")
-	ArgoEnabled    = ArgoAutomated.Field("enabled")
-	ArgoOptions    = object.Fields("spec", "syncPolicy", "syncOptions")
-	ArgoIgnores    = object.Fields("spec", "ignoreDifferences")
-	ArgoSetIgnores = object.Fields("spec", "ignoreApplicationDifferences")
-
-	switches = []object.Path{FluxSwitch, FluxSuspend, KEDASwitch, ArgoAutomated, ArgoEnabled, ArgoOptions, ArgoIgnores, ArgoSetIgnores}
-)
-
 // Edit is one field's part in a pause.
 type Edit struct {
 	Object object.Ref  `json:"object"`
@@ -28,26 +14,51 @@ type Edit struct {
 	Item any `json:"item,omitempty"`
 	From any `json:"from,omitempty"`
 	To   any `json:"to,omitempty"`
+	// NewParent is set if the map that holds the field was not there.
+	NewParent bool `json:"newParent,omitempty"`
+	// Owners are the managers that had the field, and get it back.
+	Owners []Owner `json:"owners,omitempty"`
 }
 
 // Set returns the edit that gives a field of o a value, or with nil removes it.
 func Set(o object.Object, path object.Path, to any) Edit {
-	from, _ := path.Get(o)
-	return Edit{Object: object.RefOf(o), Path: path, From: from, To: to}
+	e := newEdit(o, path)
+	e.From, _ = path.Get(o)
+	e.To = to
+	return e
 }
 
 // Append returns the edit that adds an item to a list of o.
 func Append(o object.Object, path object.Path, item any) Edit {
-	return Edit{Object: object.RefOf(o), Path: path, Item: item}
+	e := newEdit(o, path)
+	e.Item = item
+	if list, _ := path.Get(o); object.Equal(list, []any{}) {
+		e.From = list
+	}
+	return e
 }
 
-func (e Edit) same(other Edit) bool {
-	return e.Object.Same(other.Object) && e.Path.String() == other.Path.String() && object.Equal(e.Item, other.Item) && object.Equal(e.To, other.To)
+func newEdit(o object.Object, path object.Path) Edit {
+	e := Edit{Object: object.RefOf(o), Path: path, NewParent: !inMetadata(path) && !object.Has(o, parent(path))}
+	if object.Has(o, path) {
+		e.Owners = ownersOf(o, path)
+	}
+	return e
+}
+
+// Same reports whether two edits bring about the same.
+func (e Edit) Same(other Edit) bool {
+	return e.sameField(other) && object.Equal(e.Item, other.Item) && object.Equal(e.To, other.To)
+}
+
+func (e Edit) sameField(other Edit) bool {
+	return e.Object.Same(other.Object) && e.Path.String() == other.Path.String()
 }
 
 func (e Edit) isItem(v any) bool { return object.Equal(v, e.Item) }
 
-func (e Edit) holds(o object.Object) bool {
+// Holds reports whether o is as the edit leaves it.
+func (e Edit) Holds(o object.Object) bool {
 	now, _ := e.Path.Get(o)
 	if list, _ := now.([]any); e.Item != nil {
 		return slices.ContainsFunc(list, e.isItem)
@@ -58,7 +69,7 @@ func (e Edit) holds(o object.Object) bool {
 func (e Edit) make(o object.Object) object.Object {
 	now, _ := e.Path.Get(o)
 	switch list, _ := now.([]any); {
-	case e.holds(o):
+	case e.Holds(o):
 		return o
 	case e.Item != nil:
 		return object.Put(o, e.Path, append(slices.Clip(list), e.Item))
@@ -68,30 +79,33 @@ func (e Edit) make(o object.Object) object.Object {
 	return object.Put(o, e.Path, e.To)
 }
 
-// lift leaves a field alone that someone has changed since.
+// lift leaves a field alone that someone has written since.
 func (e Edit) lift(o object.Object) object.Object {
 	now, _ := e.Path.Get(o)
 	list, _ := now.([]any)
 	switch {
-	case !e.holds(o):
+	case !e.Holds(o), e.TakenOverBy(o) != "":
 		return o
 	case e.Item != nil && len(list) > 1:
 		return object.Put(o, e.Path, slices.DeleteFunc(slices.Clone(list), e.isItem))
 	case e.From != nil:
 		return object.Put(o, e.Path, e.From)
 	}
-	return remove(o, e.Path)
+	return remove(o, e.Path, e.NewParent)
 }
 
-// remove also takes out the map that held the field, if that is now empty and means nothing so.
-func remove(o object.Object, path object.Path) object.Object {
+// remove also takes out the map that held the field, if that is now empty and was not there before.
+func remove(o object.Object, path object.Path, newParent bool) object.Object {
 	if !object.Has(o, path) {
 		return o
 	}
-	o, parent := object.Remove(o, path), path[:len(path)-1]
-	rest, _ := parent.Get(o)
-	if object.IsEmpty(rest) && slices.Contains([]string{"annotations", "labels", "syncPolicy"}, parent[len(parent)-1].Field) {
-		return object.Remove(o, parent)
+	o = object.Remove(o, path)
+	if rest, _ := parent(path).Get(o); object.IsEmpty(rest) && (newParent || inMetadata(path)) {
+		return object.Remove(o, parent(path))
 	}
 	return o
 }
+
+func parent(path object.Path) object.Path { return path[:len(path)-1] }
+
+func inMetadata(path object.Path) bool { return path[0].Field == "metadata" }

@@ -7,42 +7,52 @@
 package pause
 
 import (
-	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
-	utiljson "k8s.io/apimachinery/pkg/util/json"
-	"sigs.k8s.io/yaml"
-
 	"github.com/kamend/kamend/kubeops/object"
-)
-
-const (
-	// Label is on each object that holds a record, so that they can be listed.
-	Label     = "kamend/paused"
-	keyPrefix = "kamend/pause-"
+	"github.com/kamend/kamend/kubeops/text"
 )
 
 // Pause holds one hotfix.
 type Pause struct {
 	ID string `json:"id"`
-	// For is the object of the hotfix, and Fields are the first that it changed.
+	// For is the object of the hotfix, and Fields are the first of those that would be reverted.
 	For    object.Ref    `json:"object"`
 	Fields []object.Path `json:"fields,omitempty"`
 	// Of names what is paused, such as "Argo CD application shop".
 	Of string    `json:"paused"`
 	By string    `json:"by"`
 	At time.Time `json:"time"`
-	// Lift is the command that lifts it.
+	// Lift is LiftCommand of For.
 	Lift string `json:"lift"`
 	// Holder is the object with the record.
 	Holder object.Ref `json:"holder"`
 	// Edits are in the order in which they are made.
 	Edits []Edit `json:"edits"`
 }
+
+// LiftCommand lifts the pauses for an object. It has no context, since a colleague's may have another name.
+func LiftCommand(ref object.Ref) string {
+	if ref.Namespace == "" {
+		return BareLiftCommand(ref)
+	}
+	return BareLiftCommand(ref) + " -n " + text.Shell(ref.Namespace)
+}
+
+// BareLiftCommand is LiftCommand without any flag.
+func BareLiftCommand(ref object.Ref) string {
+	name := ref.String()
+	if strings.Contains(ref.GVK().Group, ".") {
+		name = strings.ToLower(ref.Type()) + "/" + ref.Name // two tools may have a kind of one name
+	}
+	return "kamend unpause " + text.Shell(name)
+}
+
+// Is reports whether two values stand for one record.
+func (p Pause) Is(other Pause) bool { return p.ID == other.ID && p.Holder.Same(other.Holder) }
 
 // Objects returns those that the pause changes, in its order. The holder is the first.
 func (p Pause) Objects() []object.Ref {
@@ -55,115 +65,109 @@ func (p Pause) Objects() []object.Ref {
 	return all
 }
 
+// Changes reports whether an object is one of the pause's.
+func (p Pause) Changes(ref object.Ref) bool { return slices.ContainsFunc(p.Objects(), ref.Same) }
+
+// Shares reports whether two pauses have an edit in common.
+func (p Pause) Shares(other Pause) bool { return slices.ContainsFunc(p.Edits, other.Needs) }
+
+// Needs reports whether an edit is a part of the pause.
+func (p Pause) Needs(e Edit) bool { return slices.ContainsFunc(p.Edits, e.Same) }
+
 // Make returns one of the pause's objects with its part of the pause.
 func (p Pause) Make(ref object.Ref, o object.Object) object.Object {
-	for _, e := range p.Edits {
-		if e.Object.Same(ref) {
-			o = e.make(o)
-		}
+	for _, e := range editsOf(ref, []Pause{p}) {
+		o = e.make(o)
 	}
 	if p.Holder.Same(ref) {
-		o = object.With(object.With(o, p.record(), "metadata", "annotations", keyPrefix+p.ID), "true", "metadata", "labels", Label)
+		o = object.Put(object.Put(o, p.recordPath(), p.record()), labelPath, "true")
 	}
 	return o
 }
 
-// StandsIn reports whether one of its objects has all its part of the pause.
-func (p Pause) StandsIn(o object.Object) bool {
-	return !slices.ContainsFunc(p.Edits, func(e Edit) bool { return e.Object.Same(object.RefOf(o)) && !e.holds(o) })
-}
+// StandsIn reports whether an object has all its part of the pause.
+func (p Pause) StandsIn(o object.Object) bool { return object.Equal(o, p.Make(object.RefOf(o), o)) }
 
 // Lift returns an object without the lifted pauses, but for what the kept ones need as well.
 func Lift(ref object.Ref, o object.Object, lifted, kept []Pause) object.Object {
-	for _, p := range lifted {
-		for _, e := range p.Edits {
-			if e.Object.Same(ref) && !slices.ContainsFunc(kept, func(other Pause) bool { return slices.ContainsFunc(other.Edits, e.same) }) {
-				o = e.lift(o)
-			}
+	for _, e := range editsOf(ref, lifted) {
+		if !slices.ContainsFunc(kept, func(p Pause) bool { return p.Needs(e) }) {
+			o = e.lift(o)
 		}
-		o = remove(o, object.Fields("metadata", "annotations", keyPrefix+p.ID))
+	}
+	for _, p := range lifted {
+		if p.Holder.Same(ref) {
+			o = remove(o, p.recordPath(), false)
+		}
 	}
 	if !slices.ContainsFunc(slices.Collect(maps.Keys(object.Map(o, "metadata", "annotations"))), isRecord) {
-		o = remove(o, object.Fields("metadata", "labels", Label))
+		o = remove(o, labelPath, false)
 	}
 	return o
 }
 
-// Shares reports whether two pauses have an edit in common.
-func (p Pause) Shares(other Pause) bool {
-	return slices.ContainsFunc(p.Edits, func(e Edit) bool { return slices.ContainsFunc(other.Edits, e.same) })
+// AsBefore returns after with all that the pauses touch as it was before. Of a write
+// that made or lifted them, that leaves the rest.
+func AsBefore(ref object.Ref, before, after object.Object, pauses []Pause) object.Object {
+	paths := []object.Path{labelPath}
+	for _, p := range pauses {
+		paths = append(paths, p.recordPath())
+	}
+	for _, e := range editsOf(ref, pauses) {
+		paths = append(paths, e.Path)
+	}
+	for _, path := range paths {
+		value, was := path.Get(before)
+		if was {
+			after = object.Put(after, path, value)
+		} else {
+			after = remove(after, path, !object.Has(before, parent(path)))
+		}
+	}
+	return after
+}
+
+func editsOf(ref object.Ref, pauses []Pause) (edits []Edit) {
+	for _, p := range pauses {
+		for _, e := range p.Edits {
+			if e.Object.Same(ref) {
+				edits = append(edits, e)
+			}
+		}
+	}
+	return edits
 }
 
 // Without returns the pauses that are not among others.
 func Without(all, others []Pause) []Pause {
-	return slices.DeleteFunc(slices.Clone(all), func(p Pause) bool {
-		return slices.ContainsFunc(others, func(other Pause) bool { return other.ID == p.ID })
-	})
+	return slices.DeleteFunc(slices.Clone(all), func(p Pause) bool { return slices.ContainsFunc(others, p.Is) })
 }
 
-func isRecord(annotation string) bool { return strings.HasPrefix(annotation, keyPrefix) }
+// Join returns the pauses, with those of more that they lack.
+func Join(all, more []Pause) []Pause { return slices.Concat(all, Without(more, all)) }
 
-// IsMark reports whether an annotation is a pause's, and so says nothing of the workload.
-func IsMark(annotation string) bool {
-	return isRecord(annotation) || annotation == FluxSwitch[2].Field
+// Step is one object of several pauses. It is paused after those of a lower rank, and lifted before them.
+type Step struct {
+	Ref  object.Ref
+	Rank int
 }
 
-// record is YAML that a person can read where they come upon it.
-func (p Pause) record() string {
-	var b strings.Builder
-	line := func(lead string, v any) {
-		encoded, _ := json.Marshal(v) // each value is JSON by construction
-		b.WriteString(lead + string(encoded) + "\n")
-	}
-	line("paused: ", p.Of)
-	line("by: ", p.By)
-	line("time: ", p.At.UTC().Truncate(time.Second))
-	line("lift: ", p.Lift)
-	line("object: ", p.For)
-	line("fields: ", p.Fields)
-	b.WriteString("edits:\n")
-	for _, e := range p.Edits {
-		line("- ", e)
-	}
-	return b.String()
-}
-
-// In returns the pauses on record in an object, the oldest first, and an error for each that cannot be read.
-func In(o object.Object) (pauses []Pause, damaged []error) {
-	// A Deployment's annotations are copied to its ReplicaSets, but not its labels.
-	if object.At(o, "metadata", "labels", Label) == nil {
-		return nil, nil
-	}
-	annotations, holder := object.Map(o, "metadata", "annotations"), object.RefOf(o)
-	for _, key := range slices.Sorted(maps.Keys(annotations)) {
-		if !isRecord(key) {
-			continue
-		}
-		p, err := parse(object.String(annotations, key))
-		if err != nil {
-			damaged = append(damaged, fmt.Errorf("the annotation %s of %s is no record of a pause: %w", key, holder, err))
-			continue
-		}
-		p.ID, p.Holder = strings.TrimPrefix(key, keyPrefix), holder
-		pauses = append(pauses, p)
-	}
-	slices.SortStableFunc(pauses, func(a, b Pause) int { return a.At.Compare(b.At) })
-	return pauses, damaged
-}
-
-func parse(record string) (p Pause, err error) {
-	data, err := yaml.YAMLToJSON([]byte(record))
-	if err == nil {
-		err = utiljson.Unmarshal(data, &p)
-	}
-	if err == nil && p.For.Name == "" {
-		err = fmt.Errorf("it names no object")
-	}
-	// Whoever may annotate the holder writes this, and must not get to change other fields through whoever lifts it.
-	for _, e := range p.Edits {
-		if !slices.ContainsFunc(switches, func(known object.Path) bool { return known.String() == e.Path.String() }) {
-			err = fmt.Errorf("no pause changes %s", e.Path)
+// Steps returns each object of the pauses once.
+func Steps(pauses []Pause) (steps []Step) {
+	// Each round settles one more link of a chain. Chains are short, unless they are rings.
+	const rounds = 6
+	for range rounds {
+		for _, p := range pauses {
+			least := 0
+			for _, ref := range p.Objects() {
+				at := slices.IndexFunc(steps, func(s Step) bool { return s.Ref.Same(ref) })
+				if at < 0 {
+					at, steps = len(steps), append(steps, Step{Ref: ref})
+				}
+				steps[at].Rank = max(steps[at].Rank, least)
+				least = steps[at].Rank + 1
+			}
 		}
 	}
-	return p, err
+	return steps
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/parallel"
+	"github.com/kamend/kamend/kubeops/pause"
 	"github.com/kamend/kamend/kubeops/strategy"
 )
 
@@ -62,7 +63,7 @@ func NewCluster(c *cluster.Client) *Cluster {
 func (c *Cluster) Batch(o strategy.Options, intents ...intent.Intent) Batch {
 	batch := make(Batch, len(intents))
 	for i, in := range intents {
-		batch[i] = Item{Cluster: c, Intent: in, Options: o, Stage: stageOf(in)}
+		batch[i] = Item{Cluster: c, Intent: in, Stage: stageOf(in)}.with(o)
 	}
 	return batch
 }
@@ -75,11 +76,20 @@ func (c *Cluster) Prefetch(ctx context.Context, target cluster.Target, live obje
 	c.prefetchWorkloads(ctx, target.Ref())
 }
 
+// with keeps the user's choice of manager from a step of a pause.
+func (item Item) with(o strategy.Options) Item {
+	if _, isStep := item.Intent.(intent.Pauses); isStep {
+		o.Manager = pause.Manager
+	}
+	item.Options = o
+	return item
+}
+
 // With returns the batch with other options for every item.
 func (b Batch) With(o strategy.Options) Batch {
 	b = slices.Clone(b)
 	for i := range b {
-		b[i].Options = o
+		b[i] = b[i].with(o)
 	}
 	return b
 }

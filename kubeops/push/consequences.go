@@ -9,10 +9,10 @@ import (
 	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/content"
 	"github.com/kamend/kamend/kubeops/finding"
-	"github.com/kamend/kamend/kubeops/gitops"
 	"github.com/kamend/kamend/kubeops/impact"
 	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/pause"
 	"github.com/kamend/kamend/kubeops/secret"
 	"github.com/kamend/kamend/kubeops/strategy"
 	"github.com/kamend/kamend/kubeops/text"
@@ -54,8 +54,7 @@ func onOthers(ctx context.Context, t *Trial, ops []change.Op) []finding.Finding 
 	}
 	return slices.DeleteFunc(impact.Of(ch), func(f finding.Finding) bool {
 		// An undo hands the fields back, a pause was worked out against all that it holds off, and a recreate has said what it restarts.
-		_, isPause := p.Item.Intent.(intent.Pauses)
-		settled := p.EarlierOwners != nil || isPause || p.Paused && f.Fate != "" && gitops.CanPause(f.By) || p.Paused && f.Pausable
+		settled := p.EarlierOwners != nil || p.OnlyPauses || p.Paused != nil && (f.Pausable || f.Fate != "" && pause.IsTool(f.By))
 		return settled && f.Kind == finding.Managed || t.Action == intent.Recreating && f.Kind == finding.Rollout
 	})
 }

@@ -81,7 +81,7 @@ func (plans Plans) With(o strategy.Options) Plans {
 	out := make(Plans, len(plans))
 	for i, p := range plans {
 		changed := *p
-		changed.Item.Options = o
+		changed.Item = p.Item.with(o)
 		out[i] = &changed
 	}
 	return out

@@ -24,17 +24,20 @@ const (
 	Gatekeepers
 )
 
-// Pausing and Lifting leave room for a stage for each object of a pause.
+// Pausing and lifting leave room for a stage for each object of a pause.
 const (
 	// Pausing comes before all else, and goes up by a pause's steps.
 	Pausing Stage = -100
-	// Lifting comes after, and goes down by them, so that the record goes last.
-	Lifting Stage = 100
+	// lifting comes after, and goes down by them, so that the record goes last.
+	lifting Stage = 100
 )
 
 func stageOf(in intent.Intent) Stage {
-	if lift, ok := in.(intent.Pauses); ok {
-		return Lifting - Stage(lift.Step)
+	switch step, isStep := in.(intent.Pauses); {
+	case isStep && step.Made != nil:
+		return Pausing + Stage(step.Rank)
+	case isStep:
+		return lifting - Stage(step.Rank)
 	}
 	ref := in.Subject().Ref
 	settings := []string{"ServiceAccount", "Secret", "ConfigMap", "Role", "ClusterRole", "LimitRange", "ResourceQuota"}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/pause"
 )
 
 // Past either bound the oldest pushes go, each with all its records. The one
@@ -47,8 +48,9 @@ type Record struct {
 	Redacted bool `json:"redacted,omitempty"`
 	// Batch is shared by the records of objects that were pushed together.
 	Batch string `json:"batch,omitempty"`
-	// Pauses are the IDs of those that this write made, or that hold it.
-	Pauses []string `json:"pauses,omitempty"`
+	// Paused are the pauses that this write made or is held by, and Lifted those that it lifted.
+	Paused []pause.Pause `json:"paused,omitempty"`
+	Lifted []pause.Pause `json:"lifted,omitempty"`
 	// Undoes is the ID of the record that this one reverses.
 	Undoes string `json:"undoes,omitempty"`
 	// UndoneBy is the ID of the record that reverses this one, if that still

@@ -24,11 +24,7 @@ func (m *Model) findPauses() tea.Cmd {
 	env, namespace := m.Env, m.query.Namespace
 	m.pauses = pausesMsg{env.Client, namespace, m.heldHere()}
 	return func() tea.Msg {
-		if !gitops.HasTools(env.Client) {
-			return nil
-		}
-		listing, _ := gitops.ListPauses(env.Ctx, env.Client, namespace) // their own screen says what went wrong
-		return pausesMsg{env.Client, namespace, listing.Pauses}
+		return pausesMsg{env.Client, namespace, gitops.GlanceAtPauses(env.Ctx, env.Client, namespace)}
 	}
 }
 

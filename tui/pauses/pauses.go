@@ -95,8 +95,8 @@ func (m *Model) View() string {
 	case p.Status != nil:
 	case m.listing.Problems != nil:
 		p.Status = views.Notice(views.Warn, text.Sentence(m.listing.Problems[0].Error()))
-	case m.listing.Hidden != nil:
-		p.Status = views.Notice(views.Warn, "Some may be missing: you may not list "+text.List(m.listing.Hidden)+".")
+	case m.listing.Gap() != "":
+		p.Status = views.Notice(views.Warn, m.listing.Gap())
 	}
 	return m.Draw(p)
 }

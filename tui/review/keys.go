@@ -72,7 +72,7 @@ func (m *Model) handlers() []keymap.Handler {
 			m.dryRuns.picker = strategyPicker(m.Env, m.dryRuns, m.chosen, needsRecreate(s, m.dryRuns))
 			m.Request(screen.Open{Model: m.dryRuns.picker})
 			return m.dryRuns.askAll()
-		}).DisabledIf(!some(func(t *push.Trial) bool { return !t.Plan.PatchOnly }), "A restart is always a patch.").ListedIf(!s.onlyDeletes()),
+		}).DisabledIf(!some(func(t *push.Trial) bool { return !t.Plan.PatchOnly }), "A restart or a pause is always a patch.").ListedIf(!s.onlyDeletes()),
 		m.leaveOutHandler(),
 		keymap.On(keymap.Manager, func() { m.Request(screen.Open{Model: managerPicker(m.Env, s.Trials, m.chosen)}) }).ListedIf(!s.onlyDeletes()),
 		keymap.OnCmd(keymap.Force, func() tea.Cmd {

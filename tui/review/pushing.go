@@ -102,7 +102,7 @@ func (m *Model) adoptResults(p pushResults) tea.Cmd {
 		}
 		m.account.complete(p.results, p.caveat)
 		if follow.Rolls(whole) && !m.source.followed && !m.isEnding() {
-			m.Request(screen.Follow{Items: follow.Results(withStatus(whole, report.Pushed)), Pushed: time.Now(), RecordIDs: m.session.RecordIDs(whole)})
+			m.Request(screen.Follow{Items: follow.Results(withStatus(push.Hotfixes(whole), report.Pushed)), Pushed: time.Now(), RecordIDs: m.session.RecordIDs(whole)})
 		}
 		return nil
 	}

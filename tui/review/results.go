@@ -62,7 +62,7 @@ func news(results []push.Result) (messages []string) {
 
 // statement says what a push did and how to undo it, for the terminal's scrollback.
 func statement(results []push.Result, info cluster.Info) (lines []string) {
-	lines = views.ResultLines(results)
+	lines = append(views.ResultLines(results), views.PauseLines(push.PausesMade(results), info.FlagsFor)...)
 	pushed := withStatus(results, report.Pushed)
 	if len(pushed) == 0 {
 		return lines

@@ -1,0 +1,75 @@
+//go:build unix
+
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/kamend/kamend/cmd/internal/ptytest"
+)
+
+const (
+	offersPause = "P adds a pause"
+	hasPause    = "P reviews this without a pause."
+)
+
+func TestAKeyAddsThePauseAndTheFollowScreenUndoesIt(t *testing.T) {
+	t.Parallel()
+	u := onCallUnder(t, "argo-appset")
+	u.sed("s/web:1.0/web:hot/")
+	term := u.onScreen("edit", "deploy/web")
+	term.WaitFor("self-heals", offersPause)
+	term.Send("P")
+	term.WaitFor("Review 3 objects", hasPause, "None of its objects")
+	term.Send("P")
+	term.WaitFor("Review deployment/web", offersPause)
+	term.Send("P")
+	term.WaitFor("Review 3 objects", reviewIsOK)
+	term.Send("p")
+	term.WaitFor(following)
+	if strings.Contains(term.Screen(), "applicationset/") {
+		term.Fatalf("a managing object is followed")
+	}
+	u.has(u.setUp.Manager(), argoEnabled, "false")
+	term.Send("u")
+	term.WaitFor("Review 3 objects", reviewIsOK)
+	term.Send("p")
+	term.WaitGone("Review 3 objects")
+	term.WaitFor(following)
+	u.leftNoTrace()
+}
+
+func TestAPauseIsNamedOnExitAndABareUndoLiftsIt(t *testing.T) {
+	t.Parallel()
+	u := onCallUnder(t, "helm-drift-enabled")
+	term := u.onScreen("set", "deploy/web", hotImage, "--pause")
+	term.WaitFor(hasPause, reviewIsOK)
+	term.Send("p")
+	leavesRollout(term, "Paused Flux HelmRelease "+u.ns, "To lift the pause: kamend unpause deployment/web -n "+u.ns)
+	term = u.onScreen("undo")
+	term.WaitFor("Review 2 objects", reviewIsOK)
+	term.Send("p")
+	leavesRollout(term)
+	u.has(u.setUp.Target(), webImage, `"registry.example.com/web:1.0"`)
+	u.leftNoTrace()
+}
+
+func TestTheBrowserShowsAColleaguesPauseAndLiftsIt(t *testing.T) {
+	t.Parallel()
+	u := onCallUnder(t, "argo-selfheal")
+	u.hotfix(hotImage).exits(0)
+	other := u.colleague(mayOn("apps", "deployments", "get", "list", "watch"), mayOn("argoproj.io", "applications", "get", "list", "patch"))
+	term := other.onScreen("list", "deploy")
+	term.WaitFor("A pause holds a hotfix in deployment/web. Z lists pauses.")
+	term.Send("Z")
+	term.WaitFor("Pauses", "Argo CD application")
+	term.Send("u")
+	term.WaitFor("Unless its source has the fix by now", reviewIsOK)
+	term.Send("p")
+	term.WaitFor("is held by a pause")
+	u.leftNoTrace()
+	term.Send(ptytest.Esc)
+	term.WaitFor("READY")
+	term.WaitGone("A pause holds")
+}
