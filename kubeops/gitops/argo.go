@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -50,23 +51,29 @@ func (a argo) hasOption(o object.Object, option string) bool {
 // nextSync says when the application next syncs, if drift alone does not make it.
 func (a argo) nextSync() (when string, byHand bool) {
 	switch {
-	case annotation(a.app, "argocd.argoproj.io/skip-reconcile") == "true":
-		return "once its skip-reconcile annotation is removed", true
+	case a.skipped():
+		return "once skip-reconcile is taken off it", true
 	case !a.automated():
 		return "at its next manual sync", true
 	case windowsBlock(a.project, a.app, time.Now()):
-		return "once its project's sync windows let it sync", false
+		return "once its sync windows allow it", false
+	case a.selfHeals():
+		return "when it next syncs anything else", false
 	}
-	return "at its next sync, which any commit starts", false
+	return "at the next commit to its source", false
 }
 
 // selfHeals is false too after a failed sync, since Argo CD does not try the same revision again.
 func (a argo) selfHeals() bool {
-	_, byHand := a.nextSync()
-	last := object.Map(a.app, "status", "operationState")
+	last, compared := object.Map(a.app, "status", "operationState"), object.Map(a.app, "status", "sync")
 	failed := slices.Contains([]any{"Failed", "Error"}, last["phase"]) &&
-		object.String(last, "syncResult", "revision") == object.String(a.app, "status", "sync", "revision")
-	return object.At(a.app, "spec", "syncPolicy", "automated", "selfHeal") == true && !byHand && !failed && !windowsBlock(a.project, a.app, time.Now())
+		object.Equal(object.At(last, "syncResult", "revision"), compared["revision"]) && object.Equal(object.At(last, "syncResult", "revisions"), compared["revisions"])
+	return object.At(a.app, "spec", "syncPolicy", "automated", "selfHeal") == true && a.automated() && !a.skipped() && !failed && !windowsBlock(a.project, a.app, time.Now())
+}
+
+func (a argo) skipped() bool {
+	skip, _ := strconv.ParseBool(annotation(a.app, "argocd.argoproj.io/skip-reconcile"))
+	return skip
 }
 
 func (a argo) judge(e Edit) []Verdict {
@@ -77,8 +84,12 @@ func (a argo) judge(e Edit) []Verdict {
 	if a.app == nil {
 		return e.each(func(op change.Op) Verdict { return unknown(declared(op), a.title(), object.Ref{}, a.unread) })
 	}
-	by, ignores, respects := object.RefOf(a.app), a.ignores(e), a.hasOption(e.Live, respectIgnores)
-	heals := a.selfHeals()
+	if resourceIn(a.app, e.Live)["requiresPruning"] == true {
+		return make([]Verdict, len(e.Ops)) // its source has dropped it
+	}
+	by, ignores, respects := object.RefOf(a.app), a.ignores(e), a.hasOption(nil, respectIgnores)
+	// A hook is never compared with its source.
+	heals := a.selfHeals() && annotation(e.Live, "argocd.argoproj.io/hook") == ""
 	// Drift that it sees starts a sync, and that reverts all the rest as well.
 	syncsNow := heals && slices.ContainsFunc(e.Ops, func(op change.Op) bool { return declared(op) == yes && !ignores(op) })
 	when, byHand := a.nextSync()
@@ -112,11 +123,16 @@ func (a argo) ignoreRules(ref object.Ref) (rules []object.Object) {
 	}
 	var legacy object.Object
 	_ = yaml.Unmarshal([]byte(object.String(a.settings, "data", "resource.customizations")), &legacy) // Argo CD would not run with a broken one
-	for _, text := range []string{
+	customized := []string{
 		object.String(a.settings, "data", "resource.customizations.ignoreDifferences.all"),
 		object.String(a.settings, "data", "resource.customizations.ignoreDifferences."+strings.TrimPrefix(group+"_"+ref.Kind, "_")),
-		object.String(legacy, strings.TrimPrefix(group+"/"+ref.Kind, "/"), "ignoreDifferences"),
-	} {
+	}
+	for key := range legacy {
+		if groups, kinds := path.Split(key); glob(strings.TrimSuffix(groups, "/"), group) && glob(kinds, ref.Kind) {
+			customized = append(customized, object.String(legacy, key, "ignoreDifferences"))
+		}
+	}
+	for _, text := range customized {
 		var rule object.Object
 		if yaml.Unmarshal([]byte(text), &rule) == nil && rule != nil {
 			rules = append(rules, rule)
@@ -213,11 +229,14 @@ func (s applicationSet) judge(e Edit) []Verdict {
 		return cmp.Or(object.String(rule, "name"), object.RefOf(e.Live).Name) != object.RefOf(e.Live).Name
 	})
 	hides, who := blindSpotOf(rules).hides(e), "ApplicationSet "+s.ref.Name
+	updates := !slices.Contains([]string{"create-only", "create-delete"}, object.String(s.set, "spec", "syncPolicy", "applicationsSync"))
 	return e.each(func(op change.Op) Verdict {
 		switch {
+		case s.preserves(op):
+			return Verdict{}
 		case s.set == nil:
 			return unknown(yes, who, s.ref, s.unread)
-		case hides(op), s.preserves(op.Path), object.At(s.set, "spec", "syncPolicy", "applicationsSync") == "create-only" && !e.deletes():
+		case hides(op), !updates && !e.deletes():
 			return Verdict{}
 		}
 		v := reverts(yes, who, s.ref, finding.AtOnce, "within seconds")
@@ -226,11 +245,20 @@ func (s applicationSet) judge(e Edit) []Verdict {
 	})
 }
 
-func (s applicationSet) preserves(p object.Path) bool {
-	if len(p) == 0 || p[0].Field != "metadata" {
+func (s applicationSet) preserves(op change.Op) bool {
+	p := op.Path
+	if len(p) < 2 || p[0].Field != "metadata" {
 		return len(p) > 0 && p[0].Field != "spec"
 	}
-	kept := append(texts(object.List(s.set, "spec", "preservedFields", p[1].Field)), "notified.notifications.argoproj.io", "argocd.argoproj.io/refresh")
+	kept := append(texts(object.List(s.set, "spec", "preservedFields", p[1].Field)),
+		"notified.notifications.argoproj.io", "argocd.argoproj.io/refresh", "argocd.argoproj.io/hydrate")
+	// The first annotation comes with its whole map.
+	if added, isMap := op.To.(object.Object); isMap && op.Added {
+		for key := range added {
+			isMap = isMap && slices.Contains(kept, key)
+		}
+		return isMap
+	}
 	return len(p) == 3 && slices.Contains(kept, p[2].Field)
 }
 

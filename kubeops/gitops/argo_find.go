@@ -128,9 +128,15 @@ func (r reader) deploysHere(app object.Object) bool {
 	return to["name"] == "in-cluster" || strings.HasPrefix(server, "https://kubernetes.default.svc") || server == r.finder.client.Info.Server
 }
 
-func listsResource(app, live object.Object) bool {
+func listsResource(app, live object.Object) bool { return resourceIn(app, live) != nil }
+
+// resourceIn returns an application's entry for an object, or nil.
+func resourceIn(app, live object.Object) object.Object {
 	ref := object.RefOf(live)
-	return slices.ContainsFunc(maps(object.List(app, "status", "resources")), func(r object.Object) bool {
-		return r["kind"] == ref.Kind && r["name"] == ref.Name && object.String(r, "group") == ref.GVK().Group && object.String(r, "namespace") == ref.Namespace
-	})
+	for _, r := range maps(object.List(app, "status", "resources")) {
+		if r["kind"] == ref.Kind && r["name"] == ref.Name && object.String(r, "group") == ref.GVK().Group && object.String(r, "namespace") == ref.Namespace {
+			return r
+		}
+	}
+	return nil
 }

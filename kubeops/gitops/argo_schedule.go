@@ -43,7 +43,8 @@ func windowCovers(w, app object.Object) bool {
 }
 
 func windowIsOpen(w object.Object, now time.Time) bool {
-	schedule, err := cron.ParseStandard(object.String(w, "schedule"))
+	// The parser panics at a time zone with nothing after it.
+	schedule, err := cron.ParseStandard(object.String(w, "schedule") + " ")
 	if err != nil {
 		return false
 	}

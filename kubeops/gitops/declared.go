@@ -4,11 +4,15 @@ package gitops
 // finds out what a tool's source sets, from the best evidence that there is.
 
 import (
+	"fmt"
 	"slices"
+
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/owners"
+	"github.com/kamend/kamend/kubeops/secret"
 	"github.com/kamend/kamend/kubeops/tidy"
 )
 
@@ -30,17 +34,12 @@ type Manifest struct {
 
 // NewManifest returns one to hold the desired object against. Content may be nil.
 func NewManifest(content, desired object.Object) *Manifest {
-	return &Manifest{content, desired, &object.Finder{}, map[string]bool{}}
+	return &Manifest{secret.Encode(content), secret.Encode(desired), &object.Finder{}, map[string]bool{}}
 }
 
 // Opposes reports whether the manifest says otherwise than op.
 func (m *Manifest) Opposes(op change.Op) bool {
-	p := wholeList(asKnown(op).Path)
-	if len(p) > 0 && object.RefOf(m.desired).Type() == "Secret" && (p[0].Field == "data" || p[0].Field == "stringData") {
-		_, encoded := p[1:].Get(m.content["data"])
-		_, plain := p[1:].Get(m.content["stringData"])
-		return len(p) > 1 && (encoded || plain) || len(p) == 1 && !op.Added && (m.content["data"] != nil || m.content["stringData"] != nil)
-	}
+	p := secret.StoredPath(object.RefOf(m.desired), wholeList(asKnown(op).Path))
 	declared, _ := m.finder.Get(p, m.content)
 	if fields, isMap := declared.(object.Object); declared == nil || isMap && len(fields) == 0 && !op.Removed {
 		return false
@@ -48,15 +47,54 @@ func (m *Manifest) Opposes(op change.Op) bool {
 	departs, known := m.departs[p.String()]
 	if !known {
 		desired, _ := m.finder.Get(p, m.desired)
-		departs = !object.Equal(declared, desired)
+		departs = !meets(desired, declared, slices.ContainsFunc(p, func(s object.Step) bool { return holdsAmounts(s.Field) }))
 		m.departs[p.String()] = departs
 	}
 	return departs
 }
 
+// meets reports whether a value has all that is declared. It may have more fields, such as
+// defaults, and the server's spelling of an amount.
+func meets(value, declared any, isAmount bool) bool {
+	switch declared := declared.(type) {
+	case nil:
+		return true
+	case object.Object:
+		fields, isMap := value.(object.Object)
+		for name, part := range declared {
+			isMap = isMap && meets(fields[name], part, isAmount || holdsAmounts(name))
+		}
+		return isMap
+	case []any:
+		items, _ := value.([]any)
+		return slices.EqualFunc(items, declared, func(item, part any) bool { return meets(item, part, isAmount) })
+	}
+	if isAmount {
+		a, errA := resource.ParseQuantity(fmt.Sprint(value))
+		b, errB := resource.ParseQuantity(fmt.Sprint(declared))
+		if errA == nil && errB == nil {
+			return a.Equal(b)
+		}
+	}
+	return object.Equal(value, declared)
+}
+
+func holdsAmounts(field string) bool {
+	return field == "limits" || field == "requests" || field == "hard"
+}
+
+// opposesWhole is Opposes for a value that is written in one piece, and so loses whatever is added to it.
+func (m *Manifest) opposesWhole(p object.Path) bool {
+	declared, _ := m.finder.Get(p, m.content)
+	desired, _ := m.finder.Get(p, m.desired)
+	fields, _ := declared.(object.Object)
+	kept, _ := desired.(object.Object)
+	return m.Opposes(change.Op{Path: p}) || len(fields) > 0 && len(kept) > len(fields)
+}
+
 // Sets reports whether the manifest has the field of op at all.
 func (m *Manifest) Sets(op change.Op) bool {
-	_, has := m.finder.Get(op.Path, m.content)
+	_, has := m.finder.Get(secret.StoredPath(object.RefOf(m.desired), op.Path), m.content)
 	return has
 }
 
@@ -85,10 +123,13 @@ func (e Edit) declaredBy(managers []string, manifest object.Object) func(change.
 	var written object.Object // the object without its defaults
 	return func(op change.Op) certainty {
 		op = asKnown(op)
+		// A list without keys is replaced whole by any apply, and an atomic map by a server-side one.
+		unit := e.index.Unit(op.Path)
+		isPart := len(unit) < len(op.Path) && (applies || op.Path[len(unit)].Item)
 		switch {
-		case e.allDeclared, applies && e.Applies && slices.Contains(managers, e.Manager) && !op.Removed:
+		case e.allDeclared, applies && e.Applies && slices.Contains(managers, e.Manager) && !op.Removed && !known.Sets(op):
 			return yes // what is applied under its name, it prunes
-		case manifest != nil && known.Opposes(op):
+		case manifest != nil && (known.Opposes(op) || isPart && known.opposesWhole(unit)):
 			return yes
 		case manifest != nil:
 			return no
@@ -97,9 +138,13 @@ func (e Edit) declaredBy(managers []string, manifest object.Object) func(change.
 			return yes
 		}
 		if written == nil {
-			written = tidy.Show(object.WithoutLastApplied(e.Live), tidy.Clean, nil)
+			written = secret.Encode(tidy.Show(object.WithoutLastApplied(e.Live), tidy.Clean, nil))
 		}
-		_, isWritten := finder.Get(wholeList(op.Path), written)
+		path := wholeList(op.Path)
+		if isPart {
+			path = unit
+		}
+		_, isWritten := finder.Get(path, written)
 		writers := e.index.Touching(op.Path)
 		switch {
 		case !isWritten, op.Path.Under(object.RestartedAtPath):
@@ -113,8 +158,10 @@ func (e Edit) declaredBy(managers []string, manifest object.Object) func(change.
 	}
 }
 
-// mayHaveTakenOver reports whether a manager may be an earlier hotfix. The autoscaler's is none.
-func mayHaveTakenOver(m owners.Manager) bool { return m.Name != "kube-controller-manager" }
+// mayHaveTakenOver reports whether a manager may be an earlier hotfix. An autoscaler's is none.
+func mayHaveTakenOver(m owners.Manager) bool {
+	return m.Name != "kube-controller-manager" && m.Name != kedaManager
+}
 
 // isInItemOf is false for a field of a list item that the tool has no part in, and so did not make.
 func (e Edit) isInItemOf(isTool func(owners.Manager) bool, path object.Path) bool {
@@ -132,12 +179,12 @@ func (e Edit) declaredByLastApplied(managers []string) func(change.Op) certainty
 	after, _ := tidy.LastApplied(e.Desired)
 	writers := e.index.Owning(object.LastAppliedPath)
 	isOwn := len(writers) == 0 || slices.ContainsFunc(writers, func(m owners.Manager) bool { return slices.Contains(managers, m.Name) })
-	recorded, declared := NewManifest(after, e.Desired), e.declaredBy(managers, before)
+	earlier, recorded, declared := NewManifest(before, e.Desired), NewManifest(after, e.Desired), e.declaredBy(managers, before)
 	byWriters := e.declaredBy(managers, nil)
 	return func(op change.Op) certainty {
 		// What last-applied has and the source lacks, the next apply removes.
 		switch {
-		case before != nil && op.Added && recorded.Sets(op) && !object.Equal(before, after):
+		case before != nil && recorded.Sets(op) && !earlier.Sets(op):
 			return yes
 		case before == nil, isOwn:
 			return declared(op)

@@ -42,20 +42,27 @@ type request struct {
 }
 
 type reply struct {
-	sent    time.Time
+	sent time.Time
+	// wanted is set once somebody has waited for it.
+	wanted  bool
 	done    chan struct{}
 	objects []object.Object
 	err     error
 }
 
 // Refresh asks again, and all at once, whatever was asked more than a moment ago.
-// A chain of managers that took a round trip a link then takes one in all.
+// A chain of managers that took a round trip a link then takes one in all. What nobody
+// has wanted since the last time is forgotten, so a long session does not ask ever more.
 func (f *Finder) Refresh(ctx context.Context, olderThan time.Duration) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for r, earlier := range f.asked {
-		if time.Since(earlier.sent) >= olderThan {
+		switch {
+		case time.Since(earlier.sent) < olderThan:
+		case earlier.wanted:
 			f.send(ctx, r)
+		default:
+			delete(f.asked, r)
 		}
 	}
 }
@@ -107,9 +114,13 @@ type reader struct {
 }
 
 func (r reader) keepers(live object.Object) Keepers {
-	var found Keepers
+	var searches []func() keeper
 	for _, find := range tools {
-		if k := find(r, live); k != nil {
+		searches = append(searches, parallel.Start(func() keeper { return find(r, live) }))
+	}
+	var found Keepers
+	for _, wait := range searches {
+		if k := wait(); k != nil {
 			found = append(found, k)
 		}
 	}
@@ -125,6 +136,7 @@ func (r reader) start(q request) func() ([]object.Object, error) {
 		f.send(r.ctx, q)
 	}
 	answer := f.asked[q]
+	answer.wanted = true
 	return func() ([]object.Object, error) {
 		select {
 		case <-answer.done:

@@ -22,6 +22,8 @@ type flux struct {
 	// object is nil if it could not be read, and unread then says why.
 	object object.Object
 	unread string
+	// dropped is set if it no longer has the object, whose fields are still in its name.
+	dropped bool
 }
 
 // findFlux goes by the labels GROUP/name and GROUP/namespace.
@@ -36,11 +38,12 @@ func findFlux(r reader, live object.Object, k kind, ref object.Ref, manager stri
 	o, err := r.get(k, ref.Namespace, ref.Name)
 	switch {
 	case err != nil:
-		return flux{ref, nil, r.whyUnread(err)}, true
+		return flux{ref: ref, unread: r.whyUnread(err)}, true
 	case object.At(o, "spec", "kubeConfig") != nil:
-		return flux{ref, nil, elsewhere}, true // this one deploys to another cluster
+		return flux{ref: ref, unread: elsewhere}, true // this one deploys to another cluster
 	}
-	return flux{ref: object.RefOf(o), object: o}, isInInventory(o, live)
+	listed := isInInventory(o, live)
+	return flux{ref: object.RefOf(o), object: o, dropped: !listed}, listed || written
 }
 
 // isInInventory is false for an object that its source has dropped, or that only bears a copy of the labels.
@@ -55,7 +58,7 @@ func (f flux) title() string { return strings.TrimSpace("Flux " + f.ref.Kind + "
 func (f flux) suspended() bool { return object.At(f.object, "spec", "suspend") == true }
 
 func (f flux) withinInterval() string {
-	return "when it next reconciles, within " + cmp.Or(object.String(f.object, "spec", "interval"), "its interval")
+	return "at its next run, within " + cmp.Or(object.String(f.object, "spec", "interval"), "its interval")
 }
 
 func (f flux) suspension(stops string) option {
@@ -107,13 +110,13 @@ func (k kustomization) skips(e Edit) bool {
 		slices.Concat(e.index.Owning(object.Fields("metadata", "annotations", ssa)), e.index.Owning(object.Fields("metadata", "labels", ssa))),
 		func(m owners.Manager) bool { return m.Name == kustomizeManager })
 	told := marked(e.Desired, kustomizeGroup+"/reconcile", "disabled") || marked(e.Desired, ssa, "Ignore") || inSource && marked(e.Live, ssa, "IfNotPresent")
-	return told && !e.deletes()
+	return k.dropped || told && !e.deletes()
 }
 
 func (k kustomization) judge(e Edit) []Verdict {
 	declared, hides := e.declaredBy(k.writesAs(), nil), ignored(object.List(k.object, "spec", "ignore"), e.Live).hides(e)
 	// Flux takes over what these managers wrote, and then prunes it.
-	takesOver := !marked(e.Desired, kustomizeGroup+"/ssa", "Merge") &&
+	takesOver := !e.Scales && !marked(e.Desired, kustomizeGroup+"/ssa", "Merge") &&
 		(strings.HasPrefix(e.Manager, "kubectl") || e.Manager == "before-first-apply" || e.Manager == kustomizeManager)
 	skips := k.skips(e)
 	return e.each(func(op change.Op) Verdict {
@@ -172,7 +175,7 @@ func (h helmRelease) judge(e Edit) []Verdict {
 		switch corrected := corrects && !hides(op); {
 		case h.object == nil:
 			return unknown(declared(op), h.title(), h.ref, h.unread)
-		case !corrected && !upgradeReverts:
+		case h.dropped, !corrected && !upgradeReverts:
 			return Verdict{}
 		case h.suspended() && heldForAnother(h.object, pause.FluxSuspend):
 			return reverts(declared(op), h.title(), h.ref, finding.NextSync, "after another hotfix's pause is lifted").pausable()

@@ -6,6 +6,7 @@
 package gitops
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -43,6 +44,8 @@ type Edit struct {
 	Applies bool
 	// Recreates is set if the object is gone for a moment.
 	Recreates bool
+	// Scales is set for a write to the scale subresource.
+	Scales bool
 
 	// allDeclared takes it that the tool's source sets each field.
 	allDeclared bool
@@ -79,6 +82,8 @@ type Verdict struct {
 	Conflicts bool
 	// attended is set if nothing happens until a person acts, and the tool has no pause that would add to that.
 	attended bool
+	// ofDeletion is the Message if the object is deleted.
+	ofDeletion string
 }
 
 // Judge returns, for each of the edit's operations, the verdicts of those that revert it.
@@ -101,6 +106,9 @@ func judge(k keeper, e Edit) []Verdict {
 		if op.Path.Under(object.ManagedFieldsPath) || op.Path.Under(object.LastAppliedPath) {
 			verdicts[i] = Verdict{}
 		}
+		if e.deletes() {
+			verdicts[i].Message = cmp.Or(verdicts[i].ofDeletion, verdicts[i].Message)
+		}
 	}
 	return verdicts
 }
@@ -108,6 +116,18 @@ func judge(k keeper, e Edit) []Verdict {
 // SpeakFor reports whether the verdicts say all that there is to say of a field manager.
 func (all Keepers) SpeakFor(manager string) bool {
 	return slices.ContainsFunc(all, func(k keeper) bool { return slices.Contains(k.writesAs(), manager) })
+}
+
+// KeepLastApplied reports whether last-applied is a tool's, whoever wrote it last.
+func (all Keepers) KeepLastApplied() bool { return all.SpeakFor(argoManagers[0]) }
+
+// KnowSourceOf reports whether what a field manager applies is on record, so that its next run
+// leaves alone a change with no verdict, whatever it owns now.
+func (all Keepers) KnowSourceOf(manager string) bool {
+	return slices.ContainsFunc(all, func(k keeper) bool {
+		h, isHelm := k.(helm)
+		return isHelm && h.manifest != nil && manager == HelmManager
+	})
 }
 
 // SpeakForController is SpeakFor for the object that controls this one.
@@ -125,7 +145,7 @@ func reverts(sure certainty, who string, by object.Ref, fate finding.Fate, when 
 	case maybe:
 		return Verdict{Fate: fate, By: by, Message: fmt.Sprintf("%s may revert this %s, if its source sets it.", who, when)}
 	}
-	return Verdict{Fate: fate, By: by, Message: fmt.Sprintf("%s reverts this %s.", who, when)}
+	return Verdict{Fate: fate, By: by, Message: fmt.Sprintf("%s reverts this %s.", who, when), ofDeletion: fmt.Sprintf("%s makes this again %s.", who, when)}
 }
 
 func (v Verdict) pausable() Verdict {
@@ -146,7 +166,8 @@ func unknown(sure certainty, who string, by object.Ref, why string) Verdict {
 	if by.Name == "" || by.Namespace == "" {
 		by = object.Ref{}
 	}
-	return Verdict{Fate: finding.Unknown, By: by, Message: fmt.Sprintf("%s may revert this. kamend cannot tell when, as %s.", who, why)}
+	const sentence = "%s may %s. kamend cannot tell when, as %s."
+	return Verdict{Fate: finding.Unknown, By: by, Message: fmt.Sprintf(sentence, who, "revert this", why), ofDeletion: fmt.Sprintf(sentence, who, "make this again", why)}
 }
 
 func label(o object.Object, key string) string { return object.String(o, "metadata", "labels", key) }

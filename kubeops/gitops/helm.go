@@ -103,8 +103,13 @@ func (r release) isServerSide(e Edit, manager string) bool {
 // upgradeReverts is false for a custom resource under client-side Helm, which patches
 // it with the difference of two charts, and never looks at the live object.
 func (r release) upgradeReverts(e Edit, manager string) bool {
-	return r.isServerSide(e, manager) || cluster.BuiltIn(object.RefOf(e.Live).GVK().Group) || e.deletes()
+	group := object.RefOf(e.Live).GVK().Group
+	isCustom := !cluster.BuiltIn(group) || group == "apiextensions.k8s.io" || group == "apiregistration.k8s.io" // as Helm sees them
+	return r.isServerSide(e, manager) || !isCustom || e.deletes()
 }
+
+// HelmManager is the field manager of the helm command.
+const HelmManager = "helm"
 
 // helm is a release that people install with the helm command.
 type helm struct {
@@ -114,7 +119,7 @@ type helm struct {
 
 func findHelm(r reader, live object.Object) keeper {
 	name := annotation(live, "meta.helm.sh/release-name")
-	if !writtenBy(live, "helm") && (name == "" || isDerived(live)) || label(live, helmGroup+"/name") != "" {
+	if !writtenBy(live, HelmManager) && (name == "" || isDerived(live)) || label(live, helmGroup+"/name") != "" {
 		return nil
 	}
 	return helm{name, r.releaseOf(live, "")}
@@ -124,13 +129,14 @@ func findHelm(r reader, live object.Object) keeper {
 func (helm) writesAs() []string { return nil }
 
 func (h helm) judge(e Edit) []Verdict {
-	declared, who := e.declaredBy([]string{"helm"}, h.manifest), strings.TrimSpace("Helm release "+h.name)
-	upgradeReverts, serverSide := h.upgradeReverts(e, "helm"), h.isServerSide(e, "helm")
+	declared, who := e.declaredBy([]string{HelmManager}, h.manifest), strings.TrimSpace("Helm release "+h.name)
+	upgradeReverts, serverSide := h.upgradeReverts(e, HelmManager), h.isServerSide(e, HelmManager)
 	return e.each(func(op change.Op) (v Verdict) {
 		switch sure := declared(op); {
 		case !upgradeReverts, sure == no:
 			return Verdict{}
-		case !serverSide, op.Removed, e.Applies && e.Manager == "helm":
+		// Nobody owns what is removed, so there is no conflict, unless it was a part of an atomic value.
+		case !serverSide, asKnown(op).Removed && len(e.index.Unit(op.Path)) == len(op.Path), e.Applies && e.Manager == HelmManager:
 			v = reverts(sure, who, h.secret, finding.NextSync, "at its next upgrade or rollback")
 		case sure == maybe:
 			v.Message = "The next helm upgrade may fail with a conflict, if its chart sets this."

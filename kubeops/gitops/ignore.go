@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,6 +23,9 @@ type blindSpot struct{ pointers, expressions []string }
 func (b blindSpot) hides(e Edit) func(change.Op) bool {
 	if len(b.pointers)+len(b.expressions) == 0 || e.deletes() {
 		return func(change.Op) bool { return false }
+	}
+	if slices.Contains(b.pointers, "") { // the whole object
+		return func(change.Op) bool { return true }
 	}
 	live, desired := b.without(e.Live), b.without(e.Desired)
 	return func(op change.Op) bool {

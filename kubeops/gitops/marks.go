@@ -2,7 +2,10 @@ package gitops
 
 import (
 	"cmp"
+	"crypto/tls"
+	"encoding/base64"
 	"slices"
+	"strings"
 
 	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/finding"
@@ -19,6 +22,8 @@ type rule struct {
 	fate     finding.Fate
 	message  string
 	managers []string
+	// deleted is the verdict on a deletion.
+	deleted Verdict
 	// by, if set, names the managing object. Otherwise that is its controller, if it has one.
 	by func(object.Object) object.Ref
 }
@@ -30,24 +35,34 @@ var rules = []rule{
 			return !op.Added || annotation(e.Desired, "sealedsecrets.bitnami.com/patch") != "true"
 		},
 		message: "Its SealedSecret puts this back when that next changes, or its controller restarts. Seal the new value with kubeseal.",
+		deleted: Verdict{Fate: finding.AtOnce, Message: "Its SealedSecret makes this again within seconds."},
 	},
 	{
 		on: annotated("cert-manager.io/certificate-name", ""), by: certificateOf, fate: finding.AtOnce, managers: []string{"cert-manager-certificates-issuing"},
 		reverts: func(e Edit, op change.Op) bool {
-			return replacesKey(e) && (under("data", "tls.key")(e, op) || under("data", "tls.crt")(e, op))
+			namesIssuer := op.Path.Under(object.Fields("metadata", "annotations")) && strings.HasPrefix(op.Path[len(op.Path)-1].Field, "cert-manager.io/issuer-")
+			return namesIssuer || (under("data", "tls.key")(e, op) || under("data", "tls.crt")(e, op)) && replacesKey(e)
 		},
 		message: "cert-manager issues a new certificate over this within moments. Point its users at another Secret instead.",
+		deleted: Verdict{Fate: finding.AtOnce, Message: "cert-manager issues a new certificate, and makes this again within moments."},
+	},
+	{
+		on: annotated("cert-manager.io/certificate-name", ""), by: certificateOf, fate: finding.AtOnce,
+		reverts: func(e Edit, op change.Op) bool {
+			return under("metadata")(e, op) && e.declaredBy([]string{"cert-manager-certificates-issuing"}, nil)(op) == yes
+		},
+		message: "cert-manager puts this back within seconds. Change its Certificate instead.",
 	},
 	{
 		on: annotated("cert-manager.io/certificate-name", ""), by: certificateOf, fate: finding.NextSync,
 		reverts: func(e Edit, op change.Op) bool {
-			return !replacesKey(e) && under("data", "tls.crt")(e, op) || under("data", "ca.crt")(e, op)
+			return under("data", "tls.crt")(e, op) || under("data", "ca.crt")(e, op)
 		},
 		message: "cert-manager writes this again when it next issues the certificate.",
 	},
 	{
 		on: func(o object.Object) bool {
-			return cmp.Or(annotation(o, "cert-manager.io/inject-ca-from"), annotation(o, "cert-manager.io/inject-ca-from-secret")) != ""
+			return cmp.Or(annotation(o, "cert-manager.io/inject-ca-from"), annotation(o, "cert-manager.io/inject-ca-from-secret"), annotation(o, "cert-manager.io/inject-apiserver-ca")) != ""
 		},
 		reverts: func(_ Edit, op change.Op) bool {
 			return len(op.Path) > 0 && op.Path[len(op.Path)-1].Field == "caBundle"
@@ -61,8 +76,13 @@ var rules = []rule{
 		message: "This role's rules are gathered from other roles, and are put back within seconds. Add a ClusterRole that its aggregationRule selects.",
 	},
 	{
-		on: func(o object.Object) bool { return label(o, "olm.owner") != "" && o["kind"] == "Deployment" }, reverts: under("spec"), fate: finding.Unknown, managers: []string{"olm"},
-		message: "OLM may put this back, whenever it finds the operator unhealthy or upgrades it. Set it in the Subscription's config.",
+		// OLM compares only a hash that it keeps in a label, so an edit alone does not set it off.
+		on: func(o object.Object) bool {
+			return label(o, "olm.owner.kind") == "ClusterServiceVersion" && o["kind"] == "Deployment"
+		},
+		by: serviceVersionOf, reverts: under("spec"), fate: finding.Unknown, managers: []string{"olm"},
+		message: "OLM puts this back if it finds the operator not ready, as in a rollout, or upgrades it. Change its ClusterServiceVersion instead.",
+		deleted: Verdict{Fate: finding.AtOnce, Message: "OLM makes this again within moments."},
 	},
 	{
 		on: func(o object.Object) bool {
@@ -72,16 +92,18 @@ var rules = []rule{
 			return e.declaredByLastApplied([]string{"kubectl-client-side-apply"})(op) != no
 		},
 		fate: finding.OnInterval, managers: []string{"kubectl-client-side-apply"}, message: "The cluster's addon manager puts this back, usually within a minute.",
+		deleted: Verdict{Fate: finding.OnInterval, Message: "The cluster's addon manager makes this again, usually within a minute."},
 	},
 	{
 		on: func(o object.Object) bool {
-			return label(o, "kubernetes.io/bootstrapping") == "rbac-defaults" && o["aggregationRule"] == nil
+			return label(o, "kubernetes.io/bootstrapping") == "rbac-defaults"
 		},
 		reverts: func(e Edit, op change.Op) bool {
 			return !op.Added && annotation(e.Desired, "rbac.authorization.kubernetes.io/autoupdate") != "false" && !under("metadata")(e, op)
 		},
 		fate:    finding.NextSync,
-		message: "The API server restores what this takes away when it next starts, unless you set the annotation rbac.authorization.kubernetes.io/autoupdate to false.",
+		message: "The API server restores what this removes when it next starts, unless you annotate it rbac.authorization.kubernetes.io/autoupdate=false.",
+		deleted: Verdict{Fate: finding.NextSync, Message: "The API server makes this again when it next starts."},
 	},
 	{
 		on: annotated("apf.kubernetes.io/autoupdate-spec", "true"), fate: finding.OnInterval,
@@ -89,22 +111,27 @@ var rules = []rule{
 			return under("spec")(e, op) && annotation(e.Desired, "apf.kubernetes.io/autoupdate-spec") != "false"
 		},
 		message: "The API server puts this back within a minute, unless you set the annotation apf.kubernetes.io/autoupdate-spec to false.",
+		deleted: Verdict{Fate: finding.OnInterval, Message: "The API server makes this again within a minute."},
 	},
 	{
 		on: func(o object.Object) bool {
 			return o["kind"] == "ConfigMap" && object.RefOf(o).Name == "kube-root-ca.crt"
 		},
 		reverts: under("data"), fate: finding.AtOnce, message: "Kubernetes puts this back within seconds. Use a ConfigMap of your own.",
+		deleted: Verdict{Fate: finding.AtOnce, Message: "Kubernetes makes this again at once."},
 	},
 	{
 		on:      func(o object.Object) bool { return label(o, "kube-aggregator.kubernetes.io/automanaged") == "true" },
 		reverts: under("spec"), fate: finding.AtOnce, message: "The API server puts this back within seconds.",
+		deleted: Verdict{Fate: finding.AtOnce, Message: "The API server makes this again within seconds."},
 	},
 	{
 		on: func(o object.Object) bool {
 			return o["kind"] == "Endpoints" && (label(o, "endpoints.kubernetes.io/managed-by") == "endpoint-controller" || writtenBy(o, "kube-controller-manager"))
 		},
-		reverts: under("subsets"), fate: finding.AtOnce, message: "Kubernetes puts this back from the Service's Pods. Change the Service's selector instead.",
+		// Its controller watches Endpoints only for their deletion.
+		reverts: under("subsets"), fate: finding.NextSync, message: "Kubernetes puts this back when the Service or one of its Pods next changes. Change the Service's selector instead.",
+		deleted: Verdict{Fate: finding.AtOnce, Message: "Kubernetes makes this again at once, from its Service."},
 	},
 }
 
@@ -130,9 +157,18 @@ func certificateOf(o object.Object) object.Ref {
 	return object.Ref{APIVersion: "cert-manager.io/v1", Kind: "Certificate", Namespace: object.RefOf(o).Namespace, Name: annotation(o, "cert-manager.io/certificate-name")}
 }
 
-// replacesKey reports whether a TLS Secret no longer has the key that cert-manager asked for, with a certificate.
+func serviceVersionOf(o object.Object) object.Ref {
+	return object.Ref{APIVersion: "operators.coreos.com/v1alpha1", Kind: "ClusterServiceVersion", Namespace: object.RefOf(o).Namespace, Name: label(o, "olm.owner")}
+}
+
+// replacesKey reports whether a TLS Secret no longer has the key that cert-manager asked for, with a certificate that fits it.
 func replacesKey(e Edit) bool {
-	return !object.Equal(object.At(e.Live, "data", "tls.key"), object.At(e.Desired, "data", "tls.key")) || object.String(e.Desired, "data", "tls.crt") == ""
+	decoded := func(key string) []byte {
+		value, _ := base64.StdEncoding.DecodeString(object.String(e.Desired, "data", key))
+		return value
+	}
+	_, err := tls.X509KeyPair(decoded("tls.crt"), decoded("tls.key"))
+	return err != nil || !object.Equal(object.At(e.Live, "data", "tls.key"), object.At(e.Desired, "data", "tls.key"))
 }
 
 // marks are the rules that hold for one object.
@@ -156,14 +192,18 @@ func (m marks) writesAs() (managers []string) {
 func (m marks) judge(e Edit) []Verdict {
 	return e.each(func(op change.Op) Verdict {
 		for _, r := range m {
-			if !r.reverts(e, op) {
+			v := r.deleted
+			if !e.deletes() {
+				v = Verdict{Fate: r.fate, Message: r.message}
+			}
+			if v.Fate == "" || !e.deletes() && !r.reverts(e, op) {
 				continue
 			}
-			by, _ := object.Controller(e.Live)
+			v.By, _ = object.Controller(e.Live)
 			if r.by != nil {
-				by = r.by(e.Live)
+				v.By = r.by(e.Live)
 			}
-			return Verdict{Fate: r.fate, By: by, Message: r.message}
+			return v
 		}
 		return Verdict{}
 	})

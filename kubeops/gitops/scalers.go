@@ -13,10 +13,12 @@ import (
 	"github.com/kamend/kamend/kubeops/refs"
 )
 
-// scalerOf returns the object of a kind that targets a workload, or nil. A scaler leaves no mark on it.
-func (r reader) scalerOf(k kind, live object.Object) object.Object {
+// scalerOf returns the object of a kind that targets a workload, or nil. A scaler leaves no mark on it,
+// so it is sought for any object whose spec has one of the fields.
+func (r reader) scalerOf(k kind, live object.Object, fields ...string) object.Object {
 	ref := object.RefOf(live)
-	if ref.Namespace == "" || object.At(live, "spec", "replicas") == nil && object.At(live, "spec", "template") == nil || len(r.finder.served(k)) == 0 {
+	has := slices.ContainsFunc(fields, func(field string) bool { return object.At(live, "spec", field) != nil })
+	if ref.Namespace == "" || !has || len(r.finder.served(k)) == 0 {
 		return nil
 	}
 	scalers, _ := r.list(k, cluster.Query{Namespace: ref.Namespace})
@@ -28,20 +30,22 @@ func (r reader) scalerOf(k kind, live object.Object) object.Object {
 	return nil
 }
 
+const kedaManager = "keda"
+
 type keda struct{ scaler object.Object }
 
 func findKEDA(r reader, live object.Object) keeper {
-	scaler := r.scalerOf(kind{"keda.sh", "scaledobjects"}, live)
+	scaler := r.scalerOf(kind{"keda.sh", "scaledobjects"}, live, "replicas")
 	if scaler == nil {
 		return nil
 	}
 	return keda{scaler}
 }
 
-func (keda) writesAs() []string { return []string{"keda"} }
+func (keda) writesAs() []string { return []string{kedaManager} }
 
 // Scale reports whether the verdicts speak for the workload's autoscaler, which is then KEDA's.
-func (all Keepers) Scale() bool { return all.SpeakFor("keda") }
+func (all Keepers) Scale() bool { return all.SpeakFor(kedaManager) }
 
 func (k keda) judge(e Edit) []Verdict {
 	by, from, to := object.RefOf(k.scaler), object.Int(e.Live, "spec", "replicas"), object.Int(e.Desired, "spec", "replicas")
@@ -54,10 +58,12 @@ func (k keda) judge(e Edit) []Verdict {
 		v = Verdict{By: by, Fate: finding.NextSync, Message: fmt.Sprintf("%s is paused at %s replicas, and goes back to that when it is next reconciled.", who, fixed)}
 	case fixed != "", is("paused"), is("paused-scale-in") && to > from && to <= most, is("paused-scale-out") && to < from && to >= max(least, 1):
 		v = Verdict{}
-	case to < least || to > most:
-		v.Fate, v.Message = finding.OnInterval, fmt.Sprintf("%s moves this back into its range, %d to %d replicas, within a minute.", who, least, most)
-	case to == 0:
+	case to == 0 && (least == 0 || object.At(k.scaler, "spec", "idleReplicaCount") != nil):
 		v.Fate, v.Message = finding.Unknown, who+" starts Pods again once a trigger is active."
+	case to < least || to > most:
+		v.Fate, v.Message = finding.OnInterval, fmt.Sprintf("%s moves this back to between %d and %d replicas within a minute.", who, least, most)
+	case least == most:
+		v = Verdict{}
 	default:
 		v.Fate, v.Message = finding.Unknown, fmt.Sprintf("%s may move this, as it scales between %d and %d replicas by load.", who, least, most)
 	}
@@ -80,7 +86,7 @@ func (k keda) pauses(Edit, []change.Op) []option {
 type vpa struct{ scaler object.Object }
 
 func findVPA(r reader, live object.Object) keeper {
-	scaler := r.scalerOf(kind{"autoscaling.k8s.io", "verticalpodautoscalers"}, live)
+	scaler := r.scalerOf(kind{"autoscaling.k8s.io", "verticalpodautoscalers"}, live, "template", "jobTemplate")
 	if scaler == nil || object.At(scaler, "spec", "updatePolicy", "updateMode") == "Off" {
 		return nil
 	}

@@ -17,6 +17,7 @@ type externalSecret struct {
 	manager string
 	// policy is "" if it is not known, and unread then says why.
 	policy, unread string
+	spec           object.Object
 }
 
 const externalSecretsManager = "externalsecrets.external-secrets.io/"
@@ -43,6 +44,7 @@ func findExternalSecret(r reader, live object.Object) keeper {
 	o, err := r.get(k, s.ref.Namespace, s.ref.Name)
 	if s.unread = r.whyUnread(err); err == nil {
 		s.ref, s.policy = object.RefOf(o), cmp.Or(object.String(o, "spec", "target", "creationPolicy"), "Owner")
+		s.spec = object.Map(o, "spec")
 	}
 	return s
 }
@@ -52,10 +54,13 @@ func (s externalSecret) writesAs() []string { return []string{s.manager} }
 func (s externalSecret) judge(e Edit) []Verdict {
 	who := strings.TrimSpace("ExternalSecret " + s.ref.Name)
 	return e.each(func(op change.Op) Verdict {
-		isOwn := slices.ContainsFunc(e.index.Touching(op.Path), func(m owners.Manager) bool { return m.Name == s.manager })
-		v := reverts(yes, who, s.ref, finding.AtOnce, "within seconds")
+		sure := yes
+		if strings.HasSuffix(s.policy, "Merge") {
+			sure = s.sets(e, op)
+		}
+		v := reverts(sure, who, s.ref, finding.AtOnce, "within seconds")
 		switch {
-		case s.policy == "None", !secret.Holds(op.Path) && !e.deletes(), strings.HasSuffix(s.policy, "Merge") && !isOwn:
+		case s.policy == "None", !secret.Holds(op.Path) && !e.deletes(), sure == no:
 			return Verdict{}
 		case s.policy == "":
 			return unknown(yes, who, s.ref, s.unread)
@@ -65,4 +70,23 @@ func (s externalSecret) judge(e Edit) []Verdict {
 		v.Message += " Change the value at its provider."
 		return v
 	})
+}
+
+// sets is for a Secret into which it merges its own keys.
+func (s externalSecret) sets(e Edit, op change.Op) certainty {
+	if e.deletes() && s.policy == "Merge" {
+		return no // it makes no Secret
+	}
+	if e.deletes() || slices.ContainsFunc(e.index.Touching(op.Path), func(m owners.Manager) bool { return m.Name == s.manager }) {
+		return yes
+	}
+	key := op.Path[len(op.Path)-1].Field
+	switch {
+	case object.At(s.spec, "target", "template", "data", key) != nil,
+		slices.ContainsFunc(maps(object.List(s.spec, "data")), func(item object.Object) bool { return item["secretKey"] == key }):
+		return yes
+	case s.spec["dataFrom"] != nil && !op.Added:
+		return maybe
+	}
+	return no
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/gitops"
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/pause"
 	"github.com/kamend/kamend/kubeops/text"
 )
 
@@ -28,7 +29,9 @@ type Deletion struct {
 func (d Deletion) Findings() (out []finding.Finding) {
 	add := func(kind finding.Kind, verdicts []verdict) {
 		for _, v := range verdicts {
-			out = append(out, remark(kind, v.severity, nil, v.message)...)
+			f := remark(kind, v.severity, nil, v.message)[0]
+			f.Fate, f.By, f.Pausable = v.fate, v.by, v.pausable
+			out = append(out, f)
 		}
 	}
 	add(finding.Deletes, d.losses())
@@ -187,10 +190,9 @@ func (d Deletion) remade() []verdict {
 	ref := object.RefOf(d.Live)
 	owner, controlled := object.Controller(d.Live)
 	switch pair := owner.Type() + ">" + ref.Type(); {
-	case ref.Type() == "ServiceAccount" && ref.Name == "default", ref.Type() == "ConfigMap" && ref.Name == "kube-root-ca.crt",
-		ref.Type() == "Service" && ref.Name == "kubernetes" && ref.Namespace == "default":
-		return warn("Kubernetes makes this again at once.")
-	case !controlled:
+	case ref.Type() == "ServiceAccount" && ref.Name == "default", ref.Type() == "Service" && ref.Name == "kubernetes" && ref.Namespace == "default":
+		return fated(finding.AtOnce, object.Ref{}, warn("Kubernetes makes this again at once."))
+	case !controlled, gitops.SpeakForController(owner):
 		return d.redeployed()
 	case pair == "Node>Pod":
 		return warn("This only mirrors a static Pod, which keeps running. Node %s makes it again.", owner.Name)
@@ -206,7 +208,10 @@ func (d Deletion) remade() []verdict {
 
 func (d Deletion) redeployed() (out []verdict) {
 	for _, v := range d.Keepers.Judge(gitops.Deletion(d.Live))[0] {
-		out = append(out, verdict{finding.Warning, v.Message + " It makes the object again, unless you take it out of its source too.", v.Fate, v.By, v.Pausable})
+		if v.ByHelm || pause.IsTool(v.By) {
+			v.Message += " To be rid of it, take it out of its source."
+		}
+		out = append(out, verdict{finding.Warning, v.Message, v.Fate, v.By, v.Pausable})
 	}
 	return out
 }

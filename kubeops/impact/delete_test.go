@@ -39,7 +39,6 @@ func TestWhatADeletionSays(t *testing.T) {
 		"a Job's finished Pod":     {Deletion{Live: thing("v1", "Pod", under("batch/v1", "Job"), "status: {phase: Succeeded}")}, "Undo makes", "new Pod|stop", false},
 		"an operator's object":     {Deletion{Live: thing("v1", "ConfigMap", under("a.io/v1", "Queue"), "")}, "Queue boss controls this", "", false},
 		"a CronJob's Job":          {Deletion{Live: thing("batch/v1", "Job", under("batch/v1", "CronJob"), "")}, "runs again", "controls", false},
-		"a release's object":       {Deletion{Live: thing("v1", "ConfigMap", "annotations: {meta.helm.sh/release-name: shop}", "")}, "Helm release shop", "", false},
 		"a finalizer":              {Deletion{Live: thing("v1", "ConfigMap", "finalizers: [a.io/b]", "")}, "cannot be called off: a.io/b", "", false},
 	} {
 		var said string

@@ -17,7 +17,7 @@ import (
 const (
 	// self is kamend's default manager name, which has no next run to fear.
 	self = "kamend"
-	helm = "helm"
+	helm = gitops.HelmManager
 )
 
 // review finds who else has a say in the edited fields.
@@ -62,7 +62,7 @@ func fated(fate finding.Fate, by object.Ref, verdicts []verdict) []verdict {
 
 // Edit returns the change as the tools are to judge it.
 func (ch Change) Edit() gitops.Edit {
-	return gitops.Edit{Live: ch.Live, Desired: ch.Desired, Ops: ch.Ops, Manager: ch.Manager, Applies: ch.Applying}
+	return gitops.Edit{Live: ch.Live, Desired: ch.Desired, Ops: ch.Ops, Manager: ch.Manager, Applies: ch.Applying, Scales: ch.Subresource == "scale"}
 }
 
 // Unpausable returns why no pause would hold, if that is an autoscaler or a controller, which have none.
@@ -136,7 +136,7 @@ func (r review) deployers(op change.Op, byTools []gitops.Verdict) []verdict {
 	if renamed {
 		op = change.Op{Path: old, Removed: true} // they know the item only by its old key
 	}
-	out := r.appliers(op, renamed)
+	out := r.appliers(op, renamed, func(manager string) bool { return r.isSettled(manager, byTools) })
 	for _, v := range byTools {
 		switch {
 		case v.ByHelm && out != nil:
@@ -155,14 +155,20 @@ func (r review) deployers(op change.Op, byTools []gitops.Verdict) []verdict {
 	return out
 }
 
+// isSettled reports whether the tools' verdicts leave nothing to say of a field manager.
+func (ch Change) isSettled(manager string, byTools []gitops.Verdict) bool {
+	byHelm := slices.ContainsFunc(byTools, func(v gitops.Verdict) bool { return v.ByHelm })
+	return ch.Facts.Keepers.SpeakFor(manager) || ch.Facts.Keepers.KnowSourceOf(manager) && !byHelm
+}
+
 // lastApplier judges a field by whoever runs kubectl apply, unless that is a tool with verdicts of its own.
 func (r review) lastApplier(op change.Op) []verdict {
 	isTool := func(m owners.Manager) bool { return r.Facts.Keepers.SpeakFor(m.Name) }
 	switch {
-	case r.Facts.Keepers.SpeakFor("argocd-controller"), slices.ContainsFunc(r.index.Owning(object.LastAppliedPath), isTool), r.FromFile && !r.keepsManifest:
+	case r.Facts.Keepers.KeepLastApplied(), slices.ContainsFunc(r.index.Owning(object.LastAppliedPath), isTool), r.FromFile && !r.keepsManifest:
 	case r.applied.Opposes(op):
 		return fated(finding.NextSync, object.Ref{}, note("The last kubectl apply set this, and the next one puts it back. To keep your change, put it in the manifest too."))
-	case op.Added && !r.keepsManifest && object.LastAppliedText(r.Live) != "" && r.recorded.Sets(op):
+	case object.LastAppliedText(r.Live) != "" && r.recorded.Sets(op) && !r.applied.Sets(op):
 		return fated(finding.NextSync, object.Ref{}, warn("client-side records this in last-applied, so the next apply of the manifest removes it. With the patch strategy it stays."))
 	}
 	return nil
@@ -197,6 +203,9 @@ func (r review) autoscaled(op change.Op) []verdict {
 				name, a.Min, a.Max, r.command("edit", edit)))...)
 			continue
 		}
+		if a.Min == a.Max {
+			continue
+		}
 		out = append(out, fated(finding.Unknown, a.Ref, warn("%s may move this, as it scales between %d and %d replicas by load. To hold %d, set its range: %s",
 			name, a.Min, a.Max, n, r.command("edit", edit)))...)
 	}
@@ -205,9 +214,9 @@ func (r review) autoscaled(op change.Op) []verdict {
 
 // appliers judges a field by the managers that apply it on the server, less
 // those that a controller or a reconciling tool speaks for.
-func (r review) appliers(op change.Op, renamed bool) []verdict {
+func (r review) appliers(op change.Op, renamed bool, isSettled func(manager string) bool) []verdict {
 	var out []verdict
-	if r.Applying && r.Manager != self && !r.Facts.Keepers.SpeakFor(r.Manager) && owners.Applies(r.Live, r.Manager, "") {
+	if r.Applying && r.Manager != self && !isSettled(r.Manager) && owners.Applies(r.Live, r.Manager, "") {
 		if r.Manager == helm {
 			out = warn("helm keeps working, but the next helm upgrade overwrites this. To keep it, change the chart or its values too.")
 		} else {
@@ -217,7 +226,7 @@ func (r review) appliers(op change.Op, renamed bool) []verdict {
 	conflicting, silent := r.index.Appliers(op.Path)
 	for i, m := range slices.Concat(conflicting, silent) {
 		switch {
-		case m.Name == self, m.Name == r.Manager && r.Applying, r.isController(m), r.Facts.Keepers.SpeakFor(m.Name):
+		case m.Name == self, m.Name == r.Manager && r.Applying, r.isController(m), isSettled(m.Name):
 		case renamed && r.takesNothing(op):
 			out = append(out, warn("%s adds the old item again beside this one, or fails if the two clash. Make the same change in its source.", owners.NextRun(m.Name))...)
 		case r.takesNothing(op):
@@ -237,12 +246,14 @@ func (r review) conflict(op change.Op, m owners.Manager, conflicting []owners.Ma
 	if m.Name == r.Manager {
 		return warn("%s, although you push as %s. To avoid that, use the server-side strategy.", meets, m.Name)
 	}
-	return warn("%s. %sTo fix it later: %s", meets, pushAs(m, conflicting), r.release(op))
+	return warn("%s. %sTo fix it later: %s", meets, r.pushAs(m, conflicting), r.release(op))
 }
 
 // pushAs advises pushing as m, unless another manager would conflict all the same.
-func pushAs(m owners.Manager, conflicting []owners.Manager) string {
-	if slices.ContainsFunc(conflicting, func(other owners.Manager) bool { return other.Name != m.Name && other.Name != self && !other.Forces() }) {
+func (r review) pushAs(m owners.Manager, conflicting []owners.Manager) string {
+	if slices.ContainsFunc(conflicting, func(other owners.Manager) bool {
+		return other.Name != m.Name && other.Name != self && !r.Facts.Keepers.SpeakFor(other.Name)
+	}) {
 		return ""
 	}
 	return fmt.Sprintf("To avoid that, push as manager %s: m on screen, or --field-manager %s. ", m.Name, text.Shell(m.Name))

@@ -23,34 +23,28 @@ func AtConflict(manager string) string {
 	return "conflicts or reverts this"
 }
 
-// Consequence says in one short sentence what pushing a change of the given
-// paths as manager leads to.
-func Consequence(o object.Object, manager string, changed []object.Path) string {
+// Consequence says in one short sentence what pushing a change of the given paths as manager
+// leads to, and whether that is a clash with another. It says nothing of those that are settled.
+func Consequence(o object.Object, manager string, changed []object.Path, isSettled func(name string) bool) (said string, clashes bool) {
 	x := NewIndex(o)
 	var stopped, reverting []Manager
 	for _, p := range changed {
 		conflicting, silent := x.Appliers(p)
-		reverting = append(reverting, silent...)
-		for _, m := range conflicting {
-			if m.Forces() {
-				reverting = append(reverting, m)
-			} else {
-				stopped = append(stopped, m)
-			}
-		}
+		stopped, reverting = append(stopped, conflicting...), append(reverting, silent...)
 	}
 	chosen := func(m Manager) bool { return m.Name == manager }
-	stopped, reverting = slices.DeleteFunc(stopped, chosen), slices.DeleteFunc(reverting, chosen)
-	name := text.Safe(manager)
+	passed := func(m Manager) bool { return chosen(m) || m.Name == self || isSettled(m.Name) }
+	stopped, reverting = slices.DeleteFunc(stopped, passed), slices.DeleteFunc(reverting, passed)
+	name, runsAgain := text.Safe(manager), manager != self && !isSettled(manager)
 	switch {
 	case len(stopped) > 0:
-		return NextRun(text.List(names(stopped))) + " " + AtConflict(text.List(names(stopped))) + "."
+		return NextRun(text.List(names(stopped))) + " " + AtConflict(text.List(names(stopped))) + ".", true
 	case len(reverting) > 0:
-		return NextRun(text.List(names(reverting))) + " reverts this, with no warning."
-	case manager != self && Applies(o, manager, ""):
-		return NextRun(name) + " works, and overwrites this."
-	case manager != self && slices.ContainsFunc(x.managers, chosen):
-		return "Recorded as the work of " + name + ", which may overwrite it."
+		return NextRun(text.List(names(reverting))) + " reverts this, with no warning.", true
+	case runsAgain && Applies(o, manager, ""):
+		return NextRun(name) + " works, and overwrites this.", false
+	case runsAgain && slices.ContainsFunc(x.managers, chosen):
+		return "Recorded as the work of " + name + ", which may overwrite it.", false
 	}
-	return "Recorded as " + name + "; no other manager will conflict with it."
+	return "Recorded as " + name + "; no other manager will conflict with it.", false
 }

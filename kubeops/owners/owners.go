@@ -55,12 +55,6 @@ func (e *entry) manager(owned []claim) Manager {
 	return m
 }
 
-// Forces reports whether m is known to override conflicts when it applies, so
-// that it takes a field back instead of stopping.
-func (m Manager) Forces() bool {
-	return m.Name == "argocd-controller" || m.Name == "kustomize-controller" || m.Name == "helm-controller"
-}
-
 // Summary says in a few words what m owns, largest part first:
 // "14 fields: spec.template, spec.selector, labels".
 func (m Manager) Summary() string {

@@ -202,13 +202,18 @@ func TestSameEntries(t *testing.T) {
 	}
 }
 
+func consequence(o object.Object, manager string, changed []object.Path) string {
+	said, _ := owners.Consequence(o, manager, changed, func(string) bool { return false })
+	return said
+}
+
 func TestConsequenceOfEachChoice(t *testing.T) {
 	changed := []object.Path{path(t, "spec.selector.app")}
 	argo := parse(t, strings.Replace(service, "manager: helm", "manager: argocd-controller", 1))
 	for want, got := range map[string]string{
-		"The next helm upgrade works, and overwrites this.":                  owners.Consequence(parse(t, service), "helm", changed),
-		"The next apply by argocd-controller reverts this, with no warning.": owners.Consequence(argo, "kamend", changed),
-		`Recorded as the work of edit\x1b[2J, which may overwrite it.`:       owners.Consequence(parse(t, service), editor, []object.Path{path(t, "spec.type")}),
+		"The next helm upgrade works, and overwrites this.":              consequence(parse(t, service), "helm", changed),
+		"The next apply by argocd-controller conflicts or reverts this.": consequence(argo, "kamend", changed),
+		`Recorded as the work of edit\x1b[2J, which may overwrite it.`:   consequence(parse(t, service), editor, []object.Path{path(t, "spec.type")}),
 	} {
 		if got != want {
 			t.Errorf("got %q, want %q", got, want)

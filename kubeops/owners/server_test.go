@@ -437,7 +437,7 @@ func TestConsequenceIsWhatHappens(t *testing.T) {
 		t.Run(c.path, func(t *testing.T) {
 			s := newScene(t)
 			o := s.Apply(t, s.ns, "helm", c.document)
-			if got := owners.Consequence(o, "kamend", []object.Path{path(t, c.path)}); !strings.Contains(got, c.want) {
+			if got := consequence(o, "kamend", []object.Path{path(t, c.path)}); !strings.Contains(got, c.want) {
 				t.Errorf("Consequence = %q, want %q", got, c.want)
 			}
 			patched := s.Patch(t, o, "kamend", c.patch)

@@ -49,6 +49,7 @@ func onContent(t *Trial) []finding.Finding {
 // onOthers says who will revert the change or trip over it, and what it restarts.
 func onOthers(ctx context.Context, t *Trial, ops []change.Op) []finding.Finding {
 	p, ch := t.Plan, t.impactOf(ctx, ops)
+	t.impact = ch
 	if !t.passes() && finding.Has(t.Findings, finding.Immutable) {
 		return impact.Instead(ch) // it cannot happen this way
 	}
@@ -57,6 +58,14 @@ func onOthers(ctx context.Context, t *Trial, ops []change.Op) []finding.Finding 
 		settled := p.EarlierOwners != nil || p.OnlyPauses || p.Paused != nil && (f.Pausable || f.Fate != "" && pause.IsTool(f.By))
 		return settled && f.Kind == finding.Managed || t.Action == intent.Recreating && f.Kind == finding.Rollout
 	})
+}
+
+// Consequence says in a sentence what pushing as another manager would lead to.
+func (t *Trial) Consequence(manager string) string {
+	if t.impact.Live == nil {
+		return impact.Change{Live: t.Plan.Live}.Consequence(manager, false)
+	}
+	return t.impact.Consequence(manager, t.Plan.Paused != nil)
 }
 
 func (t *Trial) impactOf(ctx context.Context, ops []change.Op) impact.Change {

@@ -54,6 +54,8 @@ type Trial struct {
 	waitsFor *object.Ref
 	// users are the workloads that use the values that change in a ConfigMap or Secret.
 	users []impact.User
+	// impact is what the findings on others were made from, if there were any to make.
+	impact impact.Change
 	// ownsData is set if a deletion takes stored data with it.
 	ownsData bool
 	// took is how long the dry run took.

@@ -6,10 +6,8 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/owners"
 	"github.com/kamend/kamend/kubeops/push"
-	"github.com/kamend/kamend/kubeops/secret"
 	"github.com/kamend/kamend/kubeops/strategy"
 	"github.com/kamend/kamend/kubeops/text"
 	"github.com/kamend/kamend/tui/picker"
@@ -90,16 +88,10 @@ func managerPicker(env screen.Env, trials []*push.Trial, o strategy.Options) *pi
 			}
 		}
 	}
-	paths := make([][]object.Path, len(trials))
-	for i, t := range trials {
-		for _, op := range t.Diff(true).Changes {
-			paths[i] = append(paths[i], secret.StoredPath(t.Plan.Ref, op.Path))
-		}
-	}
 	var rows []views.Choice
 	for i, name := range names {
 		if slices.Index(names, name) == i {
-			rows = append(rows, views.ManagerChoice(name, managers, consequence(name, trials, paths)))
+			rows = append(rows, views.ManagerChoice(name, managers, consequence(name, trials)))
 		}
 	}
 	return picker.New(env, picker.Options{
@@ -110,15 +102,15 @@ func managerPicker(env screen.Env, trials []*push.Trial, o strategy.Options) *pi
 }
 
 // consequence says what pushing as a manager leads to, and for which objects if
-// that differs. Paths has, for each trial, the fields that it changes.
-func consequence(manager string, trials []*push.Trial, paths [][]object.Path) string {
+// that differs.
+func consequence(manager string, trials []*push.Trial) string {
 	var sentences []string
 	objects := map[string][]string{}
-	for i, t := range trials {
+	for _, t := range trials {
 		if t.Unchanged && len(trials) > 1 {
 			continue
 		}
-		said := owners.Consequence(t.Plan.Live, manager, paths[i])
+		said := t.Consequence(manager)
 		if objects[said] == nil {
 			sentences = append(sentences, said)
 		}
