@@ -29,12 +29,13 @@ type Manifest struct {
 	content, desired object.Object
 	finder           *object.Finder
 	// departs has the answers by path, as all the edited items of a list without keys ask about the whole list.
-	departs map[string]bool
+	departs    map[string]bool
+	bySpelling bool
 }
 
 // NewManifest returns one to hold the desired object against. Content may be nil.
 func NewManifest(content, desired object.Object) *Manifest {
-	return &Manifest{secret.Encode(content), secret.Encode(desired), &object.Finder{}, map[string]bool{}}
+	return &Manifest{content: secret.Encode(content), desired: secret.Encode(desired), finder: &object.Finder{}, departs: map[string]bool{}}
 }
 
 // Opposes reports whether the manifest says otherwise than op.
@@ -47,7 +48,7 @@ func (m *Manifest) Opposes(op change.Op) bool {
 	departs, known := m.departs[p.String()]
 	if !known {
 		desired, _ := m.finder.Get(p, m.desired)
-		departs = !meets(desired, declared, slices.ContainsFunc(p, func(s object.Step) bool { return holdsAmounts(s.Field) }))
+		departs = !m.meets(desired, declared, slices.ContainsFunc(p, func(s object.Step) bool { return holdsAmounts(s.Field) }))
 		m.departs[p.String()] = departs
 	}
 	return departs
@@ -55,21 +56,21 @@ func (m *Manifest) Opposes(op change.Op) bool {
 
 // meets reports whether a value has all that is declared. It may have more fields, such as
 // defaults, and the server's spelling of an amount.
-func meets(value, declared any, isAmount bool) bool {
+func (m *Manifest) meets(value, declared any, isAmount bool) bool {
 	switch declared := declared.(type) {
 	case nil:
 		return true
 	case object.Object:
 		fields, isMap := value.(object.Object)
 		for name, part := range declared {
-			isMap = isMap && meets(fields[name], part, isAmount || holdsAmounts(name))
+			isMap = isMap && m.meets(fields[name], part, isAmount || holdsAmounts(name))
 		}
 		return isMap
 	case []any:
 		items, _ := value.([]any)
-		return slices.EqualFunc(items, declared, func(item, part any) bool { return meets(item, part, isAmount) })
+		return slices.EqualFunc(items, declared, func(item, part any) bool { return m.meets(item, part, isAmount) })
 	}
-	if isAmount {
+	if isAmount && !m.bySpelling {
 		a, errA := resource.ParseQuantity(fmt.Sprint(value))
 		b, errB := resource.ParseQuantity(fmt.Sprint(declared))
 		if errA == nil && errB == nil {
@@ -120,6 +121,7 @@ func (e Edit) declaredBy(managers []string, manifest object.Object) func(change.
 	entries := slices.DeleteFunc(e.index.Touching(nil), func(m owners.Manager) bool { return !isTool(m) })
 	applies := slices.ContainsFunc(entries, func(m owners.Manager) bool { return m.Applies })
 	known, finder := NewManifest(manifest, e.Desired), &object.Finder{}
+	known.bySpelling = e.bySpelling
 	var written object.Object // the object without its defaults
 	return func(op change.Op) certainty {
 		op = asKnown(op)

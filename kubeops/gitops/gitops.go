@@ -49,7 +49,9 @@ type Edit struct {
 
 	// allDeclared takes it that the tool's source sets each field.
 	allDeclared bool
-	index       *owners.Index
+	// bySpelling takes 500m to differ from 0.5, as the server does when it looks for conflicts.
+	bySpelling bool
+	index      *owners.Index
 }
 
 // Deletion returns the edit that deletes an object.

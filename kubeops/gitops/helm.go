@@ -129,14 +129,16 @@ func findHelm(r reader, live object.Object) keeper {
 func (helm) writesAs() []string { return nil }
 
 func (h helm) judge(e Edit) []Verdict {
-	declared, who := e.declaredBy([]string{HelmManager}, h.manifest), strings.TrimSpace("Helm release "+h.name)
 	upgradeReverts, serverSide := h.upgradeReverts(e, HelmManager), h.isServerSide(e, HelmManager)
+	asHelm := e.Applies && e.Manager == HelmManager
+	e.bySpelling = serverSide && !asHelm
+	declared, who := e.declaredBy([]string{HelmManager}, h.manifest), strings.TrimSpace("Helm release "+h.name)
 	return e.each(func(op change.Op) (v Verdict) {
 		switch sure := declared(op); {
 		case !upgradeReverts, sure == no:
 			return Verdict{}
 		// Nobody owns what is removed, so there is no conflict, unless it was a part of an atomic value.
-		case !serverSide, asKnown(op).Removed && len(e.index.Unit(op.Path)) == len(op.Path), e.Applies && e.Manager == HelmManager:
+		case !serverSide, asKnown(op).Removed && len(e.index.Unit(op.Path)) == len(op.Path), asHelm:
 			v = reverts(sure, who, h.secret, finding.NextSync, "at its next upgrade or rollback")
 		case sure == maybe:
 			v.Message = "The next helm upgrade may fail with a conflict, if its chart sets this."

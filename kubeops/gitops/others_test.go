@@ -4,8 +4,10 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
+	"unicode"
 
 	"k8s.io/client-go/util/cert"
 
@@ -133,6 +135,12 @@ func TestOtherDeployers(t *testing.T) {
 	s.expect(s.Apply(t, s.Namespace(t), "pulumi", web), image("2"), "next-sync…conflicts or reverts")
 }
 
+// wordsIn lets rules be compared however they are grouped, as the API server splits those that it restores.
+func wordsIn(value any) []string {
+	words := strings.FieldsFunc(asJSON(value), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return slices.Compact(slices.Sorted(slices.Values(words)))
+}
+
 func TestWhatTheControlPlaneRestores(t *testing.T) {
 	env := sandboxtest.Start(t, sandbox.Options{Controllers: true})
 	ns := env.Namespace(t)
@@ -155,7 +163,7 @@ func TestWhatTheControlPlaneRestores(t *testing.T) {
 		s.push(o, edit)
 		return func() {
 			sandboxtest.Eventually(t, "the restoring of "+object.RefOf(o).String(), func() error {
-				if now := env.Get(t, o); now == nil || len(asJSON(now[part])) != len(asJSON(o[part])) {
+				if now := env.Get(t, o); now == nil || !slices.Equal(wordsIn(now[part]), wordsIn(o[part])) {
 					return fmt.Errorf("it is %v", now[part])
 				}
 				return nil
@@ -175,7 +183,12 @@ func TestWhatTheControlPlaneRestores(t *testing.T) {
 	})
 	restored(find(rbac, "ClusterRole", "view"), "rules", dropRule, "at-once…gathered")()
 	wait := restored(endpoints, "subsets", "subsets: [{addresses: [{ip: 192.0.2.1}], ports: [{port: 80}]}]", "next-sync")
-	s.arrange(service, addLabel)
+	env.Create(t, ns, "{apiVersion: v1, kind: Service, metadata: {name: later}, spec: {selector: {app: web}, ports: [{port: 80}]}}")
+	find("v1", "Endpoints", "later")
+	if env.Get(t, endpoints)["subsets"] == nil {
+		t.Error("the Endpoints were restored before their Service changed")
+	}
+	s.arrange(service, "metadata: {labels: {team: a}}")
 	wait()
 	restored(endpoints, "subsets", deletion, "at-once")()
 

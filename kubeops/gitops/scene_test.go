@@ -147,8 +147,8 @@ func (s scene) says(o object.Object, edit string) (lines []string) {
 		if f.Kind != "managed" {
 			continue
 		}
-		// Names in tests are short, so this leaves room for a longer one. A command to paste may follow.
-		if words, _, _ := strings.Cut(f.Message, ": kamend "); utf8.RuneCountInString(words) > 2*76-6 {
+		// A command to paste may follow. Names in tests are short, so each counts double.
+		if words, _, _ := strings.Cut(f.Message, ": kamend "); utf8.RuneCountInString(words)+len(f.By.Name)*strings.Count(words, " "+f.By.Name+" ") > 2*76 {
 			s.t.Errorf("longer than two lines: %s", f.Message)
 		}
 		lines = append(lines, fmt.Sprintf("%s by %s/%s: %s", f.Fate, f.By.Kind, f.By.Name, f.Message))
