@@ -1,8 +1,8 @@
 package main
 
 import (
-	"context"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -16,6 +16,7 @@ import (
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/pause"
 	"github.com/kamend/kamend/kubeops/sandbox"
+	"github.com/kamend/kamend/kubeops/sandbox/cases"
 	"github.com/kamend/kamend/kubeops/sandbox/link"
 	"github.com/kamend/kamend/kubeops/sandbox/sandboxtest"
 	"github.com/kamend/kamend/kubeops/tidy"
@@ -195,6 +196,9 @@ func TestEachWayOfPushingTakesAPauseAndItsUndoLiftsIt(t *testing.T) {
 					u.has(manager, "spec.suspend", "true")
 					u.ownedBy(manager, "spec.suspend", "kamend")
 				}
+				if applied := object.LastAppliedText(u.Get(t, web)); strings.Contains(applied, "kamend/pause") {
+					t.Errorf("last-applied has the pause: %s", applied)
+				}
 				u.holds("web")
 				u.run("undo", "deploy/web", "--yes").exits(0)
 				u.has(web, "spec", jsonText(web["spec"]))
@@ -273,18 +277,21 @@ func TestARunningSyncIsWaitedFor(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	gate := gitops.Gate{
-		Client: client, Patience: 10 * time.Millisecond,
-		Pauses: []pause.Pause{{For: object.RefOf(u.setUp.Target()), Holder: object.RefOf(app)}},
-	}
-	if err := gate.Quiet(context.Background(), func(string) {}); err == nil || !strings.Contains(err.Error(), "is still running after 10ms") {
-		t.Fatalf("a sync that does not end gives %v", err)
+	release := cases.LoadSetUp(t, "helm-drift-enabled").Manager()
+	u.Patch(t, release, "helm-controller", `{"status": {"conditions": [
+  {"type": "Reconciling", "status": "True", "reason": "Progressing", "message": "", "lastTransitionTime": "2026-01-01T00:00:00Z"}]}}`, "status")
+	for _, busy := range []object.Object{app, release} {
+		gate := gitops.Gate{Client: client, Patience: 10 * time.Millisecond, Pauses: []pause.Pause{{For: object.RefOf(u.setUp.Target()), Holder: object.RefOf(busy)}}}
+		err := gate.Quiet(t.Context(), func(string) {})
+		if err == nil || !strings.Contains(err.Error(), "is still running after 10ms") {
+			t.Fatalf("a sync of %s that does not end gives %v", object.RefOf(busy), err)
+		}
 	}
 
 	proxy := u.viaLink()
 	var reads atomic.Int32
 	proxy.Before(func(r link.Request) bool {
-		return r.Method == "GET" && strings.HasSuffix(r.URL.Path, "/applications/"+u.ns) && reads.Add(1) == 5
+		return r.Method == http.MethodGet && strings.HasSuffix(r.URL.Path, "/applications/"+u.ns) && reads.Add(1) == 5
 	}, func() {
 		if writes := proxy.Requests(link.Writes); len(writes) > 0 {
 			t.Errorf("written during the sync: %v", writes)

@@ -69,7 +69,7 @@ func TestLiftingInAnyOrderLeavesTheObjectsAsTheyWere(t *testing.T) {
 					t.Fatalf("seed %d: %v does not stand in %v", seed, p, now)
 				}
 			}
-			step := func(ref object.Ref, o object.Object) object.Object { return o }
+			var step func(object.Ref, object.Object) object.Object
 			if made < 5 && (standing == nil || r.IntN(3) > 0) {
 				step = pauseOf(fmt.Sprint(made), oneOf(r, ways...)...).Make
 				made++

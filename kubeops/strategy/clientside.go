@@ -8,6 +8,7 @@ import (
 	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/pause"
 	"github.com/kamend/kamend/kubeops/secret"
 	"github.com/kamend/kamend/kubeops/tidy"
 )
@@ -33,7 +34,11 @@ func recordApplied(g intent.Goal, desired object.Object) (object.Object, error) 
 		applied = g.Manifest.Written
 	} else if g.Live != nil {
 		clean := tidy.Show(g.Live, tidy.Clean, g.Schema)
-		applied = change.WriteInto(lastApplied(g), clean, object.WithoutLastApplied(g.Live), object.WithoutLastApplied(desired), g.Schema)
+		changed := desired
+		if g.Paused != nil {
+			changed = pause.AsBefore(g.Ref, g.Live, desired, g.Paused) // or the next apply would lift it
+		}
+		applied = change.WriteInto(lastApplied(g), clean, object.WithoutLastApplied(g.Live), object.WithoutLastApplied(changed), g.Schema)
 		applied = object.NamedLike(object.Without(object.Remove(applied, object.ManagedFieldsPath), "status"), g.Live)
 	}
 	if old, ok := tidy.LastApplied(g.Live); ok && object.Equal(withoutBlanks(old), withoutBlanks(applied)) {
