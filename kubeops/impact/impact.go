@@ -101,8 +101,6 @@ func replicas(o object.Object) int {
 	return number(o, 1, "spec", "replicas")
 }
 
-func label(o object.Object, key string) string { return object.String(o, "metadata", "labels", key) }
-
 func annotation(o object.Object, key string) string {
 	return object.String(o, "metadata", "annotations", key)
 }
