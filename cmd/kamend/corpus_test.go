@@ -80,7 +80,8 @@ func TestRecordedEdits(t *testing.T) {
 					continue
 				}
 				for _, f := range got.exits(0).report("pushed").Findings {
-					if f.Severity != "note" && f.Kind != "server-warning" && f.Kind != "rollout" {
+					namesNothing := f.Kind == "reference" && len(c.Needs) == 0 // the case makes no such object, so the warning is true
+					if f.Severity != "note" && f.Kind != "server-warning" && f.Kind != "rollout" && !namesNothing {
 						t.Errorf("%s: a false alarm: %+v", strategy, f)
 					}
 				}

@@ -58,9 +58,9 @@ func TestDeletingAnOwnerOfDataNeedsTheFlag(t *testing.T) {
 	u.untouched(owner)
 	u.run("delete", "cm/mode", "--yes", "--allow-data-loss").exits(0)
 
-	crd := u.Create(t, "", definition("urns", "Urn", "a: {type: string}"))
-	u.Create(t, u.ns, "{apiVersion: test.example.com/v1, kind: Urn, metadata: {name: a}}")
-	u.run("delete", "crd", object.RefOf(crd).Name, "--yes").exits(1, "1 Urn", "none of its resources", "--allow-data-loss")
+	crd := u.Create(t, "", definition("kegs", "Keg", "a: {type: string}"))
+	u.Create(t, u.ns, "{apiVersion: test.example.com/v1, kind: Keg, metadata: {name: a}}")
+	u.run("delete", "crd", object.RefOf(crd).Name, "--yes").exits(1, "1 Keg", "none of its resources", "--allow-data-loss")
 }
 
 func TestDeleteIsGuarded(t *testing.T) {
