@@ -20,6 +20,9 @@ type Assignment struct {
 	// Text is the value as the user spelled it, or with FromFile the file's content.
 	Text            string
 	FromFile, Unset bool
+
+	// edit is set while the assignment is being made.
+	edit *Edit
 }
 
 // every is the step that is spelled [*].
@@ -69,9 +72,9 @@ type Miss string
 
 func (m Miss) Error() string { return string(m) }
 
-// Apply returns o, as the server stores it, with the assignment made. The error
+// apply returns o, as the server stores it, with the assignment made. The error
 // is a Miss if the path matches nothing.
-func (a Assignment) Apply(o object.Object, s *schema.Schema) (object.Object, error) {
+func (a Assignment) apply(o object.Object, s *schema.Schema) (object.Object, error) {
 	if s == nil {
 		s = schema.BuiltIn(object.RefOf(o).GVK())
 	}

@@ -46,7 +46,9 @@ func made(t *testing.T, o object.Object, s *schema.Schema, word string, fromFile
 		return err.Error()
 	}
 	before := object.Copy(o)
-	result, err := Assignment{Path: path, Text: value, Unset: !found, FromFile: fromFile}.Apply(o, s)
+	edit := NewEdit(o, s)
+	err = edit.Make(Assignment{Path: path, Text: value, Unset: !found, FromFile: fromFile})
+	result := edit.Result()
 	if !object.Equal(o, before) {
 		t.Errorf("%s changed the object that it was given", word)
 	}
@@ -176,5 +178,31 @@ func TestAFieldTakesTheStartOfAnAllowedValue(t *testing.T) {
 	}
 	if _, err := f.Set("x"); err == nil || err.Error() != "restartPolicy is one of: Always, Never" {
 		t.Error(err)
+	}
+}
+
+func TestAllPathsMeanTheObjectAsItWasSeen(t *testing.T) {
+	const args, env = "{name: w, args: [a, b, c, d]}", "{name: w, env: [{name: A, value: a}, {name: B, value: b}]}"
+	in := func(containers string) object.Object {
+		return objecttest.Parse(t, "{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: ["+containers+"]}}")
+	}
+	for _, c := range []struct{ before, words, want string }{
+		{args, "[0].args[0] [0].args[1]", "{name: w, args: [c, d]}"},
+		{args, "[0].args[3] [*].args[0] [name=w].args[2]", "{name: w, args: [b]}"},
+		{args, "[0].args[1] [name=w].args[1]", "{name: w, args: [a, c, d]}"},
+		{args, "[0].args[0] [0].args [0].args[1]", "{name: w}"},
+		{"{name: v}, " + args, "[0] [1].args[0]", "{name: w, args: [b, c, d]}"},
+		{env, "[0].env[name=A].name=C [0].env[name=A].value=c", "{name: w, env: [{name: C, value: c}, {name: B, value: b}]}"},
+		{env, "[0].env[name=A].name=B [0].env[name=B]", "{name: w, env: [{name: B, value: a}]}"},
+		{env, "[0].env=[{name:\tB}] [0].env[name=A].value=c", "{name: w, env: [{name: B}, {name: A, value: c}]}"},
+	} {
+		edit := NewEdit(in(c.before), podSchema())
+		for word := range strings.SplitSeq(c.words, " ") {
+			path, value, found := Cut("spec.containers" + strings.ReplaceAll(word, "\t", " "))
+			must(0, edit.Make(Assignment{Path: must(ParsePath(path)), Text: value, Unset: !found}))
+		}
+		if got := edit.Result(); !object.Equal(got, in(c.want)) {
+			t.Errorf("%s: got %v, want %s", c.words, got["spec"], c.want)
+		}
 	}
 }

@@ -17,6 +17,7 @@ import (
 // applyAt returns v, which lies at a start of the path, with the rest of the assignment made in it.
 func (a Assignment) applyAt(v any, root *schema.Schema, at object.Path) (any, error) {
 	if len(at) == len(a.Path) {
+		a.edit.replaced = append(a.edit.replaced, at)
 		return a.value(schemaAt(root, at))
 	}
 	list, isList := v.([]any)
@@ -65,7 +66,7 @@ func (a Assignment) applyToField(m object.Object, root *schema.Schema, at object
 // applyToItems passes over the items that lack the rest of the path, as long as one has it.
 func (a Assignment) applyToItems(list []any, root *schema.Schema, at object.Path) (any, error) {
 	step, s, isLast := a.Path[len(at)], schemaAt(root, at), len(at)+1 == len(a.Path)
-	found := matching(list, step, s)
+	found := a.edit.matching(list, at, step, s)
 	switch {
 	case len(found) > 1 && !isEvery(step):
 		return nil, fmt.Errorf("%s matches %d items; name one by its position, as in %s", Spell(a.Path[:len(at)+1]), len(found), Spell(at.Item(found[0])))
@@ -80,7 +81,7 @@ func (a Assignment) applyToItems(list []any, root *schema.Schema, at object.Path
 	var miss error
 	for _, i := range slices.Backward(found) {
 		if a.Unset && isLast {
-			out, matched = slices.Delete(out, i, i+1), true
+			a.edit.removed, matched = append(a.edit.removed, at.Item(i)), true
 			continue
 		}
 		item, err := a.applyAt(list[i], root, at.Item(i, s.KeysOf(list[i])...))

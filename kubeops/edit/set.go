@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -98,7 +97,10 @@ func (w Workspace) Read(ctx context.Context, targets []cluster.Target) ([]object
 
 // apply returns each object with the assignments made, and a warning for each that it has no place for.
 func (set Set) apply(bases []object.Object, schemas []*schema.Schema) (results []object.Object, misses [][]finding.Finding, err error) {
-	results, misses = slices.Clone(bases), make([][]finding.Finding, len(bases))
+	edits, misses := make([]*assign.Edit, len(bases)), make([][]finding.Finding, len(bases))
+	for i, base := range bases {
+		edits[i] = assign.NewEdit(base, schemas[i])
+	}
 	for _, a := range set.Assignments {
 		verb, missed := "set", 0
 		if a.Unset {
@@ -106,9 +108,8 @@ func (set Set) apply(bases []object.Object, schemas []*schema.Schema) (results [
 		}
 		what := verb + " " + assign.Spell(a.Path)
 		for i, t := range set.Targets {
-			result, err := a.Apply(results[i], schemas[i])
+			err := edits[i].Make(a)
 			if err == nil {
-				results[i] = result
 				continue
 			}
 			if missed++; !set.WhereFound || !errors.As(err, new(assign.Miss)) || len(bases) == 1 {
@@ -118,6 +119,9 @@ func (set Set) apply(bases []object.Object, schemas []*schema.Schema) (results [
 			}
 			misses[i] = append(misses[i], finding.NewWarning(finding.Ignored, finding.Rule, nil, text.Safe(fmt.Sprintf("Not %s here: %s.", verb, strings.SplitN(err.Error(), ";", 2)[0]))))
 		}
+	}
+	for _, e := range edits {
+		results = append(results, e.Result())
 	}
 	return results, misses, nil
 }
