@@ -66,7 +66,8 @@ func TestCoversTheSameLinesOnly(t *testing.T) {
 		{"abcdE", "AbcdE", true},
 		{"abcdE", "Abcde", false}, // it takes their line back
 		{"abcdE", "AbCdE", false},
-		{"aBcde", "ABcde", false}, // the line beside it is not the one that was reviewed
+		{"aBcde", "ABcde", true},
+		{"aXbcde", "AXbcde", false}, // a line was put in beside it
 		{"Xbcde", "Abcde", false},
 	} {
 		if got := Covers(op("abcde", "Abcde"), op(c.from, c.to)); got != c.want {

@@ -6,7 +6,7 @@ import (
 )
 
 // Merge lays the change between from and to on a third text. It fails if that
-// text has changed the same lines, or lines next to them, in another way.
+// text has changed the same lines in another way, or if their place in it is in doubt.
 func Merge(from, to, onto string) (merged string, ok bool) {
 	_, mine, theirs := Narrow(from, to, onto)
 	if mine != theirs {
@@ -18,8 +18,11 @@ func Merge(from, to, onto string) (merged string, ok bool) {
 // Narrow merges all that it can of two changes to base. Each of the three texts
 // that it returns has those merged lines, and its own version of the disputed ones.
 //
-// Two changes are apart only if a line between them surely stays in both. A line
-// includes its line break, so CRLF and a missing final newline are kept as they are.
+// Mine takes back none of their changes to lines that it left alone.
+//
+// Two changes are apart if a line between them surely stays in both, or if both
+// replace lines one for one, and not the same ones. A line includes its line
+// break, so CRLF and a missing final newline are kept as they are.
 func Narrow(base, mine, theirs string) (newBase, newMine, newTheirs string) {
 	b, m, t := splitLines(base), splitLines(mine), splitLines(theirs)
 	// The end of the texts counts as a last line that stays.
@@ -28,18 +31,28 @@ func Narrow(base, mine, theirs string) (newBase, newMine, newTheirs string) {
 	agreed := func(lines []string) {
 		outB, outM, outT = append(outB, lines...), append(outM, lines...), append(outT, lines...)
 	}
-	startB, startM, startT := 0, 0, 0
-	for i := range inMine {
-		if inMine[i] < 0 || inTheirs[i] < 0 {
-			continue
-		}
-		switch partB, partM, partT := b[startB:i], m[startM:inMine[i]], t[startT:inTheirs[i]]; {
+	settle := func(partB, partM, partT []string) {
+		switch {
 		case slices.Equal(partM, partB), slices.Equal(partM, partT):
 			agreed(partT)
 		case slices.Equal(partT, partB):
 			agreed(partM)
 		default:
-			outB, outM, outT = append(outB, partB...), append(outM, partM...), append(outT, partT...)
+			outB, outM, outT = append(outB, partB...), append(outM, overwrite(partB, partM, partT)...), append(outT, partT...)
+		}
+	}
+	startB, startM, startT := 0, 0, 0
+	for i := range inMine {
+		if inMine[i] < 0 || inTheirs[i] < 0 {
+			continue
+		}
+		partB, partM, partT := b[startB:i], m[startM:inMine[i]], t[startT:inTheirs[i]]
+		if oneForOne(partB, partM, inMine[startB:i], startM) && oneForOne(partB, partT, inTheirs[startB:i], startT) {
+			for n := range partB {
+				settle(partB[n:n+1], partM[n:n+1], partT[n:n+1])
+			}
+		} else {
+			settle(partB, partM, partT)
 		}
 		agreed(b[i:min(i+1, len(b))])
 		startB, startM, startT = i+1, inMine[i]+1, inTheirs[i]+1

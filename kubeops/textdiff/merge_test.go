@@ -16,7 +16,9 @@ func TestMerge(t *testing.T) {
 	for _, c := range []struct{ name, base, mine, theirs, want string }{
 		{"lines apart", "a b c ", "A b c ", "a b C ", "A b C "},
 		{"the same line", "a b c ", "a X c ", "a Y c ", overlap},
-		{"touching lines", "a b c ", "A b c ", "a B c ", overlap},
+		{"touching lines", "a b c ", "A b c ", "a B c ", "A B c "},
+		{"lines in turn", "a b c d", "A b C d", "a B c D", "A B C D"},
+		{"a line that moved beside a change", "a b c ", "b a c ", "a b C ", overlap},
 		{"an insertion beside a change", "a b c ", "a X b c ", "a B c ", overlap},
 		{"two insertions at one place", "a b ", "a b X ", "a b Y ", overlap},
 		{"the same change, and one more each", "a b c d e ", "A b C d e ", "a b C d E ", "A b C d E "},
@@ -51,6 +53,46 @@ func TestNarrowLeavesOnlyTheDisputedLines(t *testing.T) {
 	base, mine, theirs := Narrow(broken("a b c d e "), broken("A b X d e "), broken("a b Y d E "))
 	if got, want := base+mine+theirs, broken("A b c d E A b X d E A b Y d E "); got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestMineWritesOnlyTheLinesThatItChanged(t *testing.T) {
+	const base = "host=stg wait=5 "
+	for _, c := range []struct{ mine, theirs, want string }{
+		{"host=stg wait=9 ", "host=prod wait=5 ", "host=prod wait=9 "},
+		{"host=stg wait=9 ", "host=prod wait=7 ", "host=prod wait=9 "},
+		{"host=stg wait=9 ", "host=prod port=1 wait=5 ", "host=prod port=1 wait=9 "},
+		{"host=stg wait=9 ", "host=prod port=1 wait=7 ", "host=prod port=1 wait=9 "},
+		{"host=stg wait=9 ", "wait=7 port=1 ", "wait=9 port=1 "},
+		{"host=stg wait=9", "host=prod wait=7 port=1", "host=prod wait=9 port=1"},
+		{"host=stg port=1 wait=5 ", "host=prod wait=7 ", "host=prod port=1 wait=7 "},
+		{"host=stg ", "host=prod wait=7 ", "host=prod "},
+	} {
+		_, mine, theirs := Narrow(broken(base), broken(c.mine), broken(c.theirs))
+		if mine != broken(c.want) {
+			t.Errorf("%q on %q: got %q, and theirs is %q", c.mine, c.theirs, mine, theirs)
+		}
+	}
+}
+
+func TestMineNeverBringsBackALineThatItLeftAlone(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 3))
+	for range 5000 {
+		var base, mine, theirs string
+		for line := range 6 {
+			old := fmt.Sprintf("k%d=old\n", line)
+			version := func(side string) string {
+				return []string{old, old, "", fmt.Sprintf("k%d=%s\n", line, side), fmt.Sprintf("%s%s%d\n", old, side, line)}[random.IntN(5)]
+			}
+			base, mine, theirs = base+old, mine+version("mine"), theirs+version("theirs")
+		}
+		_, got, _ := Narrow(base, mine, theirs)
+		for line := range strings.Lines(base + mine) {
+			want := strings.Contains(mine, line) && (!strings.Contains(base, line) || strings.Contains(theirs, line))
+			if strings.Contains(got, line) != want {
+				t.Fatalf("mine %q, theirs %q: %q is wrong about %q", mine, theirs, got, line)
+			}
+		}
 	}
 }
 
