@@ -20,18 +20,20 @@ type Replayed struct {
 
 // Replay lays ops on live, which is not the object that they were made on. They
 // are those of Diff or of Between, between views that may lack what a server fills
-// in. Bare is live without all of that.
+// in. Bare is live without all of that. After is the object as the ops left it
+// where they were made, or nil if that is not known.
 //
 // A place that holds neither the old value nor the new one is an overlap, for
 // choose to settle.
-func Replay(ops []Op, live, bare object.Object, s *schema.Schema, choose Chooser) Replayed {
-	r := replayer{merger: merger{choose, secret.Is(live)}}
+func Replay(ops []Op, after, live, bare object.Object, s *schema.Schema, choose Chooser) Replayed {
+	r := replayer{merger: merger{choose, secret.Is(live)}, after: after}
 	r.Object = r.fields(nil, ops, live, bare, s)
 	return r.Replayed
 }
 
 type replayer struct {
 	merger merger
+	after  object.Object
 	Replayed
 }
 

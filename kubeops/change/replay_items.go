@@ -41,6 +41,10 @@ type replayedList struct {
 	path   object.Path
 	spots  []spot
 	schema *schema.Schema
+	// source is the list as the ops left it where they were made, or nil.
+	source []any
+	// asLong says that this list and that one were as long before the ops.
+	asLong bool
 }
 
 func (r *replayer) items(p object.Path, ops []Op, live, bare []any, s *schema.Schema) []any {
@@ -48,6 +52,7 @@ func (r *replayer) items(p object.Path, ops []Op, live, bare []any, s *schema.Sc
 	for i, inBare := range locate(bare, live).reverse(len(live)) {
 		l.spots = append(l.spots, spot{Value{live[i], true}, Value{pick(bare, inBare), inBare >= 0}})
 	}
+	l.readSource(ops)
 	runs := l.runs(groupSteps(ops, len(p)))
 	// Old positions hold until an item goes, and new ones once all have gone.
 	for _, run := range slices.Backward(runs) {
@@ -186,6 +191,9 @@ func (l *replayedList) layByPosition(ops []Op) {
 			at = was
 		} else if is >= 0 {
 			return
+		} else if at = l.counterpart(op); at < 0 {
+			l.Missing = append(l.Missing, l.path.Item(l.step(op).Index))
+			return
 		}
 	}
 	switch {
@@ -195,8 +203,6 @@ func (l *replayedList) layByPosition(ops []Op) {
 		if !l.isWhole(op) && len(l.spots) > 1 && !before.Equal(l.spots[at].live) {
 			l.ByPosition = append(l.ByPosition, l.path.Item(at))
 		}
-	case l.isWhole(op):
-		l.put(len(l.spots), l.value(l.path.Item(at), ops, spot{}, l.schema.Item()), false)
 	default:
 		l.Missing = append(l.Missing, l.path.Item(at))
 	}

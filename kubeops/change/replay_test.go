@@ -34,6 +34,8 @@ func TestReplay(t *testing.T) {
 		"a new port number":   {"ports: [{port: 1}]", "ports: [{port: 2}]", "ports: [{port: 1, protocol: UDP}, {port: 1, protocol: TCP}]", "ports: [{port: 1, protocol: UDP}, {port: 2, protocol: TCP}]", ""},
 		"a move":              {"env: [{name: a}, {name: b}]", "env: [{name: b}, {name: a}]", "env: [{name: z}, {name: a, v: 1}, {name: b}]", "env: [{name: z}, {name: b}, {name: a, v: 1}]", ""},
 		"a flag elsewhere":    {"args: [--a=1]", "args: [--a=2]", "args: [--z, --a=1]", "args: [--z, --a=2]", ""},
+		"a flag by its name":  {"args: [--a, --n=2]", "args: [--a, --n=3]", "args: [--z, --v, --n=5]", "args: [--z, --v, --n=3]", "overlap args[2]"},
+		"no such flag":        {"args: [--a, --n=2]", "args: [--a, --n=3]", "args: [--z, --v]", "args: [--z, --v]", "missing args[1]"},
 		"a word stays put":    {"args: [--a, x]", "args: [--a, z]", "args: [--a, w, --b, x]", "args: [--a, z, --b, x]", "overlap args[1]"},
 		"a flag and its word": {"args: [--a, x, --b, x]", "args: [--b, x]", "args: [--b, x, --a, x]", "args: [--b, x]", ""},
 		"with another word":   {"args: [--b, --a, x]", "args: [--b]", "args: [--a, w, --b]", "args: [--b]", "overlap args[0]"},
@@ -46,7 +48,7 @@ func TestReplay(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			ops, live, remarks := reported(Diff(parse(t, c.before), parse(t, c.after), testSchema)), parse(t, c.live), ""
-			got := Replay(ops, live, view(live).(object.Object), testSchema, func(o Overlap) Value {
+			got := Replay(ops, nil, live, view(live).(object.Object), testSchema, func(o Overlap) Value {
 				remarks += fmt.Sprint("overlap ", o.Path)
 				return o.Mine
 			})
@@ -60,6 +62,20 @@ func TestReplay(t *testing.T) {
 				t.Errorf("got %q, want %q", remarks, c.remarks)
 			}
 		})
+	}
+}
+
+func TestReplayGoesByPositionOnlyInAListThatIsAlike(t *testing.T) {
+	before, after := parse(t, "args: [a, b, c]"), parse(t, "args: [a, B, c]")
+	for has, want := range map[string]string{
+		"[p, q, r]": "[p, B, r]", "[a, q, c, d]": "[a, B, c, d]", "[a, q, r, c]": "[a, q, r, c]", "[a]": "[a]",
+	} {
+		live := parse(t, "args: "+has)
+		got := Replay(reported(Diff(before, after, testSchema)), after, live, live, testSchema, KeepMine)
+		check(t, got.Object, "args: "+want)
+		if (got.Missing != nil) != (has == want) {
+			t.Errorf("%s: missing %v", has, got.Missing)
+		}
 	}
 }
 
@@ -84,7 +100,7 @@ func TestReplayProperties(t *testing.T) {
 				t.Fatalf("%s is taken for a misfit", misfit)
 			}
 			given := object.Copy(live)
-			got := Replay(ops, live, live, testSchema, func(o Overlap) Value { t.Fatalf("an overlap at %s", o.Path); return o.Mine })
+			got := Replay(ops, nil, live, live, testSchema, func(o Overlap) Value { t.Fatalf("an overlap at %s", o.Path); return o.Mine })
 			same(t, "the given object", live, given)
 			return got.Object
 		}
@@ -104,7 +120,7 @@ func TestReplayTakesAnyConsistentChange(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		ops := reported(Diff(anyObject(true).Draw(t, "a"), anyObject(true).Draw(t, "b"), testSchema))
 		live := anyObject(true).Draw(t, "live")
-		got := Replay(ops, live, view(live).(object.Object), testSchema, KeepTheirs).Object
+		got := Replay(ops, nil, live, view(live).(object.Object), testSchema, KeepTheirs).Object
 		for name, v := range live {
 			if !slices.ContainsFunc(ops, func(op Op) bool { return op.Path[0].Field == name }) {
 				same(t, "a field that the change does not name", got[name], v)

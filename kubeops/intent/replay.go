@@ -161,7 +161,7 @@ func (r replaying) update() {
 	if status, has := target["status"]; has {
 		bare = object.With(bare, status, "status")
 	}
-	laid := change.Replay(ops, target, bare, r.Schema, r.choose)
+	laid := change.Replay(ops, r.Change.After, target, bare, r.Schema, r.choose)
 	for _, p := range laid.Missing {
 		r.add(finding.NewError(finding.Replay, finding.Server, p[:len(p)-1], r.lacks(p)))
 	}
@@ -176,6 +176,9 @@ func (r replaying) update() {
 // lacks says that an item is missing, and which there are.
 func (r replaying) lacks(p object.Path) string {
 	said := fmt.Sprintf("The change is to %s, which %s does not have here.", p, r.Ref)
+	if len(p[len(p)-1].Keys) == 0 && p[len(p)-1].Item {
+		said = fmt.Sprintf("The change is to %s, and no item of %s is clearly that one here.", p, r.Ref)
+	}
 	list := p[:len(p)-1]
 	content, _ := list.Get(r.Desired)
 	items, _ := content.([]any)

@@ -91,7 +91,7 @@ func (c Change) Whole() object.Object {
 	if c.Action == "delete" {
 		ops = ops.Invert()
 	}
-	return change.Replay(ops, nil, nil, nil, change.KeepMine).Object
+	return change.Replay(ops, nil, nil, nil, nil, change.KeepMine).Object
 }
 
 // ByObject groups changes by the object that they are for, in the order in which those come.
