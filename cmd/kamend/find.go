@@ -119,6 +119,9 @@ func (c *cli) search(ctx context.Context, search find.Search, found func(find.Hi
 		}
 	}
 	gaps, err = run.Wait()
+	if err == nil && !hasHits && search.Query.Namespace != "" {
+		err = c.client.CheckNamespace(ctx, search.Query.Namespace)
+	}
 	if err != nil {
 		return hasHits, gaps, err
 	}

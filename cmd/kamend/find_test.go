@@ -168,3 +168,10 @@ func TestReplaceNeverOverwritesAColleague(t *testing.T) {
 		})
 	}
 }
+
+func TestFindInANamespaceThatDoesNotExist(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.run("find", "db.old", "cm", "-n", "shpo").exits(2, "there is no namespace shpo").lacks("No match")
+	u.run("find", "db.old", "cm").exits(1, "No match")
+}

@@ -154,7 +154,7 @@ func (r Request) read(ctx context.Context, at Place, t cluster.Target) (s side) 
 		s.objects, s.err = r.fetch(ctx, at, t)
 	}
 	if s.err == nil && len(s.objects) == 0 && t.Type.Namespaced && at.Namespace != "" {
-		s.err = at.checkNamespace(ctx)
+		s.err = at.Client.CheckNamespace(ctx, at.Namespace)
 	}
 	if s.err != nil && !errors.Is(s.err, context.Canceled) {
 		// Only that side's client can explain its error.
@@ -173,16 +173,4 @@ func (r Request) fetch(ctx context.Context, at Place, t cluster.Target) ([]objec
 		return nil, nil
 	}
 	return []object.Object{o}, err
-}
-
-// checkNamespace keeps a misspelled namespace from passing for an empty one, if the user may look.
-func (p Place) checkNamespace(ctx context.Context) error {
-	kind, err := p.Client.TypeOf(ctx, object.Ref{APIVersion: "v1", Kind: "Namespace"}.GVK())
-	if err == nil {
-		_, err = p.Client.Get(ctx, cluster.Target{Type: kind, Name: p.Namespace})
-	}
-	if apierrors.IsNotFound(err) {
-		return fmt.Errorf("there is no namespace %s", p.Namespace)
-	}
-	return nil
 }
