@@ -217,3 +217,19 @@ func TestComplete(t *testing.T) {
 		}
 	}
 }
+
+func TestATemplateCanBeUpdated(t *testing.T) {
+	const fixed = "The image. Cannot be updated. See more."
+	for kind, want := range map[string]string{"Deployment": "The image. See more.", "Job": fixed} {
+		image := `{"type": "object", "properties": {"image": {"type": "string", "description": "` + fixed + `"}}}`
+		manual := must(schema.ParseManual([]byte(`{"components": {"schemas": {"a": {"type": "object",
+  "x-kubernetes-group-version-kind": [{"group": "apps", "version": "v1", "kind": "` + kind + `"}],
+  "properties": {"spec": {"type": "object", "properties": {"template": ` + image + `, "other": ` + image + `}}}}}}}`)))
+		top := Root(manual, object.Ref{APIVersion: "apps/v1", Kind: kind})
+		for place, said := range map[string]string{"template": want, "other": fixed} {
+			if got := must(top.Find(object.Fields("spec", place, "image"))).Description; got != said {
+				t.Errorf("%s, %s: %q", kind, place, got)
+			}
+		}
+	}
+}

@@ -68,8 +68,24 @@ func (f Field) Find(p object.Path) (Field, error) {
 func (f Field) field(name string) Field {
 	required := slices.Contains(f.Schema.Required, name)
 	child := Field{Entry: f.Entry.Field(name), Path: f.Path.Field(name), kind: f.kind, root: f.root, outer: f.Schema}
+	if child.inChangeableTemplate() {
+		child.Description = onlyOfPods.ReplaceAllString(child.Description, "")
+	}
 	child.Required = required && child.defaultValue() == nil
 	return child
+}
+
+// inChangeableTemplate reports whether the field is in a workload's template that can be updated. A Job's cannot.
+func (f Field) inChangeableTemplate() bool {
+	switch f.kind.Kind {
+	case "Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController":
+		return f.Path.Under(object.Fields("spec", "template"))
+	case "CronJob":
+		return f.Path.Under(object.Fields("spec", "jobTemplate"))
+	case "PodTemplate":
+		return f.Path.Under(object.Fields("template"))
+	}
+	return false
 }
 
 func (f Field) item(step object.Step) Field {

@@ -40,6 +40,8 @@ var (
 	// asides are what a description says that the facts say too, or that is only a link.
 	asides      = regexp.MustCompile(`(?s)\s*Possible enum values:.*|\s*More info: \S+`)
 	sentenceEnd = regexp.MustCompile(`[^.]{3}\.\s+[A-Z]|.\n\n`)
+	// onlyOfPods are sentences that a template shares with a Pod, and that are false of it.
+	onlyOfPods = regexp.MustCompile(`\s*(Cannot be updated|(Init c|C)ontainers cannot currently be added or removed)\.`)
 )
 
 // meaning is the description without its asides.
