@@ -3,6 +3,7 @@ package views
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/kamend/kamend/kubeops/change"
@@ -157,6 +158,11 @@ func shortPath(p object.Path) string {
 func glance(op change.Op, masked bool) (here, there Line) {
 	const before, most = 12, 200
 	from, to := []rune(runTogether(op.From)), []rune(runTogether(op.To))
+	number, lineHere, lineThere := firstDifferentLine(op)
+	label := ""
+	if number > 0 {
+		from, to, label = []rune(lineHere), []rune(lineThere), fmt.Sprintf("%d: ", number)
+	}
 	same := 0
 	for same < min(len(from), len(to)) && from[same] == to[same] {
 		same++
@@ -168,13 +174,33 @@ func glance(op change.Op, masked bool) (here, there Line) {
 		case masked:
 			return Text(style, secret.Masked)
 		case len(value) == 0:
-			return Text(style, `""`)
+			return Text(style, label+`""`)
 		case same > before+1:
 			value = append([]rune{'…'}, value[same-before/2:]...)
 		}
-		return Text(style, string(value)).Clip(most)
+		return Text(style, label+string(value)).Clip(most)
 	}
 	return cell(from, op.Added, Bad), cell(to, op.Removed, Good)
+}
+
+// firstDifferentLine returns the first line at which two multi-line texts differ. Its number is 0 for other values.
+func firstDifferentLine(op change.Op) (number int, here, there string) {
+	from, isText := op.From.(string)
+	to, isTextToo := op.To.(string)
+	if !isText || !isTextToo || !strings.Contains(from+to, "\n") {
+		return 0, "", ""
+	}
+	a, b := slices.Collect(strings.Lines(from)), slices.Collect(strings.Lines(to))
+	n := 0
+	for n < min(len(a), len(b)) && a[n] == b[n] {
+		n++
+	}
+	const none = "(no such line)"
+	here, there = append(a, none)[n], append(b, none)[n]
+	if runTogether(here) == runTogether(there) {
+		return n + 1, strconv.Quote(here), strconv.Quote(there) // only their spaces differ
+	}
+	return n + 1, runTogether(here), runTogether(there)
 }
 
 // DifferenceInFull names the object and the field of a row.

@@ -40,7 +40,12 @@ func Drafts(drafts []edit.Preview, now time.Time, here func(store.Origin) bool) 
 
 // DraftsText is the table of drafts as plain text, for a window of some width.
 func DraftsText(drafts []edit.Preview, now time.Time, width int) string {
-	return Drafts(drafts, now, nil).textCutAt(width)
+	g := Drafts(drafts, now, nil)
+	table := g.textCutAt(width)
+	if headings, _, _ := strings.Cut(table, "\n"); len(headings) > width {
+		return g.textWithin(width) // the names alone are too long
+	}
+	return table
 }
 
 // DraftGist says in a few words what a draft changes: "replicas: 5, +1 more".

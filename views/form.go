@@ -15,6 +15,8 @@ type FormRow struct {
 	Label, Value string
 	// Absent stands in the place of a value that is empty.
 	Absent string
+	// Hidden is set if there is a value that must not be shown.
+	Hidden bool
 	// Allowed are all values that it may hold, if they are few.
 	Allowed []string
 }
@@ -95,6 +97,8 @@ func (f *Form) value(row int, width int) (l Line) {
 		l = Text(Plain, value)
 	}
 	switch {
+	case r.Hidden:
+		return l.Add(Muted, "  old value hidden")
 	case chosen && r.Allowed != nil:
 		return l.Add(Muted, "  "+strings.Join(r.Allowed, " | "))
 	case changed:

@@ -71,11 +71,10 @@ func (g Grid) textWithin(width int) string {
 	return b.String()
 }
 
-// textCutAt prints the grid. Only its last column is cut to fit width, and some of that stays in any case.
+// textCutAt prints the grid. Only its last column is cut to fit width, and its heading stays in any case.
 func (g Grid) textCutAt(width int) string {
-	const least = 12
 	lines, last := g.lines(1<<24), g[0][len(g[0])-1]
-	width = max(width, strings.LastIndex(lines[0].String(), last.String())+least)
+	width = max(width, strings.LastIndex(lines[0].String(), last.String())+last.Width())
 	var b strings.Builder
 	for _, l := range lines {
 		b.WriteString(Text(Plain, strings.TrimRight(l.String(), " ")).Clip(width).String() + "\n")

@@ -78,7 +78,7 @@ func (m *Model) adopt(msg loadedMsg) {
 		rows[i] = views.FormRow{Label: f.Label, Allowed: f.Allowed, Absent: "not set"}
 		switch {
 		case f.Masked:
-			rows[i].Absent = "masked"
+			rows[i].Hidden = true
 		case len(f.Values) == 1:
 			rows[i].Value = f.Values[0]
 		default:
