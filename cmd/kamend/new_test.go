@@ -84,3 +84,11 @@ func TestNewRefusesBlanksAndTakenNames(t *testing.T) {
 	}
 	u.stateLacks("hunter2")
 }
+
+func TestNewRefusesABadNameBeforeTheEditor(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.sed(fillsBlanks...)
+	u.run("new", "deploy", "Bad_Name", "--yes").exits(2, "cannot be the name of a Deployment")
+	u.run("new", "role", "Odd_Name", "--yes").exits(0)
+}

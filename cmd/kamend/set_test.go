@@ -83,3 +83,14 @@ func TestSetFromAFileChecksItsContent(t *testing.T) {
 	}
 	u.run("set", "cm/app", "--from-file", "data.app.json=missing.json", "--yes").exits(2, "missing.json")
 }
+
+func TestSetOfNoCountSaysNothingOfTheAutoscaler(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.Create(t, u.ns, workloadYAML("Deployment", "web", goodImage, ""))
+	u.run("set", "deploy/web", "spec.replicas=3", "--yes").exits(0)
+	u.Create(t, u.ns, `{apiVersion: autoscaling/v1, kind: HorizontalPodAutoscaler, metadata: {name: web},
+  spec: {minReplicas: 2, maxReplicas: 4, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}}}`)
+	u.run("set", "deploy/web", "spec.replicas=five", "--yes").exits(1).lacks("HorizontalPodAutoscaler")
+	u.run("set", "deploy/web", "spec.replicas=5", "--dry-run").exits(0, "HorizontalPodAutoscaler")
+}

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/object"
@@ -37,9 +38,21 @@ func (w Workspace) New(ctx context.Context, target cluster.Target, unattended bo
 	if err != nil {
 		return nil, err
 	}
+	if hasDNSName(ref) && len(validation.IsDNS1123Subdomain(ref.Name)) > 0 {
+		return nil, fmt.Errorf("%q cannot be the name of a %s; use up to 253 lower-case letters, digits, - and ., with a letter or digit at each end", ref.Name, ref.Kind)
+	}
 	s, first := w.Run(), skeleton.For(ref, fields)
 	draft := store.Draft{Origin: w.origin(), View: string(tidy.Clean), FromFile: true, New: true, Namespace: target.Namespace, Objects: []object.Ref{ref}}
 	return s, s.begin(draft, [][]byte{first}, unattended || firstBlank(first) == 0)
+}
+
+// hasDNSName reports whether a kind is known to take only DNS names. Some, such as a Role, take almost any.
+func hasDNSName(ref object.Ref) bool {
+	switch ref.GVK().Group {
+	case "", "apps", "batch":
+		return ref.Kind != "Event"
+	}
+	return false
 }
 
 // checkNew spares the user an edit that is sure to be refused.

@@ -187,6 +187,9 @@ func (r review) autoscaled(op change.Op) []verdict {
 	if !op.Path.Overlaps(object.Fields("spec", "replicas")) || replicas(r.Live) == replicas(r.Desired) || r.Facts.Keepers.Scale() {
 		return nil
 	}
+	if n := object.At(r.Desired, "spec", "replicas"); n != nil && !object.Equal(n, int64(replicas(r.Desired))) {
+		return nil // it is no count, and is refused for that
+	}
 	var out []verdict
 	for _, a := range r.Facts.Autoscalers {
 		if replicas(r.Desired) == 0 && a.Min > 0 && a.Ref.Kind == autoscalerKind {

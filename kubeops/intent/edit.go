@@ -130,7 +130,7 @@ func (e edit) Goal(now State) Goal {
 		return g
 	}
 	g.add(finding.NewNote(finding.ConcurrentChange, finding.Server, nil,
-		fmt.Sprintf("While you edited, %s changed. That is kept, and your change is merged in.", what)))
+		fmt.Sprintf("In the meantime, %s changed. That is kept, and your change is merged in.", what)))
 	return g
 }
 
