@@ -88,8 +88,16 @@ func TestTextMergesByLine(t *testing.T) {
 				edit, _ := f.typed(f.base, "a: 1", "a: 2")
 				review := f.review(strategy.Options{}, edit)
 				f.otherWrites("b: 1", "b: 3")
+				f.expect(f.push(review), "pushed")
+				f.is("a: 2\nb: 3\nc: 1\nd: 1\ne: 1\n")
+			})
+			t.Run("a line is put in beside it after the review", func(t *testing.T) {
+				f := newSharedFile(t, kind, field)
+				edit, _ := f.typed(f.base, "a: 1", "a: 2")
+				review := f.review(strategy.Options{}, edit)
+				f.otherWrites("b: 1", "x: 3\nb: 1")
 				f.expect(f.push(review), "refused")
-				f.is("a: 1\nb: 3\nc: 1\nd: 1\ne: 1\n")
+				f.is("a: 1\nx: 3\nb: 1\nc: 1\nd: 1\ne: 1\n")
 			})
 		})
 	}
