@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -240,7 +241,7 @@ func TestChecks(t *testing.T) {
 	t.Run("a preview warns, and sends only reads", func(t *testing.T) {
 		proxy := r.Link(t)
 		got := warnings(t, r.plans(r.connect(proxy.Kubeconfig), "web: name: login => name: none").Preview(t.Context()))
-		if sent := proxy.Requests(func(r link.Request) bool { return r.Method != "GET" }); len(got) != 1 || got[0].Line == 0 || len(sent) > 0 {
+		if sent := proxy.Requests(func(r link.Request) bool { return r.Method != http.MethodGet }); len(got) != 1 || got[0].Line == 0 || len(sent) > 0 {
 			t.Errorf("got %v, and sent %v", got, sent)
 		}
 	})

@@ -70,7 +70,8 @@ func allPodsAtOnce(_ world, c Change) []finding.Finding {
 	if n == 0 || isDown || held || !resumes && !c.templateChanges() {
 		return nil
 	}
-	rolling, why := object.Map(after, "spec", "updateStrategy", "rollingUpdate"), ""
+	var why string
+	rolling := object.Map(after, "spec", "updateStrategy", "rollingUpdate")
 	switch kind := c.Ref().Type(); {
 	case kind == "Deployment.apps" && object.At(after, "spec", "strategy", "type") == "Recreate":
 		why = "The Recreate strategy stops %s before it starts a new one. RollingUpdate would not."
