@@ -26,8 +26,8 @@ var builtIn = struct {
 }}
 
 // BuiltIn returns the types of a built-in kind's fields, from client-go's Go
-// types and with no server. It is nil for any other kind. It is good for reading
-// values only: it has no list keys, and a server may have other fields.
+// types and with no server. It is nil for any other kind. Its list keys are those of
+// a strategic merge, so a port has no protocol among them, and a server may have other fields.
 func BuiltIn(gvk runtimeschema.GroupVersionKind) *Schema {
 	t, ok := scheme.Scheme.AllKnownTypes()[gvk]
 	if !ok {
@@ -72,9 +72,12 @@ func ofGoType(t reflect.Type) *Schema {
 func addGoFields(s *Schema, t reflect.Type) {
 	for f := range t.Fields() {
 		name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
-		if f.Anonymous && name == "" {
+		switch key := f.Tag.Get("patchMergeKey"); {
+		case f.Anonymous && name == "":
 			addGoFields(s, f.Type)
-		} else {
+		case key != "" && f.Type.Kind() == reflect.Slice:
+			s.Properties[name] = &Schema{Type: Array, Items: ofGoType(f.Type.Elem()), ListKeys: []string{key}}
+		default:
 			s.Properties[name] = ofGoType(f.Type)
 		}
 	}
