@@ -319,8 +319,8 @@ func TestWhereNoPauseWouldHoldNothingIsWritten(t *testing.T) {
 	u := onCallUnder(t, "argo-appset")
 	deployments := mayOn("apps", "deployments", "get", "patch")
 	for want, someone := range map[string]*user{
-		"you may not read it": u.colleague(deployments),
-		"may not patch":       u.colleague(deployments, mayOn("argoproj.io", "*", "get", "list"), mayOn("argoproj.io", "applications", "patch")),
+		"you may not read the Application": u.colleague(deployments),
+		"may not patch":                    u.colleague(deployments, mayOn("argoproj.io", "*", "get", "list"), mayOn("argoproj.io", "applications", "patch")),
 	} {
 		someone.run("set", "deploy/web", hotImage, "--pause", "--yes").exits(exitRefused, want)
 	}

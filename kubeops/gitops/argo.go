@@ -21,7 +21,7 @@ type argo struct {
 	name string
 	// app is nil if it could not be read, and unread then says why.
 	app    object.Object
-	unread string
+	unread unread
 	// project and settings, which is argocd-cm, are nil if they could not be read.
 	project, settings object.Object
 	// hasSwitch is false before Argo CD 3.1, which lacks automated.enabled.
@@ -82,7 +82,9 @@ func (a argo) judge(e Edit) []Verdict {
 		declared = e.declaredBy(argoManagers, nil)
 	}
 	if a.app == nil {
-		return e.each(func(op change.Op) Verdict { return unknown(declared(op), a.title(), object.Ref{}, a.unread) })
+		return e.each(func(op change.Op) Verdict {
+			return unknown(declared(op), a.title(), object.Ref{Kind: "Application"}, a.unread)
+		})
 	}
 	if resourceIn(a.app, e.Live)["requiresPruning"] == true {
 		return make([]Verdict, len(e.Ops)) // its source has dropped it
@@ -210,7 +212,7 @@ func (a argo) pauses(e Edit, reverted []change.Op) []option {
 type applicationSet struct {
 	ref    object.Ref
 	set    object.Object
-	unread string
+	unread unread
 }
 
 func findApplicationSet(r reader, live object.Object) keeper {
@@ -219,7 +221,7 @@ func findApplicationSet(r reader, live object.Object) keeper {
 		return nil
 	}
 	set, err := r.get(kind{"argoproj.io", "applicationsets"}, owner.Namespace, owner.Name)
-	return applicationSet{owner, set, r.whyUnread(err)}
+	return applicationSet{owner, set, whyUnread(err)}
 }
 
 func (applicationSet) writesAs() []string { return []string{"argocd-applicationset-controller"} }

@@ -34,7 +34,7 @@ func findArgo(r reader, live object.Object) keeper {
 	}
 	a := argo{name: name, app: app, unread: elsewhere}
 	if err != nil {
-		a.unread = r.whyUnread(err)
+		a.unread = whyUnread(err)
 	}
 	if app == nil {
 		return a

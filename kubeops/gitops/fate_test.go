@@ -135,7 +135,7 @@ func TestAManagerThatCannotBeRead(t *testing.T) {
 	for _, id := range []string{"argo-selfheal", "flux-plain", "helm-drift-enabled"} {
 		up := cases.LoadSetUp(t, id)
 		limited := admin.with(admin.User(t, up.Namespace, rbacv1.PolicyRule{APIGroups: []string{"apps"}, Resources: []string{"deployments"}, Verbs: []string{"get", "patch"}}))
-		limited.expectAll(up.Target(), fates{image("2"): "unknown…you may not read it", addEnv: stays})
+		limited.expectAll(up.Target(), fates{image("2"): "unknown…you may not read the ", addEnv: stays})
 		admin.arrange(up.Manager(), "metadata: {finalizers: null}")
 		admin.Delete(t, up.Manager())
 		admin.expectAll(up.Target(), fates{image("2"): "unknown…not in this cluster", addEnv: stays})

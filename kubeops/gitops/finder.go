@@ -3,6 +3,7 @@ package gitops
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/parallel"
 	"github.com/kamend/kamend/kubeops/pause"
+	"github.com/kamend/kamend/kubeops/text"
 )
 
 // Finder reads the objects that manage others. It makes each request once, until
@@ -198,21 +200,30 @@ func (f *Finder) lookAgain(ctx context.Context, k kind) {
 
 var errUnnamed = errors.New("not named")
 
-// whyUnread ends a sentence on why a managing object could not be read.
-func (r reader) whyUnread(err error) string {
+// unread is why a managing object could not be read, as a clause with a place for that object.
+type unread string
+
+const (
+	elsewhere unread = "%s is not in this cluster"
+	forbidden unread = "you may not read %s"
+)
+
+func whyUnread(err error) unread {
 	_, noType := errors.AsType[*cluster.UnknownTypeError](err)
 	switch {
 	case errors.Is(err, errUnnamed):
-		return "the object does not name it"
+		return "the object does not name %s"
 	case noType, apierrors.IsNotFound(err):
 		return elsewhere
 	case apierrors.IsForbidden(err):
-		return "you may not read it"
+		return forbidden
 	}
-	return "it could not be read"
+	return "%s could not be read"
 }
 
-const elsewhere = "it is not in this cluster"
+func (u unread) clause(what string) string { return fmt.Sprintf(string(u), what) }
+
+func (u unread) of(what string) string { return text.Sentence(u.clause(what)) }
 
 // recordedPauses returns those in all the objects that have been read.
 func (f *Finder) recordedPauses(also ...object.Object) (all []pause.Pause) {

@@ -21,7 +21,7 @@ type flux struct {
 	ref object.Ref
 	// object is nil if it could not be read, and unread then says why.
 	object object.Object
-	unread string
+	unread unread
 	// dropped is set if it no longer has the object, whose fields are still in its name.
 	dropped bool
 }
@@ -38,7 +38,7 @@ func findFlux(r reader, live object.Object, k kind, ref object.Ref, manager stri
 	o, err := r.get(k, ref.Namespace, ref.Name)
 	switch {
 	case err != nil:
-		return flux{ref: ref, unread: r.whyUnread(err)}, true
+		return flux{ref: ref, unread: whyUnread(err)}, true
 	case object.At(o, "spec", "kubeConfig") != nil:
 		return flux{ref: ref, unread: elsewhere}, true // this one deploys to another cluster
 	}

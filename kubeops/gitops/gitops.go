@@ -161,10 +161,11 @@ func (v Verdict) onlyByHand() Verdict {
 }
 
 // unknown is the verdict under a managing object that could not be read.
-func unknown(sure certainty, who string, by object.Ref, why string) Verdict {
+func unknown(sure certainty, who string, by object.Ref, unread unread) Verdict {
 	if sure == no {
 		return Verdict{}
 	}
+	why := unread.clause("the " + by.Kind)
 	if by.Name == "" || by.Namespace == "" {
 		by = object.Ref{}
 	}

@@ -23,30 +23,45 @@ import (
 	"github.com/kamend/kamend/kubeops/owners"
 )
 
-// release is what Helm has on record for one object. It is zero if that could not be read.
+// release is what Helm has on record for one object. If that could not be read, it has only unread.
 type release struct {
 	secret object.Ref
 	// manifest is exactly what the chart sets.
 	manifest object.Object
 	// method is "ssa" or "csa", and "" before Helm 4.
 	method string
+	chart  chartMetadata
+	// template is the chart's file that makes the object.
+	template string
+	unread   unread
+}
+
+type chartMetadata struct {
+	Name    string `json:"name"`
+	Version string `json:"version"`
 }
 
 // storedRelease is the part of a release's Secret that is of use here.
 type storedRelease struct {
 	Manifest string `json:"manifest"`
 	Method   string `json:"apply_method"`
+	Chart    struct {
+		Metadata chartMetadata `json:"metadata"`
+	} `json:"chart"`
 }
 
 func (r reader) releaseOf(live object.Object, storage string) release {
 	name, namespace := annotation(live, "meta.helm.sh/release-name"), annotation(live, "meta.helm.sh/release-namespace")
 	selector, err := labels.ValidatedSelectorFromSet(labels.Set{"owner": "helm", "name": name, "status": "deployed"})
 	if err != nil || name == "" || cmp.Or(storage, namespace) == "" {
-		return release{}
+		return release{unread: whyUnread(errUnnamed)}
 	}
-	secrets, _ := r.list(kind{resource: "secrets"}, cluster.Query{Namespace: cmp.Or(storage, namespace), Labels: selector.String()})
+	secrets, err := r.list(kind{resource: "secrets"}, cluster.Query{Namespace: cmp.Or(storage, namespace), Labels: selector.String()})
+	if err != nil {
+		return release{unread: whyUnread(err)}
+	}
 	if len(secrets) == 0 {
-		return release{}
+		return release{unread: elsewhere}
 	}
 	version := func(o object.Object) int {
 		n, _ := strconv.Atoi(label(o, "version"))
@@ -54,7 +69,9 @@ func (r reader) releaseOf(live object.Object, storage string) release {
 	}
 	latest := slices.MaxFunc(secrets, func(a, b object.Object) int { return cmp.Compare(version(a), version(b)) })
 	stored := r.finder.decodeRelease(latest)
-	return release{object.RefOf(latest), documentOf(stored.Manifest, object.RefOf(live)), stored.Method}
+	found := release{secret: object.RefOf(latest), method: stored.Method, chart: stored.Chart.Metadata}
+	found.manifest, found.template = documentOf(stored.Manifest, object.RefOf(live))
+	return found
 }
 
 // decodeRelease does its work once for all the objects of a release.
@@ -75,9 +92,12 @@ func (f *Finder) decodeRelease(secret object.Object) storedRelease {
 	return stored
 }
 
-var documentStart = regexp.MustCompile(`(?m)^---`)
+var (
+	documentStart = regexp.MustCompile(`(?m)^---`)
+	sourceLine    = regexp.MustCompile(`(?m)^# Source: (.+)$`)
+)
 
-func documentOf(manifests string, ref object.Ref) object.Object {
+func documentOf(manifests string, ref object.Ref) (content object.Object, template string) {
 	for _, document := range documentStart.Split(manifests, -1) {
 		if !strings.Contains(document, ref.Name) || !strings.Contains(document, ref.Kind) {
 			continue
@@ -89,11 +109,15 @@ func documentOf(manifests string, ref object.Ref) object.Object {
 		}
 		found := object.RefOf(o)
 		found.Namespace = cmp.Or(found.Namespace, ref.Namespace)
-		if found.Same(ref) {
-			return o
+		if !found.Same(ref) {
+			continue
 		}
+		if line := sourceLine.FindStringSubmatch(document); line != nil {
+			template = line[1]
+		}
+		return o, template
 	}
-	return nil
+	return nil, ""
 }
 
 func (r release) isServerSide(e Edit, manager string) bool {

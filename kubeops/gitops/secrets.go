@@ -16,8 +16,9 @@ type externalSecret struct {
 	ref     object.Ref
 	manager string
 	// policy is "" if it is not known, and unread then says why.
-	policy, unread string
-	spec           object.Object
+	policy string
+	unread unread
+	spec   object.Object
 }
 
 const externalSecretsManager = "externalsecrets.external-secrets.io/"
@@ -42,7 +43,7 @@ func findExternalSecret(r reader, live object.Object) keeper {
 	k := kind{"external-secrets.io", "externalsecrets"}
 	r.expect(k)
 	o, err := r.get(k, s.ref.Namespace, s.ref.Name)
-	if s.unread = r.whyUnread(err); err == nil {
+	if s.unread = whyUnread(err); err == nil {
 		s.ref, s.policy = object.RefOf(o), cmp.Or(object.String(o, "spec", "target", "creationPolicy"), "Owner")
 		s.spec = object.Map(o, "spec")
 	}

@@ -27,7 +27,7 @@ var standIns = []struct {
 	{"external-secrets.io", "v1", "ExternalSecret", true},
 }
 
-var fluxKinds = []string{"Kustomization", "HelmRelease", "GitRepository", "HelmChart"}
+var fluxKinds = []string{"Kustomization", "HelmRelease", "GitRepository", "HelmChart", "OCIRepository", "HelmRepository", "Bucket"}
 
 var toolKinds struct {
 	once sync.Once
