@@ -53,6 +53,9 @@ func align(a, b []any, s *schema.Schema) pairing {
 	return p
 }
 
+// Align returns, for each item of after, the index of the item of before that it came from, or -1.
+func Align(before, after []any, s *schema.Schema) []int { return align(before, after, s) }
+
 // correspond finds, for each item of whole, its item in part, which may lack
 // items and fields. Unlike align, it never takes one key for another.
 func correspond(part, whole []any, s *schema.Schema) pairing {

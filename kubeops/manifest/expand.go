@@ -12,8 +12,20 @@ import (
 type expander struct {
 	// anchors holds each anchored node that has been expanded to its end.
 	anchors map[*yaml.Node]extent
+	pieces  int
 	written int
 	aliased extent
+}
+
+// admit refuses a piece that may take the file past its limits, before it is parsed.
+func (x *expander) admit(p piece) *Error {
+	if x.pieces++; x.pieces > MaxDocuments {
+		return tooManyDocuments(p.line)
+	}
+	if x.written+mostValues(p.text) > MaxValues {
+		return tooManyValues(p.line)
+	}
+	return nil
 }
 
 // extent is the size of a node with its aliases written out.
@@ -80,7 +92,7 @@ func settleKeys(n *yaml.Node) *Error {
 		switch {
 		case key.Kind != yaml.ScalarNode:
 			return fault(key.Line, "a key must be text; if this is a {{ template }}, render it first or put it in quotes")
-		case isMerge(key):
+		case IsMerge(key):
 			merges = true
 		case !twice:
 			seen[key.Value] = len(kept)
@@ -99,7 +111,8 @@ func settleKeys(n *yaml.Node) *Error {
 	return nil
 }
 
-func isMerge(key *yaml.Node) bool { return key.Value == "<<" && key.Tag == "!!merge" }
+// IsMerge reports whether key is the << that merges other maps into its own.
+func IsMerge(key *yaml.Node) bool { return key.Value == "<<" && key.Tag == "!!merge" }
 
 // merge follows kubectl: whichever of a key and a merge comes later wins, and
 // within one merge the first map does.
@@ -115,7 +128,7 @@ func merge(n *yaml.Node) *Error {
 		content = append(content, pair...)
 	}
 	for pair := range slices.Chunk(n.Content, 2) {
-		if !isMerge(pair[0]) {
+		if !IsMerge(pair[0]) {
 			set(pair)
 			continue
 		}

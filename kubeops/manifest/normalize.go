@@ -24,15 +24,32 @@ func Normalize(data []byte) ([]byte, error) {
 	return data, nil
 }
 
-func normalize(data []byte) ([]byte, *Error) {
-	if len(data) > MaxBytes {
-		return nil, tooLarge()
+// ToUTF8 returns data as UTF-8, with its marks and line endings, and the byte
+// order if it was UTF-16. Its errors are of type [*Error].
+func ToUTF8(name string, data []byte) ([]byte, binary.ByteOrder, error) {
+	data, order, err := toUTF8(data)
+	if err != nil {
+		return nil, nil, err.in(name)
 	}
-	if order := utf16Order(data); order != nil {
-		var err *Error
-		if data, err = fromUTF16(data, order); err != nil {
-			return nil, err
-		}
+	return data, order, nil
+}
+
+func toUTF8(data []byte) ([]byte, binary.ByteOrder, *Error) {
+	if len(data) > MaxBytes {
+		return nil, nil, tooLarge()
+	}
+	order := utf16Order(data)
+	if order == nil {
+		return data, nil, nil
+	}
+	data, err := fromUTF16(data, order)
+	return data, order, err
+}
+
+func normalize(data []byte) ([]byte, *Error) {
+	data, _, err := toUTF8(data)
+	if err != nil {
+		return nil, err
 	}
 	if bytes.Contains(data, []byte("\r")) {
 		data = bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))

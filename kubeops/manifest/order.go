@@ -20,8 +20,8 @@ var (
 	fieldOrder = order{first: []string{"apiVersion", "kind", "metadata", "name", "namespace", "type"}}
 )
 
-// keysOf returns the keys of m, which lies at path, as they are printed.
-func keysOf(m object.Object, path object.Path) []string {
+// KeysOf returns the keys of m, which lies at path, as they are printed.
+func KeysOf(m object.Object, path object.Path) []string {
 	keys := slices.AppendSeq(make([]string, 0, len(m)), maps.Keys(m))
 	slices.Sort(keys)
 	o := orderAt(m, path)

@@ -29,13 +29,9 @@ func parse(data []byte) ([]*Document, *Error) {
 	}
 	var docs []*Document
 	x := expander{anchors: map[*yaml.Node]extent{}}
-	count := 0
 	for p := range pieces(data) {
-		if count++; count > MaxDocuments {
-			return nil, tooManyDocuments(p.line)
-		}
-		if x.written+mostValues(p.text) > MaxValues {
-			return nil, tooManyValues(p.line)
+		if err := x.admit(p); err != nil {
+			return nil, err
 		}
 		roots, err := p.parse()
 		if err != nil {

@@ -132,7 +132,7 @@ func (p *printer) flush(l Line) {
 }
 
 func (p *printer) fields(m object.Object, column int) {
-	for _, key := range keysOf(m, p.path) {
+	for _, key := range KeysOf(m, p.path) {
 		p.path = append(p.path, object.Step{Field: key})
 		l := p.key(key, column)
 		switch v := m[key]; {
@@ -203,7 +203,7 @@ func isLeaf(v any) bool {
 // scalar ends the line with v, whose key or dash is at column.
 func (p *printer) scalar(v any, l Line, column int) {
 	l.ValueStart = len(p.line)
-	if s, ok := v.(string); ok && fitsBlock(s) {
+	if s, ok := v.(string); ok && FitsBlock(s) {
 		p.block(s, l, column+2)
 		return
 	}

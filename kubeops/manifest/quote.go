@@ -53,13 +53,38 @@ func appendFloat(b []byte, f float64) []byte {
 
 // appendString writes s on one line, with as little quoting as is exact.
 func appendString(b []byte, s string) []byte {
-	raw := utf8.ValidString(s) && !strings.ContainsFunc(s, needsEscape)
+	raw := isRaw(s)
 	switch {
 	case raw && isPlain(s):
 		return append(b, s...)
 	case raw && strings.ContainsAny(s, `"\`):
-		return append(append(append(b, '\''), strings.ReplaceAll(s, "'", "''")...), '\'')
+		return appendSingleQuoted(b, s)
 	}
+	return appendDoubleQuoted(b, s)
+}
+
+// Scalar returns a value with no entries on one line, with as little quoting as is exact.
+func Scalar(v any) string {
+	b, _ := appendScalar(nil, v)
+	return string(b)
+}
+
+// Quote returns s on one line between two of mark, which is ' or ". Text that
+// needs an escape always gets double quotes.
+func Quote(s string, mark byte) string {
+	if mark == '\'' && isRaw(s) {
+		return string(appendSingleQuoted(nil, s))
+	}
+	return string(appendDoubleQuoted(nil, s))
+}
+
+func isRaw(s string) bool { return utf8.ValidString(s) && !strings.ContainsFunc(s, needsEscape) }
+
+func appendSingleQuoted(b []byte, s string) []byte {
+	return append(append(append(b, '\''), strings.ReplaceAll(s, "'", "''")...), '\'')
+}
+
+func appendDoubleQuoted(b []byte, s string) []byte {
 	b = append(b, '"')
 	for _, r := range s {
 		switch {
@@ -98,8 +123,8 @@ func isPlain(s string) bool {
 	return !typed && (!startsNumber(s) || !lookalike.MatchString(s))
 }
 
-// fitsBlock reports whether s has lines to show, which a literal block holds exactly.
-func fitsBlock(s string) bool {
+// FitsBlock reports whether s has lines to show, which a literal block holds exactly.
+func FitsBlock(s string) bool {
 	return strings.Contains(s, "\n") && strings.TrimSpace(s) != "" && utf8.ValidString(s) &&
 		!strings.ContainsFunc(s, func(r rune) bool { return r != '\n' && r != '\t' && needsEscape(r) })
 }
