@@ -31,7 +31,7 @@ func Kustomize(ctx context.Context, dir string) (source Source, warnings string,
 		name, cmd = "kubectl kustomize", exec.CommandContext(ctx, "kubectl", "kustomize", path)
 	}
 	if cmd.Err != nil {
-		return Source{}, "", fault(0, "-k needs kustomize or kubectl on PATH; or render the folder elsewhere, and pipe it to -f -").in(dir)
+		return Source{}, "", fault(0, "rendering it needs kustomize or kubectl on PATH").in(dir)
 	}
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
@@ -71,12 +71,20 @@ func kustomizationFolder(dir string) (string, error) {
 	if err != nil {
 		return "", unreadable(dir, err)
 	}
+	if KustomizationIn(path) == "" {
+		return "", fault(0, "the folder has no kustomization.yaml; -f takes plain manifests").in(dir)
+	}
+	return path, nil
+}
+
+// KustomizationIn returns the path of a folder's kustomization, or "".
+func KustomizationIn(dir string) string {
 	for _, name := range kustomizationNames {
-		if _, err := os.Stat(filepath.Join(path, name)); !os.IsNotExist(err) {
-			return path, nil
+		if _, err := os.Stat(filepath.Join(dir, name)); !os.IsNotExist(err) {
+			return filepath.Join(dir, name)
 		}
 	}
-	return "", fault(0, "the folder has no kustomization.yaml; -f takes plain manifests").in(dir)
+	return ""
 }
 
 // kustomizeFlag spells the flag that renders the folder of a file.

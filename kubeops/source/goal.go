@@ -62,7 +62,7 @@ func (g Goal) Fit(rendered []object.Object) (fit Fit) {
 			asked.Add(change.Op{Path: wholeList(d.Path)})
 		}
 		for _, d := range differences(ref, left.take(ref), w.Want) {
-			if d.Path == nil || w.Have == nil || asked.Touches(wholeList(d.Path)) {
+			if d.Path == nil || w.Have == nil && !d.Removed || w.Have != nil && asked.Touches(wholeList(d.Path)) {
 				fit.Missing = append(fit.Missing, d)
 			} else {
 				fit.Others = append(fit.Others, Difference{ref, change.Set{d.Op}.Invert()[0]})

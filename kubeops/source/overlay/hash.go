@@ -1,0 +1,74 @@
+package overlay
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/kamend/kamend/kubeops/object"
+)
+
+// hashMark stands for the hash in a generated name. No real name has capitals.
+const hashMark = "-HASH"
+
+// hashSuffix is ten hexadecimal digits, some of which kustomize swaps for letters so that no word can form.
+var hashSuffix = regexp.MustCompile(`-[24-9bcdfghkmt]{10}$`)
+
+// WithMark returns a generated name as Render gives it, and any other name as it is.
+func WithMark(name string) string { return hashSuffix.ReplaceAllString(name, hashMark) }
+
+// IsGenerated reports whether a rendered name has the mark, and so changes with its object's content.
+func IsGenerated(name string) bool { return strings.HasSuffix(name, hashMark) }
+
+func withoutHashes(objects []object.Object) []object.Object {
+	marked := map[string]string{}
+	for _, o := range objects {
+		if ref := object.RefOf(o); generatorFields[ref.Type()] != "" {
+			marked[ref.Name] = WithMark(ref.Name)
+		}
+	}
+	out := make([]object.Object, len(objects))
+	for i, o := range objects {
+		out[i] = eachText(o, func(s string) string {
+			if name, isName := marked[s]; isName {
+				return name
+			}
+			return s
+		}).(object.Object)
+	}
+	return out
+}
+
+// WithMarks returns a value from the cluster with each name marked that is generated among the rendered objects.
+func WithMarks(v any, rendered []object.Object) any {
+	generated := map[string]bool{}
+	for _, o := range rendered {
+		generated[object.RefOf(o).Name] = true
+	}
+	return eachText(v, func(s string) string {
+		if marked := WithMark(s); generated[marked] {
+			return marked
+		}
+		return s
+	})
+}
+
+// eachText returns v with each string in it mapped.
+func eachText(v any, f func(string) string) any {
+	switch v := v.(type) {
+	case string:
+		return f(v)
+	case []any:
+		out := make([]any, len(v))
+		for i, item := range v {
+			out[i] = eachText(item, f)
+		}
+		return out
+	case object.Object:
+		out := make(object.Object, len(v))
+		for name, value := range v {
+			out[name] = eachText(value, f)
+		}
+		return out
+	}
+	return v
+}
