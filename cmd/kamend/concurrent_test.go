@@ -15,16 +15,16 @@ func (u *user) meanwhile(moment string, write func()) {
 	switch moment {
 	case "while editing":
 		reads := 0
-		proxy.Before(func(r link.Request) bool {
+		proxy.Meanwhile(func(r link.Request) bool {
 			if strings.Contains(r.URL.Path, "/namespaces/") && !strings.HasSuffix(r.URL.Path, "autoscalers") {
 				reads++
 			}
 			return reads == 2
 		}, write)
 	case "before the check":
-		proxy.Before(func(r link.Request) bool { return r.URL.Query().Has("dryRun") }, write)
+		proxy.Meanwhile(func(r link.Request) bool { return r.URL.Query().Has("dryRun") }, write)
 	default:
-		proxy.Before(link.Writes, write)
+		proxy.Meanwhile(link.Writes, write)
 	}
 }
 

@@ -73,7 +73,7 @@ func TestDeleteIsGuarded(t *testing.T) {
 		"changed":    func() { u.Patch(t, config, "them", `{"data": {"NEW": "a\nb\n"}}`) },
 		"made again": func() { u.Delete(t, config); u.Create(t, u.ns, modeConfig) },
 	} {
-		proxy.Before(deletes, meanwhile)
+		proxy.Meanwhile(deletes, meanwhile)
 		u.run("delete", "cm/mode", "--yes", "-o", "json").exits(1).finding("concurrent-change")
 		if !u.exists(config) {
 			t.Fatalf("it was %s, and deleted all the same", name)

@@ -158,11 +158,21 @@ func (p *Proxy) CutAfter(match Match, outage Outage) {
 }
 
 // Before holds the next matching request while do runs, on another goroutine.
-// It places a colleague's write between a client's check and its push.
+// Other requests pass, so a write of several steps needs Meanwhile.
 func (p *Proxy) Before(match Match, do func()) {
 	p.add(match, 1, func(r *http.Request) (*http.Response, error) {
 		do()
 		return p.upstream.RoundTrip(r)
+	})
+}
+
+// Meanwhile is Before with the server to itself: do starts once the requests under
+// way are answered, and all others wait for it. So none sees its work half done.
+func (p *Proxy) Meanwhile(match Match, do func()) {
+	p.Before(match, func() {
+		p.turn.Lock()
+		defer p.turn.Unlock()
+		do()
 	})
 }
 

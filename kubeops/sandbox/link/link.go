@@ -35,6 +35,8 @@ type Proxy struct {
 	server   *httptest.Server
 	upstream http.RoundTripper
 	traffic  traffic
+	// turn is shared by the requests that are at the server, and Meanwhile takes it alone.
+	turn sync.RWMutex
 
 	mu       sync.Mutex
 	faults   []*fault
@@ -51,9 +53,15 @@ func Start(target *rest.Config, kubeconfig string) (*Proxy, error) {
 	target = rest.CopyConfig(target)
 	target.DisableCompression = true // whether to compress stays the client's choice
 	p := &Proxy{Kubeconfig: kubeconfig}
-	if p.upstream, err = rest.TransportFor(target); err != nil {
+	transport, err := rest.TransportFor(target)
+	if err != nil {
 		return nil, err
 	}
+	p.upstream = roundTripper(func(r *http.Request) (*http.Response, error) {
+		p.turn.RLock()
+		defer p.turn.RUnlock()
+		return transport.RoundTrip(r)
+	})
 	quiet := log.New(io.Discard, "", 0) // broken connections are the point
 	reverse := &httputil.ReverseProxy{
 		Rewrite: func(r *httputil.ProxyRequest) {

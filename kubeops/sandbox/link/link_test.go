@@ -136,6 +136,24 @@ func TestFaultsAreUsedInOrderThenSpent(t *testing.T) {
 	}
 }
 
+func TestNoRequestSeesWhatIsDoneMeanwhileHalfDone(t *testing.T) {
+	proxy, through, direct := setUp(t)
+	second := make(chan error, 1)
+	proxy.Meanwhile(link.Writes, func() {
+		go func() { second <- create(t.Context(), through, "last") }()
+		for i := 0; i < 10 || len(proxy.Requests()) < 2; i++ {
+			_ = create(t.Context(), direct, fmt.Sprint("step-", i))
+		}
+		_ = create(t.Context(), direct, "last")
+	})
+	if err := create(t.Context(), through, "first"); err != nil {
+		t.Errorf("first: %v", err)
+	}
+	if err := <-second; !apierrors.IsAlreadyExists(err) {
+		t.Errorf("the second request did not wait: %v", err)
+	}
+}
+
 // Only lower bounds are checked, which load cannot break.
 func TestDelayIsPaidByHandshakesToo(t *testing.T) {
 	const roundTrip = 50 * time.Millisecond
