@@ -185,22 +185,24 @@ func (l *replayedList) add(run []Op) {
 
 func (l *replayedList) layByPosition(ops []Op) {
 	op, at := ops[0], l.step(ops[0]).Index
+	byPosition := false
 	if l.isWhole(op) {
 		was, is := l.find(ops, Op.item), l.find(ops, func(op Op) any { return op.To })
 		if was == at || was >= 0 && is != at {
 			at = was
 		} else if is >= 0 {
 			return
-		} else if at = l.counterpart(op); at < 0 {
+		} else if at, byPosition = l.counterpart(op); at < 0 {
 			l.Missing = append(l.Missing, l.path.Item(l.step(op).Index))
 			return
 		}
 	}
 	switch {
 	case at < len(l.spots):
-		before := l.spots[at].live
+		before := l.spots[at]
 		l.put(at, l.value(l.path.Item(at), ops, l.spots[at], l.schema.Item()), true)
-		if !l.isWhole(op) && len(l.spots) > 1 && !before.Equal(l.spots[at].live) {
+		byPosition = byPosition || !l.isWhole(op) && !l.isTheOnlyOne(before, ops)
+		if byPosition && !before.live.Equal(l.spots[at].live) {
 			l.ByPosition = append(l.ByPosition, l.path.Item(at))
 		}
 	default:

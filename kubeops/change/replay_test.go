@@ -36,13 +36,15 @@ func TestReplay(t *testing.T) {
 		"a flag elsewhere":    {"args: [--a=1]", "args: [--a=2]", "args: [--z, --a=1]", "args: [--z, --a=2]", ""},
 		"a flag by its name":  {"args: [--a, --n=2]", "args: [--a, --n=3]", "args: [--z, --v, --n=5]", "args: [--z, --v, --n=3]", "overlap args[2]"},
 		"no such flag":        {"args: [--a, --n=2]", "args: [--a, --n=3]", "args: [--z, --v]", "args: [--z, --v]", "missing args[1]"},
-		"a word stays put":    {"args: [--a, x]", "args: [--a, z]", "args: [--a, w, --b, x]", "args: [--a, z, --b, x]", "overlap args[1]"},
+		"a word stays put":    {"args: [--a, x]", "args: [--a, z]", "args: [--a, w, --b, x]", "args: [--a, z, --b, x]", "overlap args[1]position args[1]"},
 		"a flag and its word": {"args: [--a, x, --b, x]", "args: [--b, x]", "args: [--b, x, --a, x]", "args: [--b, x]", ""},
 		"with another word":   {"args: [--b, --a, x]", "args: [--b]", "args: [--a, w, --b]", "args: [--b]", "overlap args[0]"},
 		"a repeated word":     {"args: [--a, x]", "args: [--a, x, --b, x]", "args: [--a, x]", "args: [--a, x, --b, x]", ""},
 		"a repeated flag":     {"args: [-e, a, -e, b]", "args: [-e, b]", "args: [-e, b]", "args: [-e, b]", ""},
 		"a word cut off":      {"args: [--z, --a, x]", "args: [--a, x, --b, x]", "args: [--z, --a, x]", "args: [--a, x, --b, x]", ""},
 		"inside by position":  {"rules: [{v: 1}]", "rules: [{v: 2}]", "rules: [{v: 1}, {v: 1}]", "rules: [{v: 2}, {v: 1}]", "position rules[0]"},
+		"the only item":       {"rules: [{v: 1}]", "rules: [{v: 2}]", "rules: [{v: 1}]", "rules: [{v: 2}]", ""},
+		"another only item":   {"rules: [{v: 1}]", "rules: [{v: 2}]", "rules: [{v: 7}]", "rules: [{v: 2}]", "overlap rules[0].vposition rules[0]"},
 		"past the end":        {"rules: [{w: 1}, {v: 1}]", "rules: [{w: 1}, {v: 2}]", "rules: [{w: 1}]", "rules: [{w: 1}]", "missing rules[1]"},
 		"no map there":        {"m: {v: 1}", "m: {v: 2}", "m: text", "m: text", "missing m.v"},
 	} {
@@ -73,8 +75,18 @@ func TestReplayGoesByPositionOnlyInAListThatIsAlike(t *testing.T) {
 		live := parse(t, "args: "+has)
 		got := Replay(reported(Diff(before, after, testSchema)), after, live, live, testSchema, KeepMine)
 		check(t, got.Object, "args: "+want)
-		if (got.Missing != nil) != (has == want) {
-			t.Errorf("%s: missing %v", has, got.Missing)
+		if (got.Missing != nil) != (has == want) || (got.ByPosition != nil) != (has != want) {
+			t.Errorf("%s: missing %v, by position %v", has, got.Missing, got.ByPosition)
+		}
+	}
+}
+
+func TestReplayWarnsIfTheOnlyItemIsAnother(t *testing.T) {
+	before, after := parse(t, "rules: [{w: a, v: 1}]"), parse(t, "rules: [{w: a, v: 2}]")
+	for has, warns := range map[string]bool{"[{w: a, v: 1}]": false, "[{w: b, v: 1}]": true} {
+		live := parse(t, "rules: "+has)
+		if got := Replay(reported(Diff(before, after, testSchema)), after, live, live, testSchema, KeepMine); (got.ByPosition != nil) != warns {
+			t.Errorf("%s: by position %v", has, got.ByPosition)
 		}
 	}
 }
