@@ -23,6 +23,7 @@ var (
 	eventType     = cluster.Type{Version: "v1", Resource: "events", Kind: "Event", Namespaced: true}
 	revisionTypes = map[string]cluster.Type{
 		"ReplicaSet":         {Group: "apps", Version: "v1", Resource: "replicasets", Kind: "ReplicaSet", Namespaced: true},
+		"Job":                {Group: "batch", Version: "v1", Resource: "jobs", Kind: "Job", Namespaced: true},
 		"ControllerRevision": {Group: "apps", Version: "v1", Resource: "controllerrevisions", Kind: "ControllerRevision", Namespaced: true},
 	}
 )
@@ -90,9 +91,12 @@ func (s *sources) watchAll(at **feed, kind cluster.Type, q cluster.Query) {
 
 // watchPodsOf watches the Pods and revisions of a workload, and no others.
 func (s *sources) watchPodsOf(o object.Object) {
-	needs := health.NeedsOf(o)
+	needs := health.NeedsOf(o, s.revisions.Objects...)
 	q := cluster.Query{Namespace: object.RefOf(o).Namespace, Labels: needs.Selector}
 	s.watchAll(&s.pods, podType, q)
+	if needs.Revisions == "Job" {
+		q.Labels, q.Fields = "", "metadata.namespace="+q.Namespace // a feed with no selector would not start
+	}
 	if needs.Revisions != "" {
 		s.watchAll(&s.revisions, revisionTypes[needs.Revisions], q)
 	}
@@ -155,10 +159,13 @@ func (s *sources) staleness() error {
 	return nil
 }
 
-func (s *sources) notes() (notes []string) {
-	if s.pods.forbidden() {
+func (s *sources) notes(o object.Object) (notes []string) {
+	switch {
+	case s.pods.forbidden():
 		notes = append(notes, "You may not list Pods, so a failure shows only once the workload itself reports it.")
-	} else if s.revisions.forbidden() {
+	case s.revisions.forbidden() && health.NeedsOf(o).Revisions == "Job":
+		notes = append(notes, "You may not list Jobs, so one that fails is not seen.")
+	case s.revisions.forbidden():
 		notes = append(notes, "You may not list its revisions, so old and new Pods may be mixed up.")
 	}
 	if s.events.forbidden() || s.podEvents.forbidden() {

@@ -74,7 +74,7 @@ func (t *tracker) judge(now time.Time) Progress {
 	if p.State == report.Healthy && !counted {
 		p.State = report.Progressing
 	}
-	p.Notes = s.notes()
+	p.Notes = s.notes(live)
 	if p.State != report.Healthy {
 		t.addEvidence(&p, snapshot.Events)
 	}

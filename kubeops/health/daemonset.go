@@ -5,6 +5,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/text"
 )
 
 func judgeDaemonSet(s Snapshot) Status {
@@ -23,6 +24,10 @@ func judgeDaemonSet(s Snapshot) Status {
 	})
 	status := rolling(n, pods)
 	switch {
+	case n.wanted == 0 && object.Int(s.Before, "status", "desiredNumberScheduled") > 0:
+		status.Progress = "No node is meant to run its Pod."
+		had := text.Count(object.Int(s.Before, "status", "desiredNumberScheduled"), "node")
+		status.Problems = []Problem{{Reason: "NoNodes", Message: "No node suits its Pods now. Before the push it ran on " + had + ".", Weight: Fault, Key: "nodes"}}
 	case status.Done && n.wanted == 0:
 		status.Progress = "No node is meant to run its Pod."
 	case int(set.Status.CurrentNumberScheduled) < n.wanted:

@@ -101,6 +101,7 @@ var kinds = map[string]func(Snapshot) Status{
 	"ReplicaSet.apps":       judgeReplicaSet,
 	"ReplicationController": judgeReplicaSet,
 	"Job.batch":             judgeJob,
+	"CronJob.batch":         judgeCronJob,
 	"Pod":                   judgePod,
 	"PersistentVolumeClaim": judgeClaim,
 }

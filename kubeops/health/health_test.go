@@ -78,6 +78,15 @@ func claim(status string) string {
 	return `{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {uid: c}, spec: {resources: {requests: {storage: 2Gi}}}, status: {` + status + `}}`
 }
 
+func cronJob(status string) string {
+	return `{apiVersion: batch/v1, kind: CronJob, metadata: {uid: c}, status: {` + status + `}}`
+}
+
+func job(hour, condition string) string {
+	return `{apiVersion: batch/v1, kind: Job, metadata: {name: run-` + hour + `, uid: j` + hour + `, creationTimestamp: "2026-01-01T0` + hour + `:00:00Z",
+  ownerReferences: [{uid: c}]}, status: {conditions: [{type: ` + condition + `, status: "True", reason: Why}]}}`
+}
+
 func statefulSet(spec, status string) string {
 	return `{apiVersion: apps/v1, kind: StatefulSet, metadata: {uid: s}, spec: {replicas: 2, ` + spec + `}, status: {updateRevision: new, ` + status + `}}`
 }
@@ -133,6 +142,13 @@ func TestJudge(t *testing.T) {
 		{"a Job that tries again", []string{`{apiVersion: batch/v1, kind: Job, metadata: {uid: j}, status: {active: 1}}`, pod(of("j"), "", "phase: Failed")}, "delay Failed", "The Pod has failed"},
 		{"a suspended Job", []string{`{apiVersion: batch/v1, kind: Job, spec: {suspend: true}}`}, "hold Suspended", ""},
 
+		{"a CronJob whose latest Job failed", []string{cronJob(""), job("1", "Complete"), job("2", "Failed")}, "final Why", "Job run-2: The Job has given up"},
+		{"one that has run well since", []string{cronJob(""), job("2", "Complete"), job("1", "Failed")}, "done", ""},
+		{"one that keeps no Job that ran well", []string{cronJob(`lastSuccessfulTime: "2026-01-01T02:00:00Z"`), job("1", "Failed")}, "done", ""},
+		{"one that is trying again", []string{cronJob(""), job("1", "Failed"), job("2", "Other")}, "final Why", "run-1"},
+		{"one whose Job cannot start", []string{cronJob(""), job("1", "Other"), pod(of("j1"), "", app("state: {waiting: {reason: ImagePullBackOff}}"))}, "fault ImagePullBackOff", "run-1"},
+		{"another's Job", []string{strings.Replace(cronJob(""), "uid: c", "uid: x", 1), job("1", "Failed")}, "done", ""},
+
 		{"a claim that waits for a Pod", []string{claim("phase: Pending"), event("c", "Normal", "WaitForFirstConsumer", "")}, "hold WaitForFirstConsumer", ""},
 		{"a claim that grows", []string{claim("phase: Bound, capacity: {storage: 1Gi}")}, "progressing", "grow to 2Gi"},
 		{"a claim that cannot", []string{claim(`phase: Bound, capacity: {storage: 1Gi}, allocatedResourceStatuses: {storage: ControllerResizeInfeasible}, conditions: [{type: ControllerResizeError, status: "True", message: too big}]`)}, "final VolumeResizeFailed", "too big"},
@@ -179,6 +195,27 @@ func TestAPodIsNotHealthyOnItsOldImage(t *testing.T) {
 	s.Object = parse(t, pod("", "", ready+app("ready: true, restartCount: 1, image: docker.io/shop/app:2, state: {running: {startedAt: NOW}}, "+crashed)))
 	if status := health.Judge(s); !status.Done {
 		t.Errorf("it is not done on its new image: %+v", status)
+	}
+}
+
+func TestADaemonSetFailsIfAPushLeavesItNoNode(t *testing.T) {
+	onNodes := func(n string) string {
+		return `{apiVersion: apps/v1, kind: DaemonSet, status: {desiredNumberScheduled: ` + n + `}}`
+	}
+	for before, done := range map[string]bool{"2": false, "0": true} {
+		s := snapshot(t, []string{onNodes("0")})
+		s.Before = parse(t, onNodes(before))
+		if status := health.Judge(s); status.Done != done {
+			t.Errorf("from %s nodes: %+v", before, status)
+		}
+	}
+}
+
+func TestAPushIsNotBlamedForAnEarlierJob(t *testing.T) {
+	s := snapshot(t, []string{cronJob(""), job("1", "Failed")})
+	s.Before = s.Object
+	if status := health.Judge(s); !status.Done {
+		t.Errorf("got %+v", status)
 	}
 }
 

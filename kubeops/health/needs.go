@@ -11,14 +11,21 @@ import (
 type Needs struct {
 	// Selector picks its Pods and Revisions. It is "" if it has no Pods.
 	Selector string
-	// Revisions is "ReplicaSet" or "ControllerRevision", or "" for none.
+	// Revisions is "ReplicaSet" or "ControllerRevision", or "" for none. A CronJob's
+	// are "Job", which no selector picks.
 	Revisions string
 }
 
-// NeedsOf says what to read in order to judge o.
-func NeedsOf(o object.Object) Needs {
+// NeedsOf says what to read in order to judge o, given those of its Revisions that are read so far.
+func NeedsOf(o object.Object, revisions ...object.Object) Needs {
 	kind, spec := object.RefOf(o).Type(), object.Map(o, "spec", "selector")
 	switch {
+	case kind == "CronJob.batch":
+		needs := Needs{Revisions: "Job"}
+		if jobs := jobsOf(o, revisions); len(jobs) > 0 {
+			needs.Selector = NeedsOf(jobs[0]).Selector
+		}
+		return needs
 	case kind == "ReplicationController", kind == "Service" && object.At(o, "spec", "type") != "ExternalName":
 		spec = object.Object{"matchLabels": spec}
 	case kinds[kind] == nil, object.At(o, "spec", "template") == nil:
@@ -38,7 +45,7 @@ func Rolls(before, after object.Object) bool {
 	switch kind := object.RefOf(after).Type(); {
 	case kind == "Scale.autoscaling":
 		return object.Int(after, "spec", "replicas") > object.Int(before, "spec", "replicas")
-	case kinds[kind] == nil:
+	case kinds[kind] == nil, kind == "CronJob.batch":
 		return false
 	case object.UID(before) != object.UID(after):
 		return true
