@@ -46,8 +46,10 @@ var checks = []struct {
 	{finding.Reference, stays, missingTargets},
 	{finding.Reference, hasPods, missingProbePorts},
 	{finding.Reference, staysAs("Service"), missingTargetPorts},
+	{finding.Reference, updates("Service"), undeclaredTargetPorts},
 
 	{finding.InUse, takesFromUsers, brokenUsers},
+	{finding.InUse, updates("ConfigMap", "Secret"), lostVariables},
 	{finding.InUse, existedWithPods, lostPodLabels},
 	{finding.InUse, existedWithPods, lostContainerPorts},
 	{finding.InUse, updates("Namespace"), lostNamespaceLabels},

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/parallel"
 	"github.com/kamend/kamend/kubeops/refs"
 	"github.com/kamend/kamend/kubeops/text"
 )
@@ -91,6 +92,42 @@ func brokenUsers(w world, c Change) (findings []finding.Finding) {
 		}
 		findings = append(findings, warning(partPath(c, l.part), who, "%s still %s %s. %s Change %s %s.",
 			text.ListOf(who), verb(who, "uses", "use"), what, l.consequence, verb(who, "that", "those"), when))
+	}
+	return findings
+}
+
+// lostVariables finds each $(NAME) that gets its value through envFrom, from a key that the change removes.
+func lostVariables(w world, c Change) (findings []finding.Finding) {
+	if !takesFromUsers(c) {
+		return nil
+	}
+	isLost := func(r refs.Reference) bool {
+		return r.Target.Same(c.Ref()) && missingPart(c.Before, r) == "" && missingPart(c.After, r) != ""
+	}
+	mayGive := func(r refs.Reference) bool {
+		source := w.get(r.Target)()
+		return !source.whole || len(source.objects) > 0 && missingPart(source.objects[0], r) == ""
+	}
+	type loss struct{ key, name string }
+	users, order := map[loss][]object.Object{}, []loss(nil)
+	for _, o := range w.workloads(c.Ref().Namespace)().objects {
+		for _, e := range refs.Expansions(o) {
+			at := slices.IndexFunc(e.Sources, isLost)
+			if at < 0 || slices.Contains(parallel.Map(e.Sources, mayGive), true) {
+				continue
+			}
+			l := loss{e.Sources[at].Key, e.Name}
+			if users[l] == nil {
+				order = append(order, l)
+			}
+			users[l] = append(users[l], o)
+		}
+	}
+	for _, l := range order {
+		who := workloadsOf(users[l])
+		findings = append(findings, warning(partPath(c, "key "+l.key), who,
+			"%s still %s the key %s, as $(%s). New Pods get that text in place of a value. Change %s first, or in the same edit.",
+			text.ListOf(who), verb(who, "uses", "use"), l.key, l.name, verb(who, "that", "those")))
 	}
 	return findings
 }

@@ -114,7 +114,7 @@ func targetPorts(o object.Object) (ports []any, paths []object.Path) {
 	return ports, paths
 }
 
-// missingTargetPorts checks a Service's named ports. A number needs no declaring, so it cannot be checked.
+// missingTargetPorts checks a Service's named ports.
 func missingTargetPorts(w world, c Change) (findings []finding.Finding) {
 	selections := refs.Selections(c.After)
 	old, _ := targetPorts(c.Before)
@@ -138,10 +138,63 @@ func missingTargetPorts(w world, c Change) (findings []finding.Finding) {
 	return findings
 }
 
+// undeclaredTargetPorts checks a Service's numbered ports. A program may listen on a
+// port that is not declared, so it warns only of a move away from one that is.
+func undeclaredTargetPorts(w world, c Change) (findings []finding.Finding) {
+	selections := refs.Selections(c.After)
+	old, _ := targetPorts(c.Before)
+	ports, paths := targetPorts(c.After)
+	for i, port := range ports {
+		number, _ := port.(int64)
+		was := earlierPort(c, i)
+		if number == 0 || was < 0 || selections == nil || slices.Contains(old, port) {
+			continue
+		}
+		selected := w.selected(c.Ref().Namespace, selections[0])().objects
+		var declared, declaredBefore []any
+		for _, o := range selected {
+			declared = append(declared, declaredPorts(o)...)
+			declaredBefore = append(declaredBefore, declaredPorts(w.changed[identify(object.RefOf(o))].Before)...)
+		}
+		wasDeclared := slices.Contains(declared, old[was]) || slices.Contains(declaredBefore, old[was])
+		numbers := portNumbers(declared)
+		if wasDeclared && numbers != nil && !slices.Contains(declared, port) && !w.podsHavePort(c, selections[0], port) {
+			who := workloadsOf(selected)
+			findings = append(findings, warning(paths[i], who, "The Pods of %s declare %s %s, but not %d. Nothing may be listening there.",
+				text.ListOf(who), verb(numbers, "port", "ports"), text.List(numbers), number))
+		}
+	}
+	return findings
+}
+
+// earlierPort returns where a Service had its i-th port before, by name or else by number, or -1.
+func earlierPort(c Change, i int) int {
+	now, _ := object.List(c.After, "spec", "ports")[i].(object.Object)
+	by := func(field string) int {
+		return slices.IndexFunc(object.List(c.Before, "spec", "ports"), func(item any) bool {
+			old, _ := item.(object.Object)
+			return object.Equal(old[field], now[field])
+		})
+	}
+	if at := by("name"); at >= 0 {
+		return at
+	}
+	return by("port")
+}
+
+func portNumbers(ports []any) (numbers []string) {
+	for _, port := range ports {
+		if _, isName := port.(string); !isName && !slices.Contains(numbers, fmt.Sprint(port)) {
+			numbers = append(numbers, fmt.Sprint(port))
+		}
+	}
+	return numbers
+}
+
 // podsHavePort finds a port that no template shows, such as an injected sidecar's.
-func (w world) podsHavePort(c Change, selection refs.Selection, name string) bool {
+func (w world) podsHavePort(c Change, selection refs.Selection, port any) bool {
 	return slices.ContainsFunc(w.somePods(c.Ref().Namespace, selection)().objects, func(pod object.Object) bool {
-		return !w.isGoing(pod) && slices.Contains(portNames(containersOf(pod)...), name)
+		return !w.isGoing(pod) && slices.Contains(declaredPorts(pod), port)
 	})
 }
 

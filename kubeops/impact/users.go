@@ -15,9 +15,10 @@ type User struct {
 	// Restartable is set if it has Pods, and a restart would replace them.
 	Restartable bool
 
-	effect effect
-	uses   []refs.Reference
-	// loses is set if the change removes a key that its Pods cannot start without.
+	effect     effect
+	uses       []refs.Reference
+	expansions []refs.Expansion
+	// loses is set if the change removes a key that its Pods cannot do without.
 	loses bool
 }
 
@@ -35,6 +36,8 @@ const (
 	nextRun
 	noPods
 	nextPull
+	// waits is for a user whose Pods cannot start until the change is in.
+	waits
 )
 
 // Config is a change to a ConfigMap or Secret.
@@ -72,15 +75,18 @@ func (c Config) changedKeys() (paths []object.Path) {
 
 // reaches reports whether a running Pod is out of date, through r, once the value at p has changed.
 func (c Config) reaches(r refs.Reference, p object.Path) bool {
+	return reads(r, p) && !c.isAwaited(r, p)
+}
+
+// isAwaited reports whether r keeps a Pod from starting until the value at p is there.
+// That Pod then starts by itself, with the new value.
+func (c Config) isAwaited(r refs.Reference, p object.Path) bool {
+	return reads(r, p) && !r.Optional && (c.Live == nil || r.Key != "" && r.Use != refs.SubPath && !object.Has(c.Live, p))
+}
+
+func reads(r refs.Reference, p object.Path) bool {
 	isVariable := r.Use == refs.Variable || r.Use == refs.EnvFrom
-	switch {
-	case !r.Covers(p[1].Field), isVariable && p[0].Field == "binaryData":
-		return false
-	case r.Optional:
-		return true
-	}
-	// A Pod that has waited for the object or the key starts by itself, with the new value.
-	return c.Live != nil && (r.Key == "" || r.Use == refs.SubPath || object.Has(c.Live, p))
+	return r.Covers(p[1].Field) && (!isVariable || p[0].Field != "binaryData")
 }
 
 // Users returns the workloads that use a value that changes.
@@ -97,8 +103,25 @@ func (c Config) Users(w Workloads, pushed map[object.Ref]Pushed) []User {
 				users[i].loses = true
 			}
 		}
+		users[i].loses = users[i].loses || slices.ContainsFunc(u.expansions, c.empties)
+	}
+	waiting := w.users(object.RefOf(c.Desired), pushed, false, func(r refs.Reference) bool {
+		return r.Use != refs.ImagePull && slices.ContainsFunc(changed, func(p object.Path) bool { return c.isAwaited(r, p) })
+	})
+	for _, u := range waiting {
+		_, inBatch := pushed[u.Ref]
+		if !inBatch && u.effect != noPods && !slices.ContainsFunc(users, func(other User) bool { return other.Ref == u.Ref }) {
+			u.effect, u.Restartable = waits, false
+			users = append(users, u)
+		}
 	}
 	return users
+}
+
+// empties reports whether the change removes the only source of a $(NAME).
+func (c Config) empties(e refs.Expansion) bool {
+	r := e.Sources[0]
+	return len(e.Sources) == 1 && r.Target == object.RefOf(c.Desired) && object.At(c.Live, "data", r.Key) != nil && object.At(c.Desired, "data", r.Key) == nil
 }
 
 // Using returns the workloads that use any of a ConfigMap or Secret.
@@ -123,7 +146,7 @@ func (w Workloads) users(config object.Ref, pushed map[object.Ref]Pushed, immuta
 		if len(u.uses) == 0 || seen[u.Ref] {
 			continue
 		}
-		u.effect = u.effectOf(p, immutable)
+		u.effect, u.expansions = u.effectOf(p, immutable), refs.Expansions(p.Desired)
 		u.Restartable = intent.CheckRestart(u.Ref) == nil && slices.Contains([]effect{needsRestart, refreshes, nextPull}, u.effect)
 		seen[u.Ref], users = true, append(users, u)
 	}

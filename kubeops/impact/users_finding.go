@@ -31,6 +31,10 @@ var effects = [...]struct{ one, several string }{
 	nextRun:  {"%s gets this at its next run.", "%s get this at their next runs."},
 	noPods:   {"%s needs no restart: any Pod that it starts gets this.", "%s need no restart: any Pod that they start gets this."},
 	nextPull: {"%s uses this at its next image pull.", "%s use this at their next image pulls."},
+	waits: {
+		"%s cannot start Pods without this. Any that are stuck for it start by themselves.",
+		"%s cannot start Pods without this. Any that are stuck for it start by themselves.",
+	},
 }
 
 // Findings say when each of the users sees the change, and which workloads could
@@ -45,7 +49,7 @@ func (c Config) Findings(w Workloads, users []User, restarting bool) []finding.F
 	users = slices.DeleteFunc(slices.Clone(users), func(u User) bool { return u.loses })
 	if len(users) > 0 {
 		used := max(0, slices.IndexFunc(changed, func(p object.Path) bool {
-			return slices.ContainsFunc(users[0].uses, func(r refs.Reference) bool { return c.reaches(r, p) })
+			return slices.ContainsFunc(users[0].uses, func(r refs.Reference) bool { return reads(r, p) })
 		}))
 		findings = usersFinding(users, changed[used])
 		findings[0].Detail = w.detail(users)

@@ -46,6 +46,7 @@ func TestWhoSeesAChangeOfConfig(t *testing.T) {
 		start, newA, newB, onlyB = "data: {a: x, b: x}", "data: {a: z, b: x}", "data: {a: x, b: z}", "data: {b: x}"
 		restart                  = "warning deployment/w will not see this until it is restarted: r on screen, or --restart-users. (restartable)"
 		refresh                  = "note deployment/w gets the changed file in a minute or two, but its program may not read it again. (restartable)"
+		stuck                    = "note deployment/w cannot start Pods without this. Any that are stuck for it start by themselves."
 		idle                     = "note deployment/w needs no restart: any Pod that it starts gets this."
 	)
 	deployment := func(pod string) object.Object { return workload(t, "Deployment", pod, "") }
@@ -58,23 +59,26 @@ func TestWhoSeesAChangeOfConfig(t *testing.T) {
 		user, pushed object.Object
 		want         string
 	}{
-		"a variable":              {start, newA, deployment(byVariable), nil, restart},
-		"another key's variable":  {start, newB, deployment(byVariable), nil, ""},
-		"no value changes":        {start, start + ", immutable: true", deployment(byEnvFrom), nil, ""},
-		"envFrom":                 {start, newB, deployment(byEnvFrom), nil, restart},
-		"envFrom, a new key":      {onlyB, start, deployment(byEnvFrom), nil, restart},
-		"envFrom, binary":         {start, start + ", binaryData: {z: AA==}", deployment(byEnvFrom), nil, ""},
-		"a volume, binary":        {start, start + ", binaryData: {z: AA==}", deployment(byVolume), nil, refresh},
-		"a volume of immutable":   {start + ", immutable: true", newB, deployment(byVolume), nil, restart},
-		"a subPath":               {start, newA, deployment(bySubPath), nil, restart},
-		"another key's subPath":   {start, newB, deployment(bySubPath), nil, ""},
-		"not mounted":             {start, newA, deployment("volumes: [{name: v, configMap: {name: c}}]"), nil, ""},
-		"another ConfigMap":       {start, newA, deployment(strings.Replace(byEnvFrom, "name: c", "name: d", 1)), nil, ""},
-		"created, optional":       {"", start, deployment(optional(byEnvFrom)), nil, restart},
-		"created, optional files": {"", start, deployment(optional(byVolume)), nil, refresh},
-		"created, waited for":     {"", start, deployment(byEnvFrom), nil, ""},
-		"a key that is awaited":   {onlyB, start, deployment(byVariable), nil, ""},
-		"an optional key goes":    {start, onlyB, deployment(optional(byVariable)), nil, restart},
+		"a variable":                     {start, newA, deployment(byVariable), nil, restart},
+		"another key's variable":         {start, newB, deployment(byVariable), nil, ""},
+		"no value changes":               {start, start + ", immutable: true", deployment(byEnvFrom), nil, ""},
+		"envFrom":                        {start, newB, deployment(byEnvFrom), nil, restart},
+		"envFrom, a new key":             {onlyB, start, deployment(byEnvFrom), nil, restart},
+		"envFrom, binary":                {start, start + ", binaryData: {z: AA==}", deployment(byEnvFrom), nil, ""},
+		"a volume, binary":               {start, start + ", binaryData: {z: AA==}", deployment(byVolume), nil, refresh},
+		"a volume of immutable":          {start + ", immutable: true", newB, deployment(byVolume), nil, restart},
+		"a subPath":                      {start, newA, deployment(bySubPath), nil, restart},
+		"another key's subPath":          {start, newB, deployment(bySubPath), nil, ""},
+		"not mounted":                    {start, newA, deployment("volumes: [{name: v, configMap: {name: c}}]"), nil, ""},
+		"another ConfigMap":              {start, newA, deployment(strings.Replace(byEnvFrom, "name: c", "name: d", 1)), nil, ""},
+		"created, optional":              {"", start, deployment(optional(byEnvFrom)), nil, restart},
+		"created, optional files":        {"", start, deployment(optional(byVolume)), nil, refresh},
+		"created, waited for":            {"", start, deployment(byEnvFrom), nil, stuck},
+		"a key that is awaited":          {onlyB, start, deployment(byVariable), nil, stuck},
+		"awaited by no Pod":              {onlyB, start, workload(t, "Deployment", byVariable, "replicas: 0"), nil, ""},
+		"a key that is new with its use": {onlyB, start, deployment(byVolume), deployment(byVariable), ""},
+		"an expanded key goes":           {start, onlyB, deployment(strings.Replace(byEnvFrom, "{envFrom", "{args: [$(a)], envFrom", 1)), nil, " (restartable)"},
+		"an optional key goes":           {start, onlyB, deployment(optional(byVariable)), nil, restart},
 		"a needed key goes": {
 			start, onlyB, deployment(byVariable), nil, " (restartable)",
 		},
