@@ -69,10 +69,13 @@ func (m Map) check(action Action) (problem string) {
 
 // claims returns the screens on which d's keys can be taken from another
 // action. Go-to was released as a key of the list alone, and configs from then
-// may use its key for something else on other screens.
+// may use its key for something else on other screens. So it is with undo in the list.
 func (d definition) claims() Scope {
-	if d.action == GoTo {
+	switch d.action {
+	case GoTo:
 		return List
+	case Undo:
+		return d.scope &^ List
 	}
 	return d.scope
 }

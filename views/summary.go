@@ -179,11 +179,11 @@ func (s *Summary) rows(o layout) (rows []diffRow) {
 			rows = append(rows, diffRow{})
 		}
 		rows = append(rows, s.headingRows(g, o)...)
-		changes, inPlace := g.changeRows(o)
+		changes, above, inPlace := g.changeRows(o)
 		rows, hasStandIn = append(rows, changes...), hasStandIn || inPlace
 		only := g.onlyChange()
 		for _, f := range g.findings() {
-			for i, l := range barred(f.first.Severity, g.findingLine(f, only), o.width) {
+			for i, l := range barred(f.first.Severity, g.findingLine(f, only, above), o.width) {
 				rows = append(rows, diffRow{text: l, stop: i == 0, finding: f.first})
 			}
 			hasStandIn = hasStandIn || f.hasStandIn
@@ -212,7 +212,7 @@ func (g *group) onlyChange() (only *change.Op) {
 }
 
 // findingLine names a finding's place, unless that is the only change above it.
-func (g *group) findingLine(f wordedFinding, only *change.Op) Line {
+func (g *group) findingLine(f wordedFinding, only *change.Op, above string) Line {
 	tone, glyph := severity(f.first.Severity)
 	label := glyph + " " + string(f.first.Severity)
 	if len(g.members) > 1 {
@@ -220,10 +220,25 @@ func (g *group) findingLine(f wordedFinding, only *change.Op) Line {
 	}
 	l := Text(tone|Bold, label+": ")
 	isAbove := only != nil && only.Path.Under(f.first.Path)
-	if !isAbove && !strings.Contains(f.message, f.place) {
-		l = l.Add(Bold, f.place+": ")
+	// The server names the place itself, in a spelling of its own.
+	if !isAbove && !strings.Contains(f.message, f.place) && f.first.Kind != finding.ServerWarning {
+		l = l.Add(Bold, shortened(f.place, above)+": ")
 	}
 	return l.Add(Plain, f.message)
+}
+
+// shortened puts … for a long start that a place shares with the one above it. The
+// start ends at the first list item, such as a container, or else is all of that place.
+func shortened(place, above string) string {
+	const long = 20
+	start := above
+	if item, _, found := strings.Cut(above, "]"); found {
+		start = item + "]"
+	}
+	if rest, shares := strings.CutPrefix(place, start+"."); shares && len(start) >= long {
+		return "…" + rest
+	}
+	return place
 }
 
 const standInLegend = "NAME and NAMESPACE stand for each object's own."
@@ -241,22 +256,22 @@ func (s *Summary) headingRows(g *group, o layout) (rows []diffRow) {
 	return rows
 }
 
-func (g *group) changeRows(o layout) (rows []diffRow, hasStandIn bool) {
-	above := ""
+// changeRows also returns the last place that it names.
+func (g *group) changeRows(o layout) (rows []diffRow, above string, hasStandIn bool) {
 	for _, f := range g.facts {
 		if f.op == nil {
 			continue
 		}
 		place, inPlace := g.members.spell(f.gist.place)
 		if place != above {
-			for _, l := range o.wrap(Indent(2).Add(Accent, cmp.Or(place, "(top level)")), 4) {
+			for _, l := range o.wrap(Indent(2).Add(Accent, cmp.Or(shortened(place, above), "(top level)")), 4) {
 				rows = append(rows, diffRow{text: l})
 			}
 		}
 		rows = append(rows, fragment(*f.op, f.marks).rows(o)...)
 		above, hasStandIn = place, hasStandIn || inPlace
 	}
-	return rows, hasStandIn
+	return rows, above, hasStandIn
 }
 
 // Text returns the summary with no line wrapped, or "" if no two objects have anything in common.

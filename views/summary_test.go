@@ -72,6 +72,22 @@ func TestSummaryScreens(t *testing.T) {
 	golden(t, "summary-mixed", summaryBody(mixed, ""))
 }
 
+func TestASummarySpellsALongPathOnce(t *testing.T) {
+	limit, other := container("app").Field("resources").Field("limits").Field("cpu"), container("side").Field("args").Item(0)
+	var batch []Reviewed
+	for _, name := range []string{"a", "b", "c"} {
+		r := changed("Deployment", "shop", name, change.Op{Path: other, To: "x", Added: true},
+			change.Op{Path: container("app").Field("image"), From: "a", To: "b"}, change.Op{Path: limit, From: "1", To: "2"})
+		r.Diff.Findings = []finding.Finding{{Severity: finding.Note, Path: limit, Message: "Mind this."}}
+		batch = append(batch, r)
+	}
+	got := summaryBody(batch, "")
+	if strings.Count(got, "containers[name=app]") != 1 || !strings.Contains(got, "containers[name=side]") ||
+		!strings.Contains(got, "  …resources.limits\n") || !strings.Contains(got, "…resources.limits.cpu: Mind this.") {
+		t.Errorf("got\n%s", got)
+	}
+}
+
 func TestANameThatAllShareIsNoStandIn(t *testing.T) {
 	op := change.Op{Path: container("app").Field("image"), From: "a", To: "b"}
 	got := summaryBody([]Reviewed{changed("Deployment", "shop", "app", op), changed("Deployment", "shop", "api", op), changed("Deployment", "shop", "web", op)}, "")
@@ -97,7 +113,7 @@ func TestASummaryHasEachChangeUnderExactlyItsObjects(t *testing.T) {
 			batch = append(batch, r)
 		}
 		for _, g := range Summarize(batch).groups {
-			rows, _ := g.changeRows(layout{})
+			rows, _, _ := g.changeRows(layout{})
 			for _, m := range g.members {
 				for _, row := range rows[1:] {
 					said := m.Name + " " + row.text.String()

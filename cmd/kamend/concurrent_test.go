@@ -104,7 +104,7 @@ func TestUndo(t *testing.T) {
 	u.Patch(t, web, "colleague", `{"spec": {"replicas": 9}}`)
 	u.run("history", "deploy/web", "-o", "wide").exits(0, "deployment/web", "patch", "kamend")
 	u.run("undo", "--yes").exits(2, "name the push")
-	u.run("undo", "deploy/web", "--yes").exits(0)
+	u.run("undo", "deploy/web", "--yes").exits(0, "deployment/web: undone by patch")
 	if live := u.Get(t, web); !object.Equal(object.At(live, "spec", "template"), object.At(web, "spec", "template")) {
 		t.Errorf("the template is %v", object.At(live, "spec", "template"))
 	}

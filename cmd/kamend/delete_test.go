@@ -39,7 +39,7 @@ func TestDeleteSaysWhatGoesAndIsUndone(t *testing.T) {
 	if u.exists(web) {
 		t.Fatal("web is still there")
 	}
-	u.run("undo", "deploy/web", "--yes", "--wait").exits(0, "healthy")
+	u.run("undo", "deploy/web", "--yes", "--wait").exits(0, "deployment/web: restored", "healthy")
 	u.has(web, "spec.replicas", "2")
 	u.ownedBy(web, "spec.replicas", "fixture")
 

@@ -288,6 +288,23 @@ func TestEachKindIsWaitedFor(t *testing.T) {
 	u.run("status", "pod/bare", "--wait").exits(0)
 }
 
+func TestADaemonSetThatLosesEveryNodeIsNotHealthy(t *testing.T) {
+	u := newOnCallUser(t)
+	u.running("DaemonSet", "agent", "")
+	u.run("set", "ds/agent", "spec.template.spec.nodeSelector.disk=tape", "--yes", "--wait", "--timeout", "3s").exits(4, "NoNodes", "it ran on 2 nodes")
+	u.run("status", "ds/agent").exits(0, "No node is meant")
+}
+
+func TestACronJobIsAsHealthyAsItsLatestJob(t *testing.T) {
+	u := newOnCallUser(t)
+	u.Create(t, u.ns, `{apiVersion: batch/v1, kind: CronJob, metadata: {name: nightly}, spec: {schedule: "@yearly", jobTemplate: {spec: {backoffLimit: 0,
+  template: {spec: {restartPolicy: Never, containers: [{name: app, image: "shop/app:crash-3"}]}}}}}}`)
+	u.run("status", "cronjob/nightly").exits(0)
+	u.kubectl("", "create", "job", "first", "--from", "cronjob/nightly")
+	u.run("status", "job/first", "--wait").exits(4)
+	u.run("status", "cronjob/nightly").exits(4, "Job first: Container app crashed with exit code 3", "LOG of container app")
+}
+
 func TestFollowingOutlastsACutLink(t *testing.T) {
 	u := newOnCallUser(t)
 	web := u.running("Deployment", "web", "")

@@ -30,7 +30,7 @@ func TestEachSkeletonIsCreatedDeletedAndRestored(t *testing.T) {
 		u.run("new", kind[1], name, "--yes", "-o", "json").exits(0, `"action":"create"`).report("pushed")
 		gone := u.run("delete", kind[1], name, "--yes", "--allow-data-loss").exits(0)
 		if kind[1] != "Secret" && !strings.Contains(gone.stdout, "being deleted") {
-			u.run("undo", kind[1]+"/"+name, "--yes").exits(0, "created").lacks("managedFields")
+			u.run("undo", kind[1]+"/"+name, "--yes").exits(0, "restored").lacks("managedFields")
 			u.kubectl("", "delete", kind[1], name, "--wait=false")
 		}
 	}

@@ -94,3 +94,12 @@ func TestSetOfNoCountSaysNothingOfTheAutoscaler(t *testing.T) {
 	u.run("set", "deploy/web", "spec.replicas=five", "--yes").exits(1).lacks("HorizontalPodAutoscaler")
 	u.run("set", "deploy/web", "spec.replicas=5", "--dry-run").exits(0, "HorizontalPodAutoscaler")
 }
+
+func TestALabelBesideHiddenOnesIsNoStaleDefault(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.Create(t, u.ns, `{apiVersion: v1, kind: ReplicationController, metadata: {name: old},
+  spec: {template: {metadata: {labels: {role: a}}, spec: {containers: [{name: a, image: "a:1"}]}}}}`)
+	u.run("set", "rc/old", "metadata.labels.more=b", "--dry-run").exits(0).lacks("stays")
+	u.run("set", "rc/old", "spec.template.spec.containers[0].image=a:latest", "--dry-run").exits(0, "imagePullPolicy stays IfNotPresent")
+}

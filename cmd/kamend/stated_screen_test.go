@@ -114,6 +114,31 @@ func TestDeletingOnTheScreen(t *testing.T) {
 	term.Send("u")
 	term.WaitFor("This undoes", reviewIsOK)
 	term.Send("p")
-	term.WaitFor("created")
+	term.WaitFor("configmap/held: restored")
 	u.has(held, "metadata.finalizers", `["example.com/hold"]`)
+}
+
+func TestADeletionFromTheListIsUndoneWithOneKey(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	config := u.configMaps("a")
+	term := u.onScreen("list", "cm")
+	term.WaitFor("› a")
+	term.Send(ctrlD)
+	term.WaitFor(reviewIsOK)
+	term.Send("p")
+	term.WaitFor("Type a")
+	term.Send("a", ptytest.Enter)
+	term.WaitFor("configmap/a: deleted", "u undo")
+	term.Send("u")
+	term.WaitFor("This undoes", reviewIsOK)
+	term.Send("p")
+	term.WaitFor("configmap/a: restored", "› a")
+	if !u.exists(config) {
+		t.Error("it is not back")
+	}
+	term.Send("u")
+	term.WaitFor("Nothing was just pushed")
+	term.Send("q")
+	term.WaitFor("To undo: kamend undo configmap/a", "To redo: kamend undo configmap/a")
 }

@@ -90,7 +90,7 @@ func TestAPushCanBeUndoneAfterKill9(t *testing.T) {
 
 	u.signalAfterTheWrite(syscall.SIGKILL, "edit", "deploy/web", "--yes", "--strategy", "recreate")
 	u.run("history").exits(0, "failed")
-	u.run("undo", "deploy/web", "--yes").exits(0, "created")
+	u.run("undo", "deploy/web", "--yes").exits(0, "restored")
 	u.has(web, webImage, `"shop/web:1.4"`)
 
 	secret := u.Create(t, u.ns, "{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {a: hunter2}}")

@@ -138,7 +138,7 @@ func judgeBytes(a amount) string {
 	prefix := byteUnit.FindStringSubmatch(strings.TrimSpace(a.unit))
 	switch {
 	case prefix != nil && !validUnit.MatchString(a.unit):
-		return fmt.Sprintf("Kubernetes cannot read %s. Write %s%si.", a.typed, a.digits, strings.ToUpper(prefix[1]))
+		return unreadable + fmt.Sprintf("%s. Write %s%si.", a.typed, a.digits, strings.ToUpper(prefix[1]))
 	case a.number == 0 || a.number >= fewBytes || rightlyBare.MatchString(a.place):
 	case a.unit == "m":
 		return fmt.Sprintf("%s is %s bytes, since m means a thousandth. Write %sMi.", a.typed, strconv.FormatFloat(a.number/1000, 'f', -1, 64), a.digits)
@@ -154,7 +154,7 @@ func judgeCPU(a amount) string {
 	unit := strings.TrimSpace(a.unit)
 	switch {
 	case !validUnit.MatchString(a.unit) && strings.HasPrefix(strings.ToLower(unit), "m"):
-		return fmt.Sprintf("Kubernetes cannot read %s. Write %sm for thousandths of a core.", a.typed, a.digits)
+		return unreadable + fmt.Sprintf("%s. Write %sm for thousandths of a core.", a.typed, a.digits)
 	case a.number == 0:
 	case unit == "M" || unit == "Mi":
 		return fmt.Sprintf("%s of CPU is millions of cores. Write %sm for thousandths of a core.", a.typed, a.digits)

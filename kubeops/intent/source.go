@@ -180,11 +180,18 @@ func StaleDefaults(live, shown, desired object.Object, s *schema.Schema) (findin
 		}
 		was, wasLive := finder.Get(op.Path, live)
 		_, isMap := was.(object.Object)
-		if wasLive && !isMap && object.Equal(was, op.To) && !finder.Has(shown, op.Path) {
+		if wasLive && !isMap && object.Equal(was, op.To) && !finder.Has(shown, op.Path) && !showsByItsMap(op.Path, live, shown, desired, s) {
 			findings = append(findings, finding.NewNote(finding.StaleDefault, finding.Rule, op.Path, fmt.Sprintf(
 				"%s stays %v: it was filled in from the old value, and does not follow the new one. To change it too, add it in the editor.",
 				op.Path[len(op.Path)-1].Field, was)))
 		}
 	}
 	return findings
+}
+
+// showsByItsMap reports whether a value has come out of hiding only because its map, hidden as a whole, was added to.
+func showsByItsMap(p object.Path, live, shown, desired object.Object, s *schema.Schema) bool {
+	parent := p[:len(p)-1]
+	fields, _ := parent.Get(desired)
+	return !object.Has(shown, parent) && object.Has(tidy.Bare(object.Put(live, parent, fields), s), p)
 }

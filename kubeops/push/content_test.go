@@ -13,19 +13,19 @@ import (
 	"github.com/kamend/kamend/kubeops/strategy"
 )
 
-// warnsOfContent wants one warning at the line of source that holds at, or with
-// no words none. It asks with a dry run and without.
+// warnsOfContent wants one finding at the line of source that holds at, and no echo of
+// it from the server, or with no words none. It asks with a dry run and without.
 func (r *rig) warnsOfContent(in intent.Intent, source, at, words string) {
 	r.t.Helper()
 	plans := r.cluster.Batch(strategy.Options{}, in).Prepare(r.t.Context())
 	for _, review := range []push.Review{plans.Preview(r.t.Context()), plans.Try(r.t.Context())} {
 		all := review.Trials[0].Findings
-		got := finding.Only(all, finding.Content)
+		got := finding.Only(all, finding.Content, finding.ServerWarning, finding.Invalid)
 		switch {
-		case words == "" && (len(got) > 0 || finding.AnyError(all)):
+		case words == "" && (finding.Has(all, finding.Content) || finding.AnyError(all)):
 			r.t.Errorf("a harmless change got %+v", all)
 		case words == "":
-		case len(got) != 1 || got[0].Severity != finding.Warning || !strings.Contains(got[0].Message, words) || got[0].Line == 0:
+		case len(got) != 1 || got[0].Severity == finding.Note || !strings.Contains(got[0].Message, words) || got[0].Line == 0:
 			r.t.Errorf("want %q, got %+v", words, all)
 		case !strings.Contains(strings.Split(source, "\n")[got[0].Line-1], at):
 			r.t.Errorf("%q is at line %d, want the one with %q in\n%s", words, got[0].Line, at, source)
@@ -84,6 +84,11 @@ func TestContentWarningsOfANewObject(t *testing.T) {
 		{fmt.Sprintf(encoded, "ewpdCg=="), "a.json", "not valid JSON, at its line"},
 	} {
 		r.warnsOfContent(r.files(c.file)[0], c.file, c.at, c.words)
+	}
+
+	results := r.push(r.review(strategy.Options{}, r.files(tls(good, oldKey))...))
+	if r.expect(results, "pushed"); len(results[0].News) > 0 {
+		t.Errorf("the push says it again: %+v", results[0].News)
 	}
 }
 

@@ -3,6 +3,7 @@ package push
 import (
 	"slices"
 
+	"github.com/kamend/kamend/kubeops/content"
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/report"
@@ -54,7 +55,10 @@ func (t *Trial) ended(status report.Status, findings ...finding.Finding) Result 
 	for _, f := range t.Findings {
 		known[f.Path.String()+f.Message] = true
 	}
-	news := slices.DeleteFunc(t.locate(findings), func(f finding.Finding) bool { return known[f.Path.String()+f.Message] })
+	news := slices.DeleteFunc(t.locate(findings), func(f finding.Finding) bool {
+		return known[f.Path.String()+f.Message] || f.Kind == finding.ServerWarning &&
+			slices.ContainsFunc(t.Findings, func(own finding.Finding) bool { return content.Echoes(f, own) })
+	})
 	finding.Sort(news)
 	return Result{Trial: t, Status: status, News: news}
 }
@@ -89,9 +93,12 @@ func (r Result) Report(reveal bool) report.Report {
 
 func (r Result) report(d report.Diff) report.Report {
 	line := report.New(r.Trial.Plan.Ref, r.Status, r.Trial.Action, r.Trial.Options, d)
-	line.Subresource, line.Terminating = r.Trial.Plan.Subresource, r.Terminating
+	line.Subresource, line.Terminating, line.IsUndo = r.Trial.Plan.Subresource, r.Terminating, r.IsUndo()
 	return line
 }
+
+// IsUndo reports whether the change takes back an earlier push.
+func (r Result) IsUndo() bool { return r.Trial.Plan.Undoes != "" }
 
 // Summary states in a few words what happened.
 func (r Result) Summary() string {

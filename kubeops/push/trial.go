@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/kamend/kamend/kubeops/change"
+	"github.com/kamend/kamend/kubeops/content"
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/impact"
 	"github.com/kamend/kamend/kubeops/intent"
@@ -108,6 +109,7 @@ func (t *Trial) finish(ctx context.Context) *Trial {
 		t.add(consequences(ctx, t)...)
 		t.ownsData = t.Action == intent.Deleting && t.passes() && t.deletion(ctx).LosesData()
 	}
+	t.Findings = content.SaidOnce(t.Findings)
 	finding.Sort(t.Findings)
 	t.Findings = t.locate(t.Findings)
 	t.Unchanged = t.Unchanged && t.passes()

@@ -48,6 +48,8 @@ type Report struct {
 	Rollout *Rollout `json:"rollout,omitempty"`
 	// Draft is the ID of the draft that keeps an edit that was not pushed.
 	Draft string `json:"draft,omitempty"`
+	// IsUndo only words the Summary.
+	IsUndo bool `json:"-"`
 }
 
 // Alternative is the outcome of one strategy.
@@ -73,8 +75,18 @@ func (r Report) Summary() string {
 		intent.Updating: "pushed" + how, intent.Creating: "created" + how, intent.Recreating: "recreated as " + r.FieldManager,
 		intent.Deleting: "deleted", intent.Releasing: "released", intent.Repairing: "repaired",
 	}[r.Action]
-	if r.Terminating {
+	switch {
+	case r.Terminating:
 		did = "being deleted"
+	case !r.IsUndo:
+	case r.Action == intent.Creating:
+		did = "restored"
+	case r.Action == intent.Deleting:
+		did = "deleted, to undo its creation"
+	case r.Action == intent.Recreating:
+		did = "recreated, to undo the push"
+	default:
+		did = "undone" + how
 	}
 	return r.Object.String() + ": " + map[Status]string{
 		Pushed: did, Unchanged: "unchanged", Previewed: "would be " + did + " (dry run)",

@@ -37,6 +37,7 @@ func (m *Model) Bindings() keymap.Bindings {
 	own := m.filter.Handlers(
 		m.Ask(keymap.Open, screen.ShowObject{Target: target}).DisabledIf(!hasRow, noRow),
 		keymap.On(keymap.Edit, m.edit).DisabledIf(!hasRow && !marked, noRow),
+		m.Ask(keymap.Undo, screen.Undo{RecordIDs: m.toUndo}).DisabledIf(m.toUndo == nil, "Nothing was just pushed from this list. The history has past pushes."),
 		keymap.On(keymap.Set, func() { m.Request(screen.Open{Model: values.Common(m.Env, m.targets())}) }).DisabledIf(!hasRow && !marked, noRow),
 		keymap.On(keymap.Create, m.askName).DisabledIf(m.kind.Resource == "", "There is no type to make one of.").ListedIf(m.offersNew()),
 		m.Ask(keymap.Why, screen.Follow{Items: follow.Objects(target)}).DisabledIf(!hasRow, noRow).ListedIf(health.Judges(target.Ref())),

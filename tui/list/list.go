@@ -18,7 +18,9 @@ import (
 // Model is the list.
 type Model struct {
 	screen.Base
-	query cluster.Query
+	// toUndo are the records of the push that has just come back to the list.
+	toUndo []string
+	query  cluster.Query
 	// home is the namespace to come back to from all of them.
 	home string
 	// typeName is what the user asked for, and kind what it stands for: at
@@ -117,6 +119,7 @@ func (m *Model) handle(msg tea.Msg) tea.Cmd {
 	case screen.Request:
 		m.Request(msg) // a dialog's reply that starts a change
 	case screen.ResumedMsg:
+		m.toUndo = msg.ToUndo // any other screen may have pushed or undone, unknown to the list
 		if msg.Pushed {
 			clear(m.rows.Marked) // or the next edit would open them again, in sight or not
 		}
@@ -130,6 +133,7 @@ func (m *Model) handle(msg tea.Msg) tea.Cmd {
 }
 
 func (m *Model) goTo(to screen.GoTo) tea.Cmd {
+	m.toUndo = nil
 	if to.Client != nil {
 		m.Env.Client, m.home, m.starting = to.Client, to.Client.Info.Namespace, false
 		if m.query.Namespace != "" {

@@ -45,7 +45,7 @@ func (a *account) cancel(sentence string) {
 }
 
 // complete closes the review of a push that went through.
-func (a *account) complete(results []push.Result, caveat string) {
+func (a *account) complete(results []push.Result, recordIDs []string, caveat string) {
 	a.written, a.ended = nil, true
 	a.screen.Request(screen.Report{Results: results, Completed: true})
 	a.print(statement(results, a.screen.Env.Client.Info)...)
@@ -54,7 +54,10 @@ func (a *account) complete(results []push.Result, caveat string) {
 	if warnings[0] != "" {
 		a.setLastWord(views.Warn, summary(results)+" "+warnings[0])
 	}
-	a.screen.Request(screen.Close{Reply: screen.ResumedMsg{Pushed: true}})
+	if slices.ContainsFunc(results, push.Result.IsUndo) || slices.ContainsFunc(results, isReplaced) {
+		recordIDs = nil
+	}
+	a.screen.Request(screen.Close{Reply: screen.ResumedMsg{Pushed: true, ToUndo: recordIDs}})
 }
 
 // fallShort accounts for a push that did not go through. Unless the screen is closing, it shows the results itself.

@@ -100,7 +100,7 @@ func (m *Model) adoptResults(p pushResults) tea.Cmd {
 			m.account.print(text.Safe(said))
 			p.caveat = strings.TrimSpace(p.caveat + " " + said)
 		}
-		m.account.complete(p.results, p.caveat)
+		m.account.complete(p.results, m.session.RecordIDs(whole), p.caveat)
 		if follow.Rolls(whole) && !m.source.followed && !m.isEnding() {
 			m.Request(screen.Follow{Items: follow.Results(withStatus(push.Hotfixes(whole), report.Pushed)), Pushed: time.Now(), RecordIDs: m.session.RecordIDs(whole)})
 		}

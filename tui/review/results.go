@@ -36,6 +36,8 @@ func summary(results []push.Result) string {
 	switch {
 	case len(results) == 1:
 		return results[0].Summary() + "."
+	case len(withStatus(results, report.Pushed)) == len(results) && results[0].IsUndo():
+		return "Undid the push of " + all + "."
 	case !slices.ContainsFunc(results, func(r push.Result) bool { return r.Status != report.Pushed || r.After != nil || r.Terminating }):
 		return "Deleted " + all + "."
 	case len(withStatus(results, report.Pushed)) == len(results):
@@ -60,6 +62,12 @@ func news(results []push.Result) (messages []string) {
 	return messages
 }
 
+// isReplaced reports whether a push deleted what a controller makes again, which leaves nothing to undo.
+func isReplaced(r push.Result) bool {
+	_, controlled := object.Controller(r.Before)
+	return controlled && r.After == nil
+}
+
 // statement says what a push did and how to undo it, for the terminal's scrollback.
 func statement(results []push.Result, info cluster.Info) (lines []string) {
 	lines = append(views.ResultLines(results), views.PauseLines(push.PausesMade(results), info.FlagsFor)...)
@@ -68,17 +76,19 @@ func statement(results []push.Result, info cluster.Info) (lines []string) {
 		return lines
 	}
 	ref := pushed[0].Trial.Plan.Ref
-	// The history has no Secret's values to go back to, and a controller replaces what is deleted.
+	// The history has no Secret's values to go back to.
 	lost := slices.ContainsFunc(pushed, func(r push.Result) bool {
-		_, controlled := object.Controller(r.Before)
-		return secret.IsRef(r.Trial.Plan.Ref) && r.Before != nil || controlled && r.After == nil
+		return secret.IsRef(r.Trial.Plan.Ref) && r.Before != nil || isReplaced(r)
 	})
-	command := text.Program + " undo "
+	command := "To undo: " + text.Program + " undo "
+	if pushed[0].IsUndo() {
+		command = "To redo: " + text.Program + " undo "
+	}
 	if len(pushed) > 1 {
 		command += "--batch "
 	}
 	if ref.Name != "" && !lost {
-		lines = append(lines, text.Safe("To undo: "+command+text.Shell(ref.String())+info.FlagsFor(ref.Namespace)))
+		lines = append(lines, text.Safe(command+text.Shell(ref.String())+info.FlagsFor(ref.Namespace)))
 	}
 	return lines
 }

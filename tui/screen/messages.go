@@ -24,6 +24,8 @@ type (
 	ResumedMsg struct {
 		// Pushed is set if that was a review, and its push went through.
 		Pushed bool
+		// ToUndo are the records of that push, unless it was itself an undo or cannot be undone.
+		ToUndo []string
 	}
 
 	// EditorDoneMsg answers RunEditor.
