@@ -88,6 +88,11 @@ func TestWhatAKeyDoes(t *testing.T) {
 		{config{GoTo: {"p"}}, Review, runes("p"), Push},
 		{config{GoTo: {"p"}}, Object, runes("p"), GoTo},
 		{config{GoTo: {";"}, Push: {";"}}, Review, runes(";"), Push},
+
+		// A configured undo key gives way in the list.
+		{config{Undo: {"z"}}, List, runes("z"), Undo},
+		{config{Undo: {"e"}}, List, runes("e"), Edit},
+		{config{Undo: {"z"}, Sort: {"z"}}, List, runes("z"), Sort},
 	} {
 		m, err := New(c.config)
 		if err != nil {

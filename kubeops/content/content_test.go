@@ -209,5 +209,5 @@ func TestQuantities(t *testing.T) {
 	expect(t, "reordered", parse(pod, slip+", {name: b}"), parse(pod, "{name: b}, "+slip), "")
 	other := strings.Replace(slip, "name: a", "name: b", 1)
 	expect(t, "renamed", parse(pod, slip), parse(pod, other), "")
-	expect(t, "repeated", parse(pod, slip), parse(pod, slip+", "+other), "containers[1]")
+	expect(t, "repeated", parse(pod, slip), parse(pod, slip+", "+other), "containers[name=b]")
 }
