@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"bytes"
+	"strconv"
 
 	"go.yaml.in/yaml/v3"
 
@@ -61,6 +62,7 @@ func (x *expander) documents(p piece, start int) ([]Written, *Error) {
 		if s.JSON || !isNull(root) || root.Value != "" || root.Anchor != "" {
 			s.Root, s.Line = copyNode(root), root.Line
 		}
+		nameKeys(root)
 		if _, err := x.expand(root, 0); err != nil {
 			return nil, err
 		}
@@ -90,6 +92,30 @@ func copyNode(n *yaml.Node) *yaml.Node {
 		c.Content[i] = copyNode(child)
 	}
 	return &c
+}
+
+// nameKeys gives each key under n the name that kubectl reads.
+func nameKeys(n *yaml.Node) {
+	for i, c := range n.Content {
+		nameKeys(c)
+		if n.Kind == yaml.MappingNode && i%2 == 0 && c.Kind == yaml.ScalarNode {
+			c.Value = KeyName(c)
+		}
+	}
+}
+
+// KeyName returns what kubectl reads a key of a [Written] as: a bare on is "true".
+func KeyName(n *yaml.Node) string {
+	if n.Style != 0 {
+		return n.Value
+	}
+	switch v := ScalarValue(n).(type) {
+	case bool, int64:
+		return Scalar(v)
+	case float64:
+		return strconv.FormatFloat(v, 'g', -1, 32)
+	}
+	return n.Value
 }
 
 // ScalarValue returns what kubectl reads a scalar of a [Written] as.

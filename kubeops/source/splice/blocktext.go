@@ -77,38 +77,32 @@ func indented(s string, column int) string {
 	return out.String()
 }
 
-// retyped returns the body of the scalar n with s for its value, and where the
-// text that this replaces ends. It keeps the lines of a string that has many,
-// and reports false for any other, or where the style cannot hold s.
-func (e *editor) retyped(n *node, s string) (body string, end int, ok bool) {
+// retyped returns the body of the scalar n with s for its value. It keeps the
+// lines of a string that has many, and reports false for any other, or where the
+// style cannot hold s.
+func (e *editor) retyped(n *node, s string) (string, bool) {
 	switch {
 	case !n.isBlockText():
-		body, ok = e.rewrapped(n, s)
-		return body, n.end, ok
+		return e.rewrapped(n, s)
 	case !manifest.FitsBlock(s + "\n"):
-		return "", 0, false
+		return "", false
 	}
 	first := e.text.rest(n.body)
 	old := readHeader(first)
 	column := cmp.Or(n.blockIndent, max(n.indent, 0)+e.mapIndent)
 	h := old.fit(s, column-max(n.indent, 0))
 	if h.indent > maxHeaderIndent {
-		return "", 0, false
-	}
-	end = n.end
-	for h.chomp == "+" && e.text.isBlank(end+1) {
-		// The blank lines below would become part of the text.
-		end = e.text.lineEnd(end + 1)
+		return "", false
 	}
 	written := strings.TrimPrefix(string(e.text[n.body+len(first):n.end]), "\n")
 	comment := first[len(old.String()):]
 	if n.Style&yaml.FoldedStyle != 0 {
 		if lines, ok := refolded(written, n.Value, s, h, column); ok {
-			return h.String() + comment + "\n" + lines, end, true
+			return h.String() + comment + "\n" + lines, true
 		}
 		h.mark, written = "|", ""
 	}
-	return h.String() + comment + "\n" + relined(written, s, column), end, true
+	return h.String() + comment + "\n" + relined(written, s, column), true
 }
 
 // relined returns s as the lines of a | block, with no last newline. Those that

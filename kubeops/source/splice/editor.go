@@ -16,6 +16,8 @@ type editor struct {
 	// at is how much of text has been copied or dropped.
 	at  int
 	out []byte
+	// kept is where, in out, the last |+ block ends with its newline, or 0.
+	kept int
 	anchors
 }
 
@@ -49,12 +51,36 @@ func (f *file) edited(document int, want any, s *schema.Schema, p printer) strin
 
 func (e *editor) copyTo(end int) {
 	if end > e.at {
-		e.out = append(e.out, e.text[e.at:end]...)
+		e.write(string(e.text[e.at:end]))
 		e.at = end
 	}
 }
 
-func (e *editor) write(s string) { e.out = append(e.out, s...) }
+// write leaves out blank lines directly below a |+ block, which would take them in.
+func (e *editor) write(s string) {
+	if len(e.out) == e.kept-1 && s != "" {
+		e.out, s = append(e.out, s[0]), s[1:]
+	}
+	for e.kept > 0 && len(e.out) == e.kept && text(s).isBlank(0) {
+		s = s[text(s).nextLine(0):]
+	}
+	e.out = append(e.out, s...)
+}
+
+// endBlock notes the end of a block that was just written, and that starts with header.
+func (e *editor) endBlock(header string) {
+	if readHeader(header).chomp == "+" {
+		e.kept = len(e.out) + len("\n")
+	}
+}
+
+// leave passes n, which stays as it is.
+func (e *editor) leave(n *node) {
+	if last := n.last(); last.isBlockText() {
+		e.copyTo(last.end)
+		e.endBlock(e.text.rest(last.body))
+	}
+}
 
 // put writes s in the place of text[from:to].
 func (e *editor) put(from, to int, s string) {
@@ -68,6 +94,7 @@ func (e *editor) change(n *node, g goal) {
 	same := object.Equal(n.content, g.want)
 	switch {
 	case same && !n.shares && len(e.quoted) == 0:
+		e.leave(n)
 		return
 	case n.Kind == yaml.AliasNode:
 		e.alias(n, g)
@@ -76,6 +103,7 @@ func (e *editor) change(n *node, g goal) {
 	anchor := e.define(n, g.want)
 	switch {
 	case same && len(n.entries) == 0 && anchor == n.Anchor && (!n.isBlockText() || !e.quoted[n.Value]):
+		e.leave(n)
 	case len(n.entries) > 0 && n.Kind == kindOf(g.want) && (same || e.staysOpen(n, g.want)):
 		e.mark(n, anchor, n.tag)
 		e.collection(n, g)

@@ -1,6 +1,7 @@
 package splice
 
 import (
+	"bytes"
 	"errors"
 	"path"
 	"strings"
@@ -116,22 +117,33 @@ func misread(got, want any, found map[string]bool) {
 
 // finish returns the bytes of the changed text, if they read as contents.
 func (f *file) finish(changed string, contents []any, line int) ([]byte, error) {
-	data, err := f.restore(changed)
+	data, err := f.restore(changed, false)
 	if err != nil {
 		return nil, err
 	}
 	again, err := open(f.name, data)
 	if limit, ok := errors.AsType[*manifest.Error](err); ok && limit.Limit {
-		return nil, f.refuseLimit(line, limit)
+		return nil, &manifest.Error{File: f.name, Line: line, Message: "with this change, " + limit.Message, Limit: true}
 	}
 	if err != nil || !object.Equal(again.contents(), contents) {
 		return nil, f.refuse(line, "kamend cannot write this change without altering something else in the file; make it by hand")
 	}
+	// kubectl ends the last line itself, but for Helm a block there would lack its last newline.
+	if !bytes.HasSuffix(data, []byte("\n")) && again.scan() == nil {
+		if block := again.lastBlock(); strings.HasSuffix(block, "\n") && block != f.lastBlock() {
+			return f.restore(changed, true)
+		}
+	}
 	return data, nil
 }
 
-func (f *file) refuseLimit(line int, limit *manifest.Error) error {
-	return &manifest.Error{File: f.name, Line: line, Message: "with this change, " + limit.Message, Limit: true}
+// lastBlock returns the text of the block that the file ends in, or "".
+func (f *file) lastBlock() string {
+	root := f.roots[len(f.roots)-1]
+	if root == nil || !root.last().isBlockText() || f.text.nextLine(root.end) < len(f.text) {
+		return ""
+	}
+	return root.last().Value
 }
 
 func (f *file) line(document int, p object.Path) int {

@@ -2,6 +2,7 @@ package splice
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -13,8 +14,9 @@ import (
 var (
 	// gap matches what lies between two words.
 	gap = regexp.MustCompile(`[ \t\n]+`)
-	// escapedGap does so in double quotes, where a backslash may join lines or keep a space.
-	escapedGap = regexp.MustCompile(`(?:\\\n[ \t]*)*(?:\\ |[ \t\n])(?:\\\n|\\ |[ \t\n])*|\\(?:\n[ \t]*|.)`)
+	// escapedGap does so in double quotes, where a backslash may join lines or spell
+	// a space or a newline. Its one group matches any other escape, which is part of a word.
+	escapedGap = regexp.MustCompile(`(?:(?:\\\n[ \t]*)?\\[ n]|[ \t\n])(?:\\[ n\n]|[ \t\n])*|(\\\n[ \t]*|\\.)`)
 )
 
 // rewrapped returns a bare or quoted string of many lines with s for its value.
@@ -65,34 +67,15 @@ func reworded(written, old, s string, gaps *regexp.Regexp, margin string) string
 	if len(spelled) != len(before) {
 		spelled, before = nil, nil
 	}
-	// from holds, for each token of after, the token of before that it is, or -1.
-	from := make([]int, len(after))
-	for i := range from {
-		from[i] = -1
-	}
-	for _, word := range textdiff.Compare(everyOther(before), everyOther(after)) {
-		if word.Old < 0 || word.New < 0 {
-			continue
-		}
-		// A word that stays keeps the gaps on both its sides, but no gap is used twice.
-		for _, side := range []int{-1, 0, 1} {
-			i, j := 2*word.Old+side, 2*word.New+side
-			inside := min(i, j) >= 0 && i < len(before) && j < len(after)
-			if inside && before[i] == after[j] && from[j] < 0 && (j < 2 || from[j-2] != i) {
-				from[j] = i
-			}
-		}
-	}
+	from := matched(before, after)
 	var out strings.Builder
-	used := -1
 	indentedLine := false
 	for j, token := range after {
 		last := strings.LastIndexByte(token, '\n')
 		nextIndented := last < len(token)-1
 		switch {
-		case from[j] > used:
-			used = from[j]
-			out.WriteString(spelled[used])
+		case from[j] >= 0:
+			out.WriteString(spelled[from[j]])
 		case last < 0 || j%2 == 0:
 			out.WriteString(token)
 		case indentedLine || nextIndented:
@@ -108,18 +91,43 @@ func reworded(written, old, s string, gaps *regexp.Regexp, margin string) string
 	return out.String()
 }
 
+// matched returns, for each token of after, the equal token of before that it is, or -1.
+func matched(before, after []string) []int {
+	from := slices.Repeat([]int{-1}, len(after))
+	last := -1
+	pair := func(oldWord, newWord int) {
+		// A word keeps the gaps on both its sides, even if it changes.
+		for side := -1; side <= 1; side++ {
+			i, j := 2*oldWord+side, 2*newWord+side
+			if i > last && j >= 0 && i < len(before) && j < len(after) && from[j] < 0 && before[i] == after[j] {
+				from[j], last = i, i
+			}
+		}
+	}
+	var removed []int
+	for _, word := range textdiff.Compare(everyOther(before), everyOther(after)) {
+		switch {
+		case word.New < 0:
+			removed = append(removed, word.Old)
+		case word.Old >= 0:
+			pair(word.Old, word.New)
+			removed = nil
+		case len(removed) > 0:
+			pair(removed[0], word.New)
+			removed = removed[1:]
+		}
+	}
+	return from
+}
+
 // tokens returns the words of s and, at the odd positions, the gaps between them.
 func tokens(s string, gaps *regexp.Regexp) []string {
 	var out []string
 	at := 0
-	for _, m := range gaps.FindAllStringIndex(s, -1) {
-		found := s[m[0]:m[1]]
-		joins := strings.HasPrefix(found, "\\\n") && strings.TrimSpace(found[1:]) == "" && strings.Count(found, "\n") == 1
-		if joins || found[0] == '\\' && !isSpace(found[1]) {
-			// An escape is part of its word.
-			continue
+	for _, m := range gaps.FindAllStringSubmatchIndex(s, -1) {
+		if inWord := len(m) > 2 && m[2] >= 0; !inWord {
+			out, at = append(out, s[at:m[0]], s[m[0]:m[1]]), m[1]
 		}
-		out, at = append(out, s[at:m[0]], found), m[1]
 	}
 	return append(out, s[at:])
 }

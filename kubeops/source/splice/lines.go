@@ -94,6 +94,9 @@ func (e *editor) lines(n *node, slots []slot) {
 	if afterDash {
 		lead := len(e.out[begin:]) - len(bytes.TrimLeft(e.out[begin:], " \t\n"))
 		e.out = slices.Delete(e.out, begin, begin+lead)
+		if e.kept > begin {
+			e.kept -= lead
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package splice
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -50,10 +51,7 @@ type entry struct {
 }
 
 func (e entry) name() string {
-	if e.key.target != nil {
-		return e.key.target.Value
-	}
-	return e.key.Value
+	return manifest.KeyName(e.key.aliased().Node)
 }
 
 func (e entry) merges() bool { return e.key != nil && manifest.IsMerge(e.key.Node) }
@@ -70,6 +68,17 @@ func merged(v any) object.Object {
 		maps.Copy(fields, m)
 	}
 	return fields
+}
+
+// aliased returns what n stands for if it is an alias, and else n.
+func (n *node) aliased() *node { return cmp.Or(n.target, n) }
+
+// last returns the value that n ends in.
+func (n *node) last() *node {
+	for len(n.entries) > 0 {
+		n = n.entries[len(n.entries)-1].value
+	}
+	return n
 }
 
 func (n *node) isCollection() bool { return n.Kind == yaml.MappingNode || n.Kind == yaml.SequenceNode }

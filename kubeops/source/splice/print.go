@@ -51,7 +51,7 @@ func (v fresh) parts() []part {
 func (v fresh) item(i int, value any) part {
 	p := part{fresh: fresh{value: value, path: v.path.Item(i)}, isItem: true}
 	if v.like != nil && len(v.like.entries) > 0 && v.like.entries[0].key == nil {
-		p.like = v.like.entries[min(max(i-1, 0), len(v.like.entries)-1)].value
+		p.like = v.like.entries[min(max(i-1, 0), len(v.like.entries)-1)].value.aliased()
 	}
 	return p
 }
@@ -75,7 +75,7 @@ func (v fresh) fields(names []string) []part {
 		p := part{fresh: fresh{like: likeValue}, name: name, likeKey: likeKey}
 		if known[name].key != nil {
 			p.name, ordered = ordered[0], ordered[1:]
-			p.likeKey, p.like = known[p.name].key, known[p.name].value
+			p.likeKey, p.like = known[p.name].key, known[p.name].value.aliased()
 		}
 		p.value, p.path = m[p.name], v.path.Field(p.name)
 		parts[i] = p
@@ -97,6 +97,14 @@ func quotedAlike(entries []entry, pick func(entry) *node) *node {
 		}
 	}
 	return found
+}
+
+// markLike returns the quote mark for v in the manner of like, or 0.
+func markLike(like *node, v any) byte {
+	if s, ok := v.(string); ok && like != nil && like.Value == s {
+		return like.quoteMark()
+	}
+	return chosenMark(like)
 }
 
 // chosenMark returns the quote mark of a string that could do without, or 0.
@@ -156,7 +164,7 @@ func (p printer) block(v fresh, at place, marked bool) (head, below string) {
 	case !p.takesLines(v) && size(v.value) > 0:
 		return " " + p.flow(v, "", false), ""
 	case !p.takesLines(v):
-		return " " + p.scalar(v.value, chosenMark(v.like), false), ""
+		return " " + p.scalar(v.value, markLike(v.like, v.value), false), ""
 	case isString:
 		step := min(p.mapIndent, maxHeaderIndent)
 		if at.inItem {
@@ -201,7 +209,7 @@ func (p printer) entries(parts []part, column int) string {
 // where margin is that of the line on which v starts.
 func (p printer) flow(v fresh, margin string, lined bool) string {
 	if size(v.value) == 0 {
-		return p.scalar(v.value, chosenMark(v.like), true)
+		return p.scalar(v.value, markLike(v.like, v.value), true)
 	}
 	if v.like != nil && len(v.like.entries) > 0 {
 		lined = lined && v.like.lined

@@ -1,6 +1,8 @@
 package splice
 
 import (
+	"regexp"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -11,19 +13,21 @@ func (e *editor) replace(n *node, g goal, anchor string, like *node) {
 	v := fresh{value: g.want, path: g.path, like: like}
 	tag := tagFor(n, g.want)
 	if n.noColon {
-		colon := ":"
 		if !n.inFlow {
 			e.copyTo(e.text.lineEnd(n.lead))
 			head, below := e.block(v, n.place, false)
-			e.write("\n" + spaces(n.indent) + colon + head + strings.TrimSuffix("\n"+below, "\n"))
+			e.write("\n" + spaces(n.indent) + ":" + head + strings.TrimSuffix("\n"+below, "\n"))
 			return
 		}
-		e.put(n.lead, n.lead, colon)
+		e.put(n.lead, n.lead, ":")
 	}
 	if s, ok := g.want.(string); ok && n.Kind == yaml.ScalarNode && !e.json && !e.quoted[s] {
-		if body, end, ok := e.retyped(n, s); ok {
+		if body, ok := e.retyped(n, s); ok {
 			e.mark(n, anchor, tag)
-			e.put(n.body, end, body)
+			e.put(n.body, n.end, body)
+			if n.isBlockText() {
+				e.endBlock(body)
+			}
 			return
 		}
 	}
@@ -34,7 +38,10 @@ func (e *editor) replace(n *node, g goal, anchor string, like *node) {
 		return
 	}
 	var body string
+	number, isWhole := g.want.(int64)
 	switch {
+	case isWhole && number > 0 && otherBase.MatchString(n.Value) && n.Kind == yaml.ScalarNode && n.quoteMark() == 0:
+		body = inBaseOf(n.Value, number)
 	case n.quoteMark() != 0 && size(g.want) == 0:
 		body = e.scalar(g.want, n.quoteMark(), n.inFlow)
 	case inBrackets:
@@ -48,6 +55,16 @@ func (e *editor) replace(n *node, g goal, anchor string, like *node) {
 	}
 	e.mark(n, anchor, tag)
 	e.put(n.body, n.end, body)
+}
+
+// otherBase matches an octal number, such as a file's mode, or a hexadecimal one.
+var otherBase = regexp.MustCompile(`^(0o?)[0-7]+$|^0x[[:xdigit:]]+$`)
+
+func inBaseOf(old string, number int64) string {
+	if prefix := otherBase.FindStringSubmatch(old)[1]; prefix != "" {
+		return prefix + strconv.FormatInt(number, 8)
+	}
+	return "0x" + strconv.FormatInt(number, 16)
 }
 
 // keepsEscapes reports whether n writes its line breaks as \n, so that v should too.

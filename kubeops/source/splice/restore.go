@@ -3,6 +3,7 @@ package splice
 import (
 	"cmp"
 	"encoding/binary"
+	"slices"
 	"strings"
 	"unicode/utf16"
 
@@ -14,14 +15,15 @@ const bom = "\ufeff"
 
 // restore returns the changed text in the file's encoding. A line that stays
 // keeps its bytes, and any other ends as the line that it replaces or follows.
-func (f *file) restore(changed string) ([]byte, error) {
+// The last line gets an ending only if it had one, or ended is set.
+func (f *file) restore(changed string, ended bool) ([]byte, error) {
 	data, order, err := manifest.ToUTF8(f.name, f.data)
 	if err != nil {
 		return nil, err
 	}
 	original, hasBOM := strings.CutPrefix(string(data), bom)
-	if original != string(f.text) && len(f.text) > 0 {
-		changed = withEndings(splitLines(original), linesOf(string(f.text)), changed)
+	if original != string(f.text) && changed != "" && f.text != "" {
+		changed = withEndings(splitLines(original), linesOf(string(f.text)), linesOf(changed), ended)
 	}
 	if hasBOM {
 		changed = bom + changed
@@ -51,38 +53,48 @@ func splitLines(s string) []line {
 	return lines
 }
 
-// withEndings returns changed with the line endings of original, whose lines are before.
-func withEndings(original []line, before []string, changed string) string {
-	if changed == "" {
-		return ""
-	}
+// withEndings joins the lines after with the endings of original, which reads as before.
+func withEndings(original []line, before, after []string, ended bool) string {
 	last := len(original) - 1
 	unended := original[last].ending == ""
 	if unended {
 		original[last].ending = cmp.Or(original[max(last-1, 0)].ending, "\n")
 	}
+	uniform := slices.EqualFunc(original, before, func(l line, text string) bool { return l == line{text, original[0].ending} })
+	ending := original[0].ending
+	var joined string
+	if uniform {
+		joined = strings.Join(after, ending)
+	} else {
+		joined, ending = lineByLine(original, before, after)
+	}
+	if unended && !ended && after[len(after)-1] != "" {
+		return joined
+	}
+	return joined + ending
+}
+
+// lineByLine is for a file whose lines end in several ways, or have marks. It
+// returns the last line's ending apart.
+func lineByLine(original []line, before, after []string) (joined, ending string) {
 	var out strings.Builder
 	// near is the old line that a new one takes its ending from, and removed the
 	// old lines that no new one has taken the place of yet.
-	near, ending := 0, ""
+	near := 0
 	var removed []int
-	after := linesOf(changed)
 	for _, l := range textdiff.Compare(before, after) {
 		switch {
 		case l.New < 0:
 			removed = append(removed, l.Old)
 			continue
 		case l.Old >= 0:
-			near, removed = min(l.Old, last), nil
+			near, removed = l.Old, nil
 			l.Text = original[near].text
 		case len(removed) > 0:
-			near, removed = min(removed[0], last), removed[1:]
+			near, removed = removed[0], removed[1:]
 		}
+		out.WriteString(ending + l.Text)
 		ending = original[near].ending
-		out.WriteString(l.Text + ending)
 	}
-	if unended && after[len(after)-1] != "" {
-		return strings.TrimSuffix(out.String(), ending)
-	}
-	return out.String()
+	return out.String(), ending
 }

@@ -1,10 +1,7 @@
 package splice
 
 import (
-	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -125,12 +122,18 @@ func (s *scanner) collection(n *node) {
 		open, end, step = "{", "}", 2
 	}
 	braced := n.isFlow() && s.accept(open)
+	lined := len(n.Content) > 0
 	inside := place{indent: n.indent, inFlow: n.isFlow(), inItem: step == 1}
 	n.entries = make([]entry, 0, len(n.Content)/step)
 	for i := 0; i < len(n.Content) && !s.lost; i += step {
 		e := entry{start: s.next()}
-		if i == 0 && !n.isFlow() {
+		switch {
+		case n.isFlow():
+		case i == 0:
 			inside.indent = s.text.column(e.start)
+		case !s.text.startsLine(e.start):
+			// The parser also ends a line at a Unicode separator.
+			s.lost = true
 		}
 		switch {
 		case n.Kind == yaml.MappingNode:
@@ -146,18 +149,14 @@ func (s *scanner) collection(n *node) {
 		e.value = s.node(n.Content[i+step-1], inside)
 		n.entries, n.shares = append(n.entries, e), n.shares || e.value.shares
 		if braced {
-			s.accept(",")
+			strayComma := s.accept(",") && s.text.spansLines(e.value.end, s.at)
+			lined = lined && !strayComma && s.text.startsLine(e.start) && s.text.endsLine(s.at)
 		}
 	}
 	if braced {
 		s.expect(end)
-		n.lined = !s.lost && len(n.entries) > 0 && s.text.startsLine(s.at-1) && !slices.ContainsFunc(n.entries, s.sharesLine)
+		n.lined = lined && s.text.startsLine(s.at-1)
 	}
-}
-
-// sharesLine reports whether an entry between brackets lacks a line for itself and its comma.
-func (s *scanner) sharesLine(e entry) bool {
-	return !s.text.startsLine(e.start) || !s.text.endsLine(s.text.pastComma(e.value.end))
 }
 
 func (s *scanner) key(y *yaml.Node, p place) *node {
@@ -198,14 +197,8 @@ func (s *scanner) plain(value string) {
 		s.at += len(value)
 		return
 	}
-	for word := range strings.FieldsSeq(value) {
-		for {
-			r, width := utf8.DecodeRuneInString(string(s.text[s.at:]))
-			if !unicode.IsSpace(r) {
-				break
-			}
-			s.at += width
-		}
+	for _, word := range gap.Split(value, -1) {
+		s.at = len(s.text) - len(strings.TrimLeft(string(s.text[s.at:]), " \t\n"))
 		if !s.text.has(s.at, word) {
 			s.lost = true
 			return
