@@ -1,0 +1,23 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: {{ include "shop.name" . }}
+data:
+  app.ini: |
+    [pool]
+    size = {{ .Values.pool.size }}
+    idle = {{ .Values.pool.idle }}
+    [features]
+    {{- range $name, $state := .Values.features }}
+    {{ $name }} = {{ $state }}
+    {{- end }}
+  banner: |
+    {{- tpl .Values.banner . | nindent 4 }}
+  timeout: {{ mul .Values.timeoutMinutes 60 | quote }}
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  name: {{ include "shop.name" . }}
+stringData:
+  password: {{ .Values.password | default (randAlphaNum 16) | quote }}
