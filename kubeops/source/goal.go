@@ -58,10 +58,16 @@ func (g Goal) Fit(rendered []object.Object) (fit Fit) {
 		ref := w.Ref()
 		isWanted[ref] = true
 		asked := change.IndexOf(nil)
+		got := left.take(ref)
 		for _, d := range differences(ref, w.Have, w.Want) {
 			asked.Add(change.Op{Path: wholeList(d.Path)})
+			if moved, ok := misplaced(d.Op, w, got); ok {
+				fit.Others = append(fit.Others, Difference{ref, moved})
+				list, _ := moved.Path.Positions(got)
+				got = object.Put(object.Remove(got, list), list, moved.From)
+			}
 		}
-		for _, d := range differences(ref, left.take(ref), w.Want) {
+		for _, d := range differences(ref, got, w.Want) {
 			if d.Path == nil || w.Have == nil && !d.Removed || w.Have != nil && asked.Touches(wholeList(d.Path)) {
 				fit.Missing = append(fit.Missing, d)
 			} else {
@@ -82,6 +88,24 @@ func (g Goal) Fit(rendered []object.Object) (fit Fit) {
 		fit.Others = append(fit.Others, differences(ref, nil, left.take(ref))...)
 	}
 	return fit
+}
+
+// misplaced reports whether op adds an item, and the rendering has the wanted list in another
+// order, as when a template sorts it. The item is then there, and the order is one more move.
+func misplaced(op change.Op, w Want, rendered object.Object) (moved change.Op, ok bool) {
+	if !op.Added || op.Path == nil || !op.Path[len(op.Path)-1].Item {
+		return moved, false
+	}
+	at := op.Path[:len(op.Path)-1]
+	listIn := func(o object.Object) []any {
+		v, _ := at.Get(o)
+		list, _ := v.([]any)
+		return list
+	}
+	want, got := listIn(w.Want), listIn(rendered)
+	isNew := !change.Subset([]any{op.To}, listIn(w.Have))
+	isReordered := len(want) == len(got) && change.Subset(want, got) && change.Subset(got, want) && !object.Equal(want, got)
+	return change.Op{Path: at, From: want, To: got}, isNew && isReordered
 }
 
 // byRef hands out each object once. A source may render two under one name.

@@ -86,8 +86,7 @@ func (i *installed) guessName(ctx context.Context) bool {
 }
 
 // namesFor matches the sought names against those of a rendering under unknownName.
-func namesFor(sought []object.Ref, documents []document) []string {
-	var whole, shortened []string
+func namesFor(sought []object.Ref, documents []document) (names []string) {
 	for _, d := range documents {
 		ref := object.RefOf(d.object)
 		before, after, found := strings.Cut(ref.Name, unknownName)
@@ -97,20 +96,20 @@ func namesFor(sought []object.Ref, documents []document) []string {
 				continue
 			}
 			if name, fits := strings.CutSuffix(rest, after); fits {
-				whole = append(whole, name)
+				names = append(names, name)
 			}
 			// The usual helper leaves out the chart's name if the release's has it.
 			for end := 2; end <= len(after); end++ {
 				name, fits := strings.CutSuffix(rest, after[end:])
 				if fits && (end == len(after) || after[end] == '-') && strings.Contains(name, after[1:end]) {
-					shortened = append(shortened, name)
+					names = append(names, name)
 				}
 			}
 		}
 	}
 	// The shortest name leaves most to be explained by the chart.
-	slices.SortFunc(whole, func(a, b string) int { return cmp.Compare(len(a), len(b)) })
-	return slices.Compact(append(whole, shortened...))
+	slices.SortFunc(names, func(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) })
+	return slices.Compact(names)
 }
 
 func (i *installed) String() string { return "the chart " + i.title }

@@ -23,7 +23,7 @@ type proposal struct {
 
 // How far-fetched a proposal is.
 const (
-	plain = iota
+	obvious = iota
 	likely
 	possible
 	unlikely
@@ -77,7 +77,7 @@ func (p *proposer) fill(line pattern, a atom) {
 		return
 	}
 	for i, as := range spellings {
-		values, doubt, first := p.values, plain, knob{}
+		values, doubt, first := p.values, obvious, knob{}
 		for _, m := range slices.Backward(line.holes) {
 			if held[m] == m.was && len(line.holes) > 1 {
 				continue
@@ -188,7 +188,7 @@ func (p *proposer) asText(l landing) {
 	// A merge keeps the lines that the chart expands with tpl.
 	merged, ok := textdiff.Merge(outdent("\n" + from)[1:], outdent("\n" + to)[1:], m.was)
 	if ok && m.was != "" {
-		p.offer(plain, m.sample.knob, set(p.values, m.sample.path, merged))
+		p.offer(obvious, m.sample.knob, set(p.values, m.sample.path, merged))
 	}
 	before, after := l.text.around(slices.IndexFunc(l.text.holes, func(other *marker) bool { return other == m }))
 	if inner, ok := strings.CutPrefix(to, before); ok {
@@ -223,7 +223,7 @@ func (p *proposer) asSubtree(l landing) {
 		return
 	}
 	k := m.sample.knob
-	doubt := plain
+	doubt := obvious
 	if object.IsEmpty(k.value) {
 		doubt = likely
 	}
@@ -333,7 +333,7 @@ func (p *proposer) asRemoval(l landing) {
 func (p *proposer) asSwitch(k knob) {
 	switch {
 	case k.shape() == flip:
-		p.offer(plain, k, set(p.values, k.path, k.value == false))
+		p.offer(obvious, k, set(p.values, k.path, k.value == false))
 		return
 	case k.value == nil:
 		p.offer(possible, k, set(p.values, k.path, true))

@@ -109,7 +109,12 @@ func TestTheValuesThatMakeAChange(t *testing.T) {
 		},
 		"a subchart and a global": {
 			changes: []string{"configmap/my-sessions data.memory = 256mb", "configmap/my-sessions data.zone = b"},
-			want:    "{sessions: {memory: 256}, global: {zone: b}}",
+			want:    "sessions: {memory: 256, global: {zone: b}}",
+		},
+		"a global that is set": {values: "global: {zone: a}", changes: []string{"configmap/my-sessions data.zone = b"}, want: "global: {zone: b}"},
+		"two variables that the chart sorts": {
+			changes: []string{inWorker + "MAIN.env += {name: B, value: x}", inWorker + "MAIN.env += {name: A, value: z}"}, want: "settings: {A: z, B: x}",
+			others: []string{inWorker + "spec.template.spec.containers[name=worker].env"},
 		},
 		"an object that goes": {changes: []string{"configmap/my-sessions"}, want: "sessions: {enabled: false}"},
 	} {
