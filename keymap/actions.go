@@ -100,6 +100,12 @@ const (
 	Pause      Action = "pause"
 	Unpause    Action = "unpause"
 	ShowPauses Action = "pauses"
+
+	ShowBackport Action = "backport"
+	Write        Action = "write"
+	Folder       Action = "folder"
+	Values       Action = "values"
+	TakeEarlier  Action = "earlier"
 )
 
 // Scope is a set of screens.
@@ -120,6 +126,7 @@ const (
 	Matches
 	Checklist
 	Pauses
+	Backport
 	// Text is a page that is only read, such as the help.
 	Text
 	// Input is a prompt or picker, where a key that prints is text.
@@ -134,7 +141,7 @@ var scopeNames = []struct {
 }{
 	{List, "List"}, {Object, "Object"}, {Review, "Review"}, {Overlap, "Overlap"}, {Follow, "Follow"},
 	{Matches, "Find"}, {Checklist, "Objects to push"},
-	{History, "History"}, {Revisions, "Revisions"}, {Uses, "Uses"}, {Comparison, "Compare"}, {Pauses, "Pauses"}, {Drafts, "Drafts"}, {Text, "Other pages"}, {Input, "Prompts and pickers"},
+	{History, "History"}, {Revisions, "Revisions"}, {Uses, "Uses"}, {Comparison, "Compare"}, {Pauses, "Pauses"}, {Backport, "Backport"}, {Drafts, "Drafts"}, {Text, "Other pages"}, {Input, "Prompts and pickers"},
 }
 
 // String names the screens of s.
@@ -165,6 +172,11 @@ var table = []definition{
 	{Mine, Overlap, "m", "mine", "Keep my value"},
 	{Theirs, Overlap, "t", "theirs", "Keep their value"},
 	{Undo, List | History | Follow, "u", "undo", "Review the inverse of this push; in the list, of the one just made"},
+	{ShowBackport, History | Follow | Pauses, "b", "backport", "Write this push into the files that it came from"},
+	{Write, Backport, "w", "write", "Write the files"},
+	{TakeEarlier, Backport, "a", "earlier too", "Also take the earlier pushes that the source lacks"},
+	{Folder, Backport, "f", "folder", "Name the folder with the source"},
+	{Values, Backport, "v", "values file", "Name the values file of a Helm release"},
 	{UndoBatch, History, "U", "undo batch", "The same, with all that was pushed with it"},
 	{Replay, History, "R", "replay", "Review this push in another namespace or context"},
 	{ReplayBatch, History, "B", "replay batch", "The same, with all that was pushed with it"},
@@ -203,17 +215,17 @@ var table = []definition{
 	{Manager, Review, "m", "manager", "Choose the field manager"},
 	{Force, Review, "f", "force", "Force conflicts, or stop forcing them"},
 	{DryRun, Review, "d", "dry run", "Send a dry run to an aggregated API, which may take it for a write"},
-	{Next, Object | Review | History | Revisions | Text, "n", "next", "Next match, change or finding"},
-	{Previous, Object | Review | History | Revisions | Text, "N", "previous", "Previous match, change or finding"},
+	{Next, Object | Review | Backport | History | Revisions | Text, "n", "next", "Next match, change or finding"},
+	{Previous, Object | Review | Backport | History | Revisions | Text, "N", "previous", "Previous match, change or finding"},
 	{SideBySide, Review, "v", "split", "Side by side, or unified"},
 	{Details, Review | Follow, "enter", "details", "Show a finding, or the Pods, warnings and log, in full"},
-	{Unfold, Review, "z", "unfold", "Show or fold the unchanged lines"},
+	{Unfold, Review | Backport, "z", "unfold", "Show or fold the unchanged lines"},
 	{Reveal, Matches | Object | Review | Overlap | Comparison, "x", "reveal", "Reveal or mask a Secret's values"},
 	{SavePatch, Review, "w", "save", "Save the change as a patch file"},
-	{CopyPatch, Review, "y", "copy", "Copy the change to the clipboard (OSC 52)"},
+	{CopyPatch, Review | Backport, "y", "copy", "Copy the change to the clipboard (OSC 52)"},
 	{OpenOwner, Review, "O", "controller", "Edit the object that controls this one; a Pod's edit is carried along"},
 	{Pause, Review, "P", "pause", "Pause the tool that would revert this, or take that pause out"},
-	{ShowPauses, List, "Z", "pauses", "What kamend has paused, for anyone"},
+	{ShowPauses, List | Backport, "Z", "pauses", "What kamend has paused, for anyone"},
 	{Unpause, Pauses, "u", "unpause", "Review lifting the pause"},
 	{Resize, Review, "Z", "resize", "Resize a Pod in place, or go back to an ordinary edit"},
 	{Repair, Object | Review, "R", "repair", "Take server state out of last-applied"},
@@ -226,7 +238,7 @@ var table = []definition{
 	{LeaveOut, Review | Checklist, "space", "leave out", "Leave objects out of the change, or put them back"},
 	{ToReview, Checklist, "enter", "review", "Review the objects that are ticked"},
 	{Accept, Input, "enter", "accept", "Accept the text or the row"},
-	{Complete, Input, "tab", "complete", "Fill in the row's name"},
+	{Complete, Input, "tab", "complete", "Fill in the row's name, or a path"},
 
 	{Down, anywhere | Input, "j down ctrl+n", "down", "Down"},
 	{Up, anywhere | Input, "k up ctrl+p", "up", "Up"},

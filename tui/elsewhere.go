@@ -3,8 +3,9 @@ package tui
 import (
 	"github.com/kamend/kamend/kubeops/cluster"
 	kubecompare "github.com/kamend/kamend/kubeops/compare"
-	"github.com/kamend/kamend/kubeops/edit"
+	"github.com/kamend/kamend/kubeops/history"
 	"github.com/kamend/kamend/kubeops/recorded"
+	"github.com/kamend/kamend/kubeops/store"
 	"github.com/kamend/kamend/kubeops/text"
 	"github.com/kamend/kamend/tui/compare"
 	"github.com/kamend/kamend/tui/place"
@@ -34,7 +35,7 @@ func (m opener) replayScreen(r screen.Replay) screen.Model {
 	title, namespace := "Replay "+r.Record.Object.String()+" in", r.Record.Object.Namespace
 	if r.Batch {
 		// A failure shows in the review, which reads them again.
-		changes, _ := edit.NewWorkspace(m.env.Client).Recorded(r.Record.ID, true)
+		changes, _ := history.Changes(store.Open(), r.Record.ID, true)
 		title, namespace = "Replay "+text.Count(len(changes), "object")+" in", onlyNamespace(changes)
 	}
 	return place.New(m.env, place.Options{

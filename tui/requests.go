@@ -4,6 +4,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/kamend/kamend/kubeops/edit"
+	"github.com/kamend/kamend/tui/backport"
 	"github.com/kamend/kamend/tui/drafts"
 	"github.com/kamend/kamend/tui/find"
 	"github.com/kamend/kamend/tui/follow"
@@ -126,6 +127,8 @@ func (m opener) screenFor(request screen.Request) screen.Model {
 		return uses.Of(m.env, r.Target)
 	case screen.ShowPauses:
 		return pauses.New(m.env, r.Namespace)
+	case screen.Backport:
+		return backport.New(m.env, r)
 	case screen.Unpause:
 		return review.New(m.env, m.reviewOptions(), review.Unpause(r.Ref))
 	case screen.Follow:

@@ -24,6 +24,8 @@ type Diff struct {
 	marks    map[int]string
 	// firstDrawn is the index of the first line that has rows.
 	firstDrawn int
+	// ofFile is set if the lines are a file's, and have no paths.
+	ofFile bool
 }
 
 const unplaced = -1
@@ -188,6 +190,9 @@ func (d *Diff) enclosing(i int) string {
 
 // placeAhead names where the first change or remark from line i on is.
 func (d *Diff) placeAhead(i int) string {
+	if d.ofFile {
+		return fmt.Sprintf("line %d", max(d.lines[i].Old, d.lines[i].New)+1)
+	}
 	if d.firstDrawn > 0 {
 		return "" // its paths start at a line that is not drawn
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/klog/v2"
 
+	"github.com/kamend/kamend/kubeops/backport"
 	"github.com/kamend/kamend/kubeops/edit"
 	"github.com/kamend/kamend/kubeops/text"
 	"github.com/kamend/kamend/tui/quiet"
@@ -58,7 +59,7 @@ func run(argv []string) int {
 		message = c.client.Explain(err)
 	}
 	c.tell("kamend: " + message)
-	if errors.As(err, new(edit.Refusal)) || errors.Is(err, context.Canceled) {
+	if errors.As(err, new(edit.Refusal)) || errors.As(err, new(backport.Refusal)) || errors.Is(err, context.Canceled) {
 		return max(c.status, exitRefused)
 	}
 	return max(c.status, exitTrouble)

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kamend/kamend/kubeops/edit"
+	"github.com/kamend/kamend/kubeops/history"
 	"github.com/kamend/kamend/kubeops/manifest"
 	"github.com/kamend/kamend/kubeops/recorded"
 )
@@ -43,7 +44,7 @@ the new one is an overlap: the review asks about it, and --yes refuses it.`,
 			if c.files.given() {
 				changes, err = readRecorded(c.files.paths)
 			} else {
-				changes, err = workspace.Recorded(args[0], batch)
+				changes, err = history.Changes(workspace.Store, args[0], batch)
 			}
 			if err != nil {
 				return err

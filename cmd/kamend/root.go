@@ -101,7 +101,7 @@ Every connection flag of kubectl works, also those that are not listed here.`,
 		c.ownersCommand(), c.releaseCommand(), c.repairCommand(), c.restartCommand(),
 		c.statusCommand(), c.pausesCommand(), c.unpauseCommand(), c.historyCommand(), c.undoCommand(), c.rollbackCommand(), c.draftsCommand(), c.resumeCommand(),
 		c.findCommand(),
-		c.replayCommand(), c.compareCommand(),
+		c.replayCommand(), c.compareCommand(), c.backportCommand(),
 		completionCommand(), versionCommand(),
 	)
 	root.CompletionOptions.DisableDefaultCmd = true
@@ -147,7 +147,7 @@ func (c *cli) browse(ctx context.Context, args []string) error {
 
 // connect reads the config, the flags and the kubeconfig. It sends no request.
 func (c *cli) connect() (workspace edit.Workspace, err error) {
-	if c.config, err = config.Load(); err != nil {
+	if err := c.loadConfig(); err != nil {
 		return workspace, err
 	}
 	if c.options, err = c.write.options(c.config); err != nil {
@@ -165,6 +165,11 @@ func (c *cli) connect() (workspace edit.Workspace, err error) {
 	}
 	c.client, err = cluster.Connect(c.connection, c.write.readOnly, extra...)
 	return edit.NewWorkspace(c.client), err
+}
+
+func (c *cli) loadConfig() (err error) {
+	c.config, err = config.Load()
+	return err
 }
 
 func (c *cli) screenOptions() tui.Options {

@@ -2,20 +2,15 @@ package edit
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	"github.com/kamend/kamend/kubeops/finding"
-	"github.com/kamend/kamend/kubeops/history"
 	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/recorded"
 	"github.com/kamend/kamend/kubeops/report"
-	"github.com/kamend/kamend/kubeops/store"
-	"github.com/kamend/kamend/kubeops/text"
 )
 
 // Replaying says how recorded changes are laid.
@@ -23,28 +18,6 @@ type Replaying struct {
 	// Namespace, if set, takes the place of the recorded ones.
 	Namespace string
 	Overwrite bool
-}
-
-// Recorded returns what a push to any cluster did to one object, or with batch
-// also to all that were pushed with it.
-func (w Workspace) Recorded(id string, batch bool) ([]recorded.Change, error) {
-	ids := []string{id}
-	if batch {
-		all, _ := w.Store.History() // a damaged push is reported below, if it is this one
-		ids = history.BatchOf(id, all)
-	}
-	records, err := w.Store.LookupAll(ids)
-	if errors.Is(err, store.ErrNotFound) {
-		return nil, fmt.Errorf("there is no push %q; %s history lists those of a context", id, text.Program)
-	}
-	changes := make([]recorded.Change, len(records))
-	for i, r := range records {
-		changes[i] = recorded.Change{
-			Object: r.Object, Subresource: r.Subresource, Ops: r.Changes, Action: r.Action, Result: r.Result, Time: r.Time, After: r.After,
-			Source: fmt.Sprintf("push %s of context %s", r.ID, cmp.Or(r.Origin.Context, r.Origin.Server)),
-		}.Completed()
-	}
-	return changes, err
 }
 
 // Replay starts a session that lays recorded changes on the objects of their names in this cluster.

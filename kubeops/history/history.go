@@ -55,7 +55,7 @@ func Latest(records []store.Record) (store.Record, bool) {
 // LatestStanding is Latest among the records that are neither undone nor an undo,
 // so that undoing again and again goes further back.
 func LatestStanding(records []store.Record) (store.Record, bool) {
-	return first(records, func(r store.Record) bool { return stands(r) && r.Undoes == "" })
+	return first(records, Stands)
 }
 
 func stands(r store.Record) bool { return !r.NotArrived && r.UndoneBy == "" }

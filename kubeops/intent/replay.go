@@ -220,16 +220,10 @@ func (r replaying) choose(o change.Overlap) change.Value {
 
 // isPastIt reports whether a later change accounts for the value that the object has.
 func (r replaying) isPastIt(o change.Overlap) bool {
-	path := o.Path.String()
-	for _, c := range r.later {
-		for _, op := range stored(c) {
-			if op.Path.String() == path && (o.Theirs.Equal(change.Value{Content: op.To, Present: !op.Removed}) ||
-				o.Theirs.Equal(change.Value{Content: op.From, Present: !op.Added})) {
-				return true
-			}
-		}
-	}
-	return false
+	return slices.ContainsFunc(r.later, func(c recorded.Change) bool {
+		c.Ops = stored(c)
+		return c.AccountsFor(o)
+	})
 }
 
 // settle returns the value to keep at an overlap, and leaves it to the user if they have not said.

@@ -142,20 +142,14 @@ func withKeys(item any, keys []object.Key) any {
 	return fields
 }
 
-// placed gives a new keyed item the place that it had, which a path does not spell.
+// placed gives a new keyed item the place that it had, and warns where that matters and is not known.
 func (r replaying) placed(op change.Op) change.Op {
+	op = r.Change.Placed(op, r.Schema)
 	list, step := op.Path[:len(op.Path)-1], op.Path[len(op.Path)-1]
 	if !op.Added || len(step.Keys) == 0 || step.Index >= 0 {
 		return op
 	}
-	content, _ := list.Get(r.Change.After)
-	items, _ := content.([]any)
-	at := step.Find(items)
-	op.Path = list.Item(at, step.Keys...)
-	if at > 0 {
-		op.Follows = list.Item(-1, r.Schema.At(list).KeysOf(items[at-1])...)
-	}
-	if here, _ := list.Get(r.Desired); at < 0 && list[len(list)-1].Field == "initContainers" && here != nil && !object.Has(r.Desired, op.Path) {
+	if here, _ := list.Get(r.Desired); list[len(list)-1].Field == "initContainers" && here != nil && !object.Has(r.Desired, op.Path) {
 		r.add(finding.NewWarning(finding.Replay, finding.Rule, op.Path, "The record does not say where this stood among the init containers, so it runs last."))
 	}
 	return op

@@ -123,6 +123,8 @@ type line struct {
 	Object                          *object.Ref
 	Changes                         []json.RawMessage
 	ID, Subresource, Action, Result string
+	FieldManager                    string
+	Paused, Lifted                  json.RawMessage
 	Time                            time.Time
 	Origin                          struct{ Context string }
 }
@@ -142,7 +144,9 @@ func parse(raw json.RawMessage) (Change, error) {
 	if err := l.check(); err != nil {
 		return Change{}, err
 	}
-	c := Change{Object: *l.Object, Subresource: l.Subresource, Action: l.Action, Result: l.Result, Time: l.Time}
+	c := Change{Object: *l.Object, Subresource: l.Subresource, Action: l.Action, Result: l.Result, Time: l.Time, ID: l.ID, FieldManager: l.FieldManager}
+	// The changes stand without the pauses, so one that cannot be read is passed over.
+	_, _ = json.Unmarshal(l.Paused, &c.Paused), json.Unmarshal(l.Lifted, &c.Lifted)
 	if l.ID != "" && l.Origin.Context != "" {
 		c.Source = fmt.Sprintf("push %s of context %s, on ", l.ID, l.Origin.Context)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/pause"
 	"github.com/kamend/kamend/kubeops/schema"
 	"github.com/kamend/kamend/kubeops/secret"
 )
@@ -22,6 +23,10 @@ type Change struct {
 	Ops []change.Op
 	// Action and Result are the report's words.
 	Action, Result string
+	// ID is that of its record in the history, if it has one.
+	ID, FieldManager string
+	// Paused and Lifted are the pauses that the history names for it.
+	Paused, Lifted []pause.Pause
 	Time           time.Time
 	// Source names the change within a sentence, such as "line 3 of fix.json".
 	Source string
@@ -112,4 +117,32 @@ func ByObject(changes []Change, target func(Change) object.Ref) (groups [][]Chan
 		}
 	}
 	return groups
+}
+
+// AccountsFor reports whether c changes a place from or to the value that the other side of an overlap has.
+func (c Change) AccountsFor(o change.Overlap) bool {
+	path := o.Path.String()
+	return slices.ContainsFunc(c.Ops, func(op change.Op) bool {
+		return op.Path.String() == path && (o.Theirs.Equal(change.Value{Content: op.To, Present: !op.Removed}) ||
+			o.Theirs.Equal(change.Value{Content: op.From, Present: !op.Added}))
+	})
+}
+
+// Placed gives a new keyed item the place that it had, which a path does not spell. That takes After.
+func (c Change) Placed(op change.Op, s *schema.Schema) change.Op {
+	list, step := op.Path[:len(op.Path)-1], op.Path[len(op.Path)-1]
+	if !op.Added || len(step.Keys) == 0 || step.Index >= 0 {
+		return op
+	}
+	content, _ := list.Get(c.After)
+	items, _ := content.([]any)
+	at := step.Find(items)
+	op.Path = list.Item(at, step.Keys...)
+	if at <= 0 {
+		return op
+	}
+	if keys := s.At(list).KeysOf(items[at-1]); keys != nil {
+		op.Follows = list.Item(-1, keys...)
+	}
+	return op
 }

@@ -74,15 +74,21 @@ func List(words []string) string {
 // Sentence ends s with a full stop. It capitalises a first word that is plain
 // English, and leaves a name such as "kube-proxy" as it is.
 func Sentence(s string) string {
-	word, _, _ := strings.Cut(s, " ")
-	if word != "" && !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLower(r) }) {
-		r, size := utf8.DecodeRuneInString(s)
-		s = string(unicode.ToUpper(r)) + s[size:]
-	}
+	s = Capital(s)
 	if strings.HasSuffix(s, ".") || strings.HasSuffix(s, "?") {
 		return s
 	}
 	return s + "."
+}
+
+// Capital is Sentence without the full stop.
+func Capital(s string) string {
+	word, _, _ := strings.Cut(s, " ")
+	if word == "" || strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLower(r) }) {
+		return s
+	}
+	r, size := utf8.DecodeRuneInString(s)
+	return string(unicode.ToUpper(r)) + s[size:]
 }
 
 // ListOf is List for things that can name themselves, such as paths.

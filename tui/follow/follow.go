@@ -175,6 +175,9 @@ func (m *Model) Bindings() keymap.Bindings {
 			DisabledIf(m.followed.Pushed.IsZero(), "Nothing was pushed from here. "+m.key(keymap.ShowHistory)+" lists past pushes.").
 			DisabledIf(m.followed.RecordIDs == nil, "This push is not in the history, so it cannot be undone."),
 		replaceBy(keymap.Edit, screen.Edit{Targets: []cluster.Target{target}, View: tidy.Clean}),
+		keymap.On(keymap.ShowBackport, func() { m.Request(screen.Backport{RecordID: m.followed.RecordIDs[0], Batch: true}) }).
+			DisabledIf(m.followed.RecordIDs == nil, "There is no push here to backport. "+m.key(keymap.ShowHistory)+" lists past pushes.").
+			ListedIf(m.followed.RecordIDs != nil && p.State == report.Healthy),
 		keymap.On(keymap.Details, m.showInFull).DisabledIf(!p.Read, "It has not been read yet."),
 		m.AskPods(target),
 		m.AskRevisions(target),

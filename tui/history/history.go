@@ -78,6 +78,7 @@ func (m *Model) Bindings() keymap.Bindings {
 		keymap.On(keymap.Undo, func() { m.Request(screen.Undo{RecordIDs: []string{m.records[at].ID}}) }).DisabledIf(!ok, none),
 		keymap.On(keymap.UndoBatch, func() { m.Request(screen.UndoBatch{RecordID: m.records[at].ID}) }).DisabledIf(!ok, none).
 			DisabledIf(ok && m.records[at].Batch == "", aloneInPush),
+		m.Ask(keymap.ShowBackport, screen.Backport{RecordID: chosen.ID}).DisabledIf(!ok, none),
 		replay.DisabledIf(!ok, none), replayBatch,
 		m.askRevisions(),
 		keymap.On(keymap.Next, nil).DisabledIf(true, notOpen), keymap.On(keymap.Previous, nil).DisabledIf(true, notOpen),

@@ -28,6 +28,7 @@ func (m *record) Bindings() keymap.Bindings {
 	return m.Bind(m.changes.Scope(keymap.History), m.changes.Handlers(
 		m.Ask(keymap.Undo, screen.Close{Reply: screen.Undo{RecordIDs: []string{m.record.ID}}}),
 		m.Ask(keymap.UndoBatch, screen.Close{Reply: screen.UndoBatch{RecordID: m.record.ID}}).DisabledIf(m.record.Batch == "", aloneInPush),
+		m.Ask(keymap.ShowBackport, screen.Backport{RecordID: m.record.ID}),
 		replay, replayBatch, m.changes.Next(), m.changes.Back(m.Close),
 	)...)
 }

@@ -62,6 +62,7 @@ func (m *Model) Bindings() keymap.Bindings {
 	}
 	return m.Bind(m.table.Filter.Scope(keymap.Pauses), m.table.Handlers(m.Close,
 		m.Ask(keymap.Unpause, screen.Unpause{Ref: chosen.For}).DisabledIf(!ok, "No pause is chosen."),
+		m.Ask(keymap.ShowBackport, screen.Backport{Ref: chosen.For}).DisabledIf(!ok, "No pause is chosen."),
 	)...)
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/kamend/kamend/keymap"
 	"github.com/kamend/kamend/kubeops/cluster"
+	"github.com/kamend/kamend/kubeops/text"
 	"github.com/kamend/kamend/tui/screen"
 	"github.com/kamend/kamend/views"
 )
@@ -19,6 +20,8 @@ type Options struct {
 	// Question stands over the line that is typed. It may be nil.
 	Question     views.Line
 	Label, Value string
+	// Complete, if set, returns what the typed text may go on to be.
+	Complete func(typed string) []string
 	// Reply makes the message for the screen that opened the prompt. An error
 	// is shown, and the prompt stays. If the user goes back, that screen is
 	// sent a screen.ResumedMsg.
@@ -52,7 +55,29 @@ func (m *Model) State() screen.State { return screen.State{Inline: true} }
 
 // Bindings implements screen.Model.
 func (m *Model) Bindings() keymap.Bindings {
-	return m.Bind(keymap.Input, keymap.On(keymap.Accept, m.accept), keymap.On(keymap.Back, m.Close))
+	handlers := []keymap.Handler{keymap.On(keymap.Accept, m.accept), keymap.On(keymap.Back, m.Close)}
+	if m.options.Complete != nil {
+		handlers = append(handlers, keymap.On(keymap.Complete, m.complete))
+	}
+	return m.Bind(keymap.Input, handlers...)
+}
+
+// complete types as much as all the choices share, and names them if there are several.
+func (m *Model) complete() {
+	choices := m.options.Complete(m.input.Value())
+	if len(choices) == 0 {
+		return
+	}
+	shared := []rune(choices[0])
+	for _, choice := range choices {
+		for !strings.HasPrefix(choice, string(shared)) {
+			shared = shared[:len(shared)-1]
+		}
+	}
+	m.input = views.NewPrompt(m.options.Label, string(shared))
+	if len(choices) > 1 {
+		m.Say(views.Muted, text.List(choices))
+	}
 }
 
 func (m *Model) accept() {

@@ -62,6 +62,12 @@ type (
 	ShowUses struct{ Target cluster.Target }
 	// ShowPauses lists those for a namespace's objects, or with "" for all.
 	ShowPauses struct{ Namespace string }
+	// Backport takes a push to its source: the one with that ID, or else the latest to Ref.
+	Backport struct {
+		RecordID string
+		Batch    bool
+		Ref      object.Ref
+	}
 	// ShowDrafts lists the edits that were never pushed.
 	ShowDrafts struct{}
 )
@@ -143,6 +149,7 @@ func (Copy) isRequest()         {}
 func (Restart) isRequest()      {}
 func (ShowUses) isRequest()     {}
 func (ShowPauses) isRequest()   {}
+func (Backport) isRequest()     {}
 func (Unpause) isRequest()      {}
 func (Follow) isRequest()       {}
 func (Review) isRequest()       {}

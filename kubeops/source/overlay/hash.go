@@ -19,6 +19,9 @@ func WithMark(name string) string { return hashSuffix.ReplaceAllString(name, has
 // IsGenerated reports whether a rendered name has the mark, and so changes with its object's content.
 func IsGenerated(name string) bool { return strings.HasSuffix(name, hashMark) }
 
+// WithoutMark returns a rendered name as its generator would give it with no hash.
+func WithoutMark(name string) string { return strings.TrimSuffix(name, hashMark) }
+
 func withoutHashes(objects []object.Object) []object.Object {
 	marked := map[string]string{}
 	for _, o := range objects {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"iter"
 	"slices"
-	"strings"
 
 	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/object"
@@ -41,7 +40,7 @@ func (o *Overlay) Place(ctx context.Context, files source.Files, goal source.Goa
 			return source.Placed{}, cmp.Or(ctx.Err(), err)
 		}
 		if name := w.Ref().Name; IsGenerated(name) && w.Want != nil {
-			notes = append(notes, fmt.Sprintf("The next deploy gives %s a new hash in its name, so the workloads that use it restart.", strings.TrimSuffix(w.Ref().String(), hashMark)))
+			notes = append(notes, fmt.Sprintf("The next deploy gives %s a new hash in its name, so the workloads that use it restart.", WithoutMark(w.Ref().String())))
 		}
 	}
 	return source.Placed{Files: s.files, Notes: notes}, nil

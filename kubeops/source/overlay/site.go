@@ -114,7 +114,7 @@ func (at site) creations() edits {
 
 // bareName returns a name less the layer's prefix and suffix.
 func (l *layer) bareName(name string) string {
-	name = strings.TrimPrefix(strings.TrimSuffix(name, hashMark), object.String(l.content, "namePrefix"))
+	name = strings.TrimPrefix(WithoutMark(name), object.String(l.content, "namePrefix"))
 	return strings.TrimSuffix(name, object.String(l.content, "nameSuffix"))
 }
 
