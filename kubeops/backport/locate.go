@@ -123,7 +123,7 @@ func (s *sources) homeForNew(ref object.Ref) (match, error) {
 
 // notFound says what comes nearest to being the object's source.
 func (s *sources) notFound(ref object.Ref) error {
-	if err := s.lookalike(ref); err != nil {
+	if err := cmp.Or(s.lookalike(ref), errors.Join(s.skipped[:min(len(s.skipped), 3)]...)); err != nil {
 		return refuse("%v", err)
 	}
 	said := fmt.Sprintf("Nothing under %s deploys %s", s.files.Name(s.files.Dir()), ref)

@@ -94,12 +94,11 @@ type sources struct {
 	unrendered []*overlay.Overlay
 	// failed says why those could not be rendered that may have the objects.
 	failed []error
+	// skipped says the same of Helm releases, of which much less is known without their charts.
+	skipped []error
 	// onlyReleases is set if the user has said that the source is one.
 	onlyReleases bool
 }
-
-// releaseKinds describe Helm releases.
-var releaseKinds = []string{"HelmRelease", "Application"}
 
 // survey renders the sources that may have the objects.
 func survey(ctx context.Context, files source.Files, r Request, hotfixes []hotfix) (*sources, error) {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -108,10 +107,7 @@ func (e export) save(on *screen.Base, path string) {
 
 // writeNew writes a private file, and never over another.
 func writeNew(path string, content []byte) error {
-	home, err := os.UserHomeDir()
-	if err == nil && strings.HasPrefix(path, "~/") {
-		path = filepath.Join(home, path[2:])
-	}
+	path = prompt.ExpandHome(path)
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if errors.Is(err, fs.ErrExist) {
 		return fmt.Errorf("%s exists, and is not overwritten; give another name", path)

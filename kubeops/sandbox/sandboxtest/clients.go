@@ -38,6 +38,17 @@ func Tool(t testing.TB, tool binaries.Tool) string {
 	return path
 }
 
+// KubectlOnPath makes kubectl the only program on PATH, for a test that is not parallel. It starts no server.
+func KubectlOnPath(t testing.TB) {
+	t.Helper()
+	NeedsServer(t)
+	programs, err := finder.ControlPlane(background)
+	must(t, err)
+	dir := t.TempDir()
+	must(t, os.Symlink(programs.Kubectl, filepath.Join(dir, "kubectl")))
+	t.Setenv("PATH", dir)
+}
+
 // run gives each call its own home, so no cached discovery hides a new kind.
 func (e *Env) run(t testing.TB, program, stdin string, args []string) (string, error) {
 	home := t.TempDir()
