@@ -98,6 +98,9 @@ overlays/prod/deployment-web-patch.yaml
 +      kind: Queue
 +      name: orders
 overlays/prod/queue-orders-patch.yaml
++- op: test
++  path: /spec/shards/1/id
++  value: b
 +- op: replace
 +  path: /spec/shards/1/size
 +  value: 2`},

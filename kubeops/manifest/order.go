@@ -15,7 +15,7 @@ var (
 	metadataOrder = order{[]string{"name", "namespace", "generateName", "labels", "annotations"}, []string{"managedFields"}}
 	itemOrder     = order{first: []string{
 		"name", "image", "command", "args", "apiVersion", "kind", "metadata", "namespace",
-		"type", "key", "operator", "host", "path", "pathType",
+		"type", "key", "operator", "op", "host", "path", "pathType",
 	}}
 	fieldOrder = order{first: []string{"apiVersion", "kind", "metadata", "name", "namespace", "type"}}
 )

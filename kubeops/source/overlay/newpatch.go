@@ -17,7 +17,7 @@ func (at site) newPatches(ops []change.Op) edits {
 		op.To = at.spelled(op.To)
 		merge = withOp(merge, op, at.want)
 	}
-	if slices.ContainsFunc(ops, at.copiesList) {
+	if slices.ContainsFunc(ops, copiesList) {
 		return chain(at.newJSONPatches(ops), at.newMergePatches(merge))
 	}
 	return chain(at.newMergePatches(merge), at.newJSONPatches(ops))
@@ -38,22 +38,17 @@ func (at site) newMergePatches(merge object.Object) edits {
 }
 
 func (at site) newJSONPatches(ops []change.Op) edits {
-	s := source.Schema(at.ref)
-	var operations []any
-	for _, op := range change.PortablePatch(at.have, change.Set(ops).Apply(at.have, s, change.KeepMine), s) {
-		operation := object.Object{"op": op.Op, "path": op.Path}
-		if op.Value != nil {
-			operation["value"] = at.spelled(*op.Value)
-		}
-		operations = append(operations, operation)
+	var all []edits
+	for _, operations := range at.jsonPatches(ops) {
+		all = append(all, at.eachNewPatch(func(_ *layer, name object.Ref, file string) (any, object.Path, any) {
+			target := object.Object{"kind": at.ref.Kind, "name": name.Name}
+			if name.Namespace != "" {
+				target["namespace"] = name.Namespace
+			}
+			return operations, object.Fields("patches"), object.Object{"path": file, "target": target}
+		}))
 	}
-	return at.eachNewPatch(func(_ *layer, name object.Ref, file string) (any, object.Path, any) {
-		target := object.Object{"kind": at.ref.Kind, "name": name.Name}
-		if name.Namespace != "" {
-			target["namespace"] = name.Namespace
-		}
-		return operations, object.Fields("patches"), object.Object{"path": file, "target": target}
-	})
+	return chain(all...)
 }
 
 // eachNewPatch tries a patch in each own layer, the lowest first, and under each name that the object may have there.
@@ -90,6 +85,8 @@ func (at site) namesIn(l *layer) (names []object.Ref) {
 		add(object.RefOf(e.Object).Name, object.RefOf(e.Object).Namespace)
 	}
 	add(l.bareName(at.ref.Name), "")
-	add(l.bareName(at.ref.Name), at.ref.Namespace)
+	if len(names) > 1 || slices.ContainsFunc(l.closure(), func(l *layer) bool { return l.opaque }) {
+		add(l.bareName(at.ref.Name), at.ref.Namespace)
+	}
 	return names
 }

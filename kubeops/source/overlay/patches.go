@@ -102,7 +102,7 @@ func (at site) patchesToExtend(l *layer, op change.Op) edits {
 	return func(yield func(source.Files, error) bool) {
 		for _, p := range at.patches(l) {
 			content, isMerge := p.content.(object.Object)
-			if !isMerge || p.named.Name == "" || !mayBecome(p.named, at.ref) || object.Has(content, op.Path) || at.copiesList(op) {
+			if !isMerge || p.named.Name == "" || !mayBecome(p.named, at.ref) || object.Has(content, op.Path) || copiesList(op) {
 				continue
 			}
 			if !yield(p.rewrite(withOp(content, op, at.want), source.Schema(at.ref))) {
@@ -113,7 +113,7 @@ func (at site) patchesToExtend(l *layer, op change.Op) edits {
 }
 
 // copiesList reports whether a strategic merge would have to repeat a whole list of maps to make op.
-func (at site) copiesList(op change.Op) bool {
+func copiesList(op change.Op) bool {
 	items, _ := op.From.([]any)
 	return !op.Removed && slices.ContainsFunc(items, func(item any) bool {
 		_, isMap := item.(object.Object)
@@ -166,39 +166,4 @@ func stub(p object.Path, op change.Op, want object.Object) object.Object {
 		}
 	}
 	return item
-}
-
-// jsonPatchEdits returns versions of a JSON patch with op made in one of its values. A pointer has
-// positions as they were when it was applied, so only its fields are held against op's path.
-func jsonPatchEdits(operations []any, op change.Op) (versions [][]any) {
-	for i, item := range slices.Backward(operations) {
-		operation, _ := item.(object.Object)
-		inner, reaches := below(object.String(operation, "path"), op.Path)
-		if _, hasValue := operation["value"]; !reaches || !hasValue || operation["op"] == "test" {
-			continue
-		}
-		p := slices.Concat(object.Fields("value"), inner)
-		if value, has := p.Get(operation); has == op.Added || has && !object.Equal(value, op.From) {
-			continue
-		}
-		edited := slices.Clone(operations)
-		if edited[i] = replaced(operation, p, op.To); op.Removed && len(inner) == 0 {
-			edited = slices.Delete(edited, i, i+1)
-		}
-		versions = append(versions, edited)
-	}
-	return versions
-}
-
-var unescapePointer = strings.NewReplacer("~1", "/", "~0", "~")
-
-// below returns the part of p that lies below a JSON pointer.
-func below(pointer string, p object.Path) (object.Path, bool) {
-	segments := strings.Split(pointer, "/")[1:]
-	for i, segment := range segments {
-		if i >= len(p) || !p[i].Item && p[i].Field != unescapePointer.Replace(segment) {
-			return nil, false
-		}
-	}
-	return p[len(segments):], true
 }

@@ -100,8 +100,10 @@ func (s *search) lacks(fit source.Fit, ref object.Ref, p object.Path) bool {
 type attempt struct {
 	// state is nil if none made the change.
 	*state
-	// obstacle is the first reason why an edit could not be made or rendered.
-	obstacle error
+	// obstacle is the first reason why an edit could not be made, and failure why one did not render.
+	obstacle, failure error
+	// renders is set if any did.
+	renders bool
 }
 
 // best returns the first edit that makes ops and moves nothing else, or else the one that moves least.
@@ -111,14 +113,16 @@ func (s *search) best(ref object.Ref, ops []change.Op, candidates edits) (best a
 		ops = []change.Op{{}}
 	}
 	for files, err := range candidates {
-		var rendered []object.Object
-		if err == nil {
-			rendered, err = s.overlay.Render(s.ctx, files)
-		}
 		if err != nil {
 			best.obstacle = cmp.Or(best.obstacle, err)
 			continue
 		}
+		rendered, err := s.overlay.Render(s.ctx, files)
+		if err != nil {
+			best.failure = cmp.Or(best.failure, err)
+			continue
+		}
+		best.renders = true
 		fit := s.goal.Fit(rendered)
 		if len(fit.Missing) >= len(s.fit.Missing) || slices.ContainsFunc(ops, func(op change.Op) bool { return s.lacks(fit, ref, op.Path) }) {
 			continue
@@ -150,8 +154,8 @@ func (s *search) settle(ref object.Ref, ops []change.Op, candidates edits) error
 	switch {
 	case best.state != nil:
 		return nil
-	case best.obstacle != nil:
-		return fmt.Errorf("Found no place for %s in %s. %w", what, s.overlay, best.obstacle)
+	case best.obstacle != nil, !best.renders:
+		return fmt.Errorf("Found no place for %s in %s. %w", what, s.overlay, cmp.Or(best.obstacle, best.failure))
 	}
 	return fmt.Errorf("No edit of %s gives %s as it was pushed: a replacement or a transformer has the last word on it.", s.overlay, what)
 }
