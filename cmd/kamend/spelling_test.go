@@ -15,6 +15,9 @@ func TestAFileThatTheServerSpellsItsOwnWayIsUnchanged(t *testing.T) {
 		"no API group":    "{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: b}, roleRef: {kind: Role, name: r}, subjects: [{kind: User, name: u, apiGroup: ''}]}",
 		"no node port":    "{apiVersion: v1, kind: Service, metadata: {name: s}, spec: {type: NodePort, ports: [{port: 80, nodePort: 0}]}}",
 		"no target port":  "{apiVersion: v1, kind: Service, metadata: {name: s}, spec: {ports: [{port: 80, targetPort: ''}]}}",
+		"atomic defaults": webDeployment + "        - {name: A, valueFrom: {fieldRef: {fieldPath: metadata.name}}}\n        - {name: B, valueFrom: {resourceFieldRef: {resource: limits.cpu}}}\n",
+		"bare keys":       webDeployment + "        resources:\n      securityContext:\n      volumes:\n      - name: v\n        emptyDir:\n  strategy:\n",
+		"no Pod selector": "{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: p}, spec: {podSelector: null, policyTypes: [Ingress]}}",
 		"rounded CPU":     webDeployment + "        resources: {requests: {cpu: 0.0005}}\n",
 		"rounded limits":  "{apiVersion: v1, kind: LimitRange, metadata: {name: l}, spec: {limits: [{type: Pod, min: {cpu: 0.0005}, max: {cpu: 1.0001}}]}}",
 		"rounded quota":   "{apiVersion: v1, kind: ResourceQuota, metadata: {name: q}, spec: {hard: {cpu: 100u}}}",
@@ -32,6 +35,18 @@ func TestAFileThatTheServerSpellsItsOwnWayIsUnchanged(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestANullStillRemovesWhatTheServerDoesNotPutBack(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	const budget = "{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: b}, spec: {minAvailable: 1, selector: %s}}\n---\n"
+	u.kubectl(fmt.Sprintf(budget, "{}")+webDeployment+"      volumes: [{name: v, emptyDir: {}}]\n", "create", "-f", "-")
+	u.apply(fmt.Sprintf(budget, "null")+webDeployment+"      volumes: [{name: v, emptyDir: null, hostPath: {path: /a}}]\n  strategy: {type: Recreate, rollingUpdate: null}\n",
+		"--strategy", "patch").exits(0)
+	u.has(u.named("policy/v1", "PodDisruptionBudget", "b"), "spec.selector", "")
+	u.has(u.named("apps/v1", "Deployment", "web"), "spec.strategy", `{"type":"Recreate"}`)
+	u.has(u.named("apps/v1", "Deployment", "web"), "spec.template.spec.volumes[0].emptyDir", "")
 }
 
 func TestAnotherSpellingOfAnotherManagersValueIsNoConflict(t *testing.T) {

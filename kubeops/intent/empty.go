@@ -46,6 +46,38 @@ func (now State) withoutNeedlessMaps(desired object.Object) object.Object {
 	}))
 }
 
+// withoutNeedlessRemovals puts back in desired what the server would put back. With no
+// dry run to show that, a file would differ from the object that it has just made.
+func (now State) withoutNeedlessRemovals(desired, file object.Object) object.Object {
+	ops, filledIn := change.Diff(now.Live, desired, now.Schema), tidy.FilledIn(now.Live, now.Schema)
+	whole, finder := sync.OnceValue(func() object.Object { return spelling.Whole(desired) }), &object.Finder{}
+	// A default may depend on the fields beside it, as rollingUpdate does on type.
+	unsettled := map[string]bool{}
+	for _, op := range ops {
+		if !op.Removed {
+			unsettled[op.Path[:len(op.Path)-1].String()] = true
+		}
+	}
+	return change.Revert(desired, slices.DeleteFunc(ops, func(op change.Op) bool {
+		parent, last := op.Path[:len(op.Path)-1], op.Path[len(op.Path)-1]
+		fields, isMap := op.From.(object.Object)
+		value, inFile := finder.Get(op.Path, file)
+		switch {
+		case !op.Removed || last.Item || unsettled[parent.String()] || !finder.Has(desired, parent):
+			return true
+		case !inFile:
+			// Whoever applies an atomic value owns its defaults too, and so seems to have left them out since.
+			return !now.Schema.At(parent).IsAtomic() || !filledIn(op.Path)
+		case value != nil || !isMap:
+			return true
+		case len(fields) == 0 && last.Field == "emptyDir":
+			volume, _ := finder.Get(parent, desired)
+			return len(volume.(object.Object)) > 1 || !spelling.Known(now.Ref) // a volume with only a name is an emptyDir
+		}
+		return !filledIn(op.Path) && (len(fields) > 0 || !finder.Has(whole(), op.Path))
+	}))
+}
+
 // byPosition drops the keys from a path, since an empty key does not find its item.
 func byPosition(path object.Path) object.Path {
 	path = slices.Clone(path)

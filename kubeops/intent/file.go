@@ -199,5 +199,5 @@ func (g Goal) Replacing(earlier object.Object, stays func(object.Path) bool) obj
 			return !op.Removed || !(inExport && object.Equal(exported, op.From) || stays != nil && stays(op.Path))
 		}))
 	}
-	return tidy.WithSideEffects(g.Live, covered, g.withoutNeedlessMaps(desired))
+	return tidy.WithSideEffects(g.Live, covered, g.withoutNeedlessMaps(g.withoutNeedlessRemovals(desired, content)))
 }

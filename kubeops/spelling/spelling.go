@@ -56,6 +56,16 @@ func AsStored(o object.Object) object.Object {
 	return respell(o, typed, bare).(object.Object)
 }
 
+// Whole returns o with the fields that the server always writes out, such as
+// resources: {}. It is nil if the types do not know o or cannot read it.
+func Whole(o object.Object) object.Object {
+	typed, err := scheme.Scheme.New(object.RefOf(o).GVK())
+	if err != nil {
+		return nil
+	}
+	return throughType(o, typed)
+}
+
 // throughType returns nil if o does not fit the type.
 func throughType(o object.Object, typed any) (out object.Object) {
 	data, _ := json.Marshal(o) // content is JSON by construction
