@@ -31,8 +31,8 @@ help: ## List the targets
 build: ## Build the static, stripped binary bin/kamend
 	CGO_ENABLED=0 GOFLAGS='$(SMALL_GOFLAGS)' go build -ldflags '$(SMALL_LDFLAGS)' -o bin/kamend ./cmd/kamend
 
-demo: build ## Open kamend on a throwaway cluster with a sample shop
-	CGO_ENABLED=0 go run ./cmd/sandbox -- bin/kamend
+demo: build ## Open kamend on a throwaway cluster with an incident to solve
+	CGO_ENABLED=0 go run ./cmd/sandbox --demo -- bin/kamend
 
 # The programs are installed first, as go test would hide the progress. Results
 # are never cached, as Go cannot know that they depend on the server.

@@ -22,6 +22,11 @@ func command(cluster *sandbox.Cluster, kubeconfig string, args []string) (*exec.
 		return nil, err
 	}
 	cmd := exec.Command(args[0], args[1:]...)
+	program, err := filepath.Abs(cmd.Path) // it may be run in another folder
+	if err != nil {
+		return nil, err
+	}
+	cmd.Path = program
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	cmd.Env = append(goSettings(), sandbox.Environ(kubeconfig, cluster.Dir)...)
 	cmd.Env = append(cmd.Env, "XDG_RUNTIME_DIR="+runtime)

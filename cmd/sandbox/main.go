@@ -23,7 +23,7 @@ import (
 	"github.com/kamend/kamend/testdata/shop"
 )
 
-const usage = `Usage: sandbox [--delay 100ms] -- COMMAND [ARG...]
+const usage = `Usage: sandbox [--delay 100ms] [--demo] -- COMMAND [ARG...]
 
 Starts a real Kubernetes API server on loopback, loads a sample shop, runs
 COMMAND with a private KUBECONFIG and kubectl on PATH, and removes everything
@@ -46,6 +46,7 @@ var endings = []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall
 
 func main() {
 	delay := flag.Duration("delay", 0, "round-trip time of the link to the server")
+	demo := flag.Bool("demo", false, "introduce the shop's incident, and run COMMAND in the checkout that Flux deploys")
 	flag.Usage = func() {
 		fmt.Fprint(os.Stderr, usage)
 		flag.PrintDefaults()
@@ -56,14 +57,14 @@ func main() {
 		os.Exit(exitUsage)
 	}
 	klog.SetLogger(logr.Discard()) // the terminal belongs to the command
-	status, err := run(*delay, flag.Args())
+	status, err := run(*delay, *demo, flag.Args())
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "sandbox:", err)
 	}
 	os.Exit(status)
 }
 
-func run(delay time.Duration, args []string) (status int, err error) {
+func run(delay time.Duration, demo bool, args []string) (status int, err error) {
 	if _, err := exec.LookPath(args[0]); err != nil && args[0] != "kubectl" {
 		return exitNotFound, err
 	}
@@ -83,6 +84,9 @@ func run(delay time.Duration, args []string) (status int, err error) {
 		return failed(err)
 	}
 	defer func() { err = errors.Join(err, cluster.Stop()) }()
+	if demo {
+		fmt.Fprintf(os.Stderr, introduction, checkout(cluster))
+	}
 	if err := openShop(starting, cluster); err != nil {
 		return failed(err)
 	}
@@ -103,6 +107,10 @@ func run(delay time.Duration, args []string) (status int, err error) {
 	cmd, err := command(cluster, kubeconfig, args)
 	if err != nil || starting.Err() != nil {
 		return failed(err)
+	}
+	if demo {
+		cmd.Dir = checkout(cluster)
+		defer fmt.Fprint(os.Stderr, farewell)
 	}
 	return supervise(cmd, signals)
 }

@@ -77,3 +77,12 @@ spec:
             type: object
             properties:
               depth: {type: integer}
+---
+# With --as guest, you may only read.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: guest
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: view}
+subjects:
+- {apiGroup: rbac.authorization.k8s.io, kind: User, name: guest}

@@ -2,10 +2,16 @@
 // they reach the cluster.
 package shop
 
-import _ "embed"
+import "embed"
 
-// Namespace is where the shop lives.
-const Namespace = "shop"
+const (
+	// Namespace is where the shop lives.
+	Namespace = "shop"
+	// Staging has a second copy of what Flux deploys.
+	Staging = "staging"
+	// Crashing is the Deployment of the incident: its BANK_TIMEOUT has no unit.
+	Crashing = "payments"
+)
 
 var (
 	// Platform is what the cluster has before the shop arrives.
@@ -20,4 +26,10 @@ var (
 	// Kubectl is applied client-side by kubectl.
 	//go:embed kubectl.yaml
 	Kubectl []byte
+	// Flux has Flux deploy Checkout, from the folder that $CHECKOUT stands for.
+	//go:embed flux.yaml
+	Flux string
+	// Checkout is the source of Crashing, in the folder "checkout".
+	//go:embed checkout
+	Checkout embed.FS
 )

@@ -177,7 +177,7 @@ func (c *container) run(env map[string]string) time.Duration {
 		c.exit(137, "OOMKilled")
 	case fate == crash && exitCode == 0:
 		c.exit(0, "Completed")
-	case fate == crash || env[crashVariable] != "":
+	case fate == crash || complaint(env) != "":
 		c.exit(exitCode, "Error")
 	case fate == unready:
 		return 0

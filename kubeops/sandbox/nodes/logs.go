@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -21,7 +22,20 @@ const (
 	logVariable = "SANDBOX_LOG"
 	// crashVariable, if not empty, is the last line before a crash.
 	crashVariable = "SANDBOX_CRASH"
+	// timeoutSuffix ends the name of a variable that must be a duration.
+	timeoutSuffix = "_TIMEOUT"
 )
+
+// complaint is the last line of a container that cannot start with these variables, or else empty.
+func complaint(env map[string]string) string {
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		_, err := time.ParseDuration(env[name])
+		if err != nil && strings.HasSuffix(name, timeoutSuffix) {
+			return fmt.Sprintf("FATAL %s is %q, but must be a duration such as 30s", name, env[name])
+		}
+	}
+	return env[crashVariable]
+}
 
 // logText is what a container has written by the time it is in state.
 func logText(name, image string, env map[string]string, state corev1.ContainerState) string {
@@ -33,8 +47,8 @@ func logText(name, image string, env map[string]string, state corev1.ContainerSt
 		text += "\n"
 	}
 	switch exit := state.Terminated; {
-	case env[crashVariable] != "":
-		return text + env[crashVariable] + "\n"
+	case complaint(env) != "":
+		return text + complaint(env) + "\n"
 	case given:
 		return text
 	case exit == nil:

@@ -1,0 +1,6 @@
+# What every environment shares. Flux deploys the overlays, never this folder.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+- deployment.yaml
+- service.yaml
