@@ -26,12 +26,6 @@ func carry(own, have, want any) any {
 	return want
 }
 
-// asA returns v if it is a T, or else an empty one.
-func asA[T any](v any) T {
-	t, _ := v.(T)
-	return t
-}
-
 func carryMap(own, have, want object.Object) object.Object {
 	result := object.Object{}
 	maps.Copy(result, own)

@@ -4,11 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
-	"path"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/source"
@@ -70,7 +66,7 @@ func (d *described) find(ctx context.Context, files source.Files) finding {
 	isElsewhere := namespace != "" && s.Objects[0].Namespace != "" && namespace != s.namespace()
 	switch {
 	case err != nil && (isLikely || !isElsewhere):
-		return finding{err: cannotRender(d, err), isLikely: isLikely && !isElsewhere}
+		return finding{err: cannotRender(d, err), isLikely: isLikely && !isElsewhere, hasChart: d.original.chart.files != nil}
 	case err != nil, !s.isIn(d.first, d.original.namespace):
 		return finding{}
 	}
@@ -154,85 +150,4 @@ func overridden(before, after release) (notes []string) {
 		}
 	}
 	return notes
-}
-
-// inRepository finds a file or folder by its path from the top of the repository,
-// which may be the user's folder or any above it. Top is "" if it is in none.
-func inRepository(files source.Files, relative string) (top string) {
-	relative = filepath.Clean(strings.TrimPrefix(relative, "/"))
-	for dir := files.Dir(); filepath.IsLocal(relative); dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, relative)); err == nil {
-			return dir
-		}
-		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil || dir == filepath.Dir(dir) {
-			break
-		}
-	}
-	return ""
-}
-
-// chartAt finds a chart by its path in a repository, and returns the top of that too.
-func (s *shelf) chartAt(files source.Files, relative string) (dir, top string) {
-	relative = path.Clean("/" + relative)
-	if top := inRepository(files, path.Join(relative, "Chart.yaml")); top != "" {
-		return filepath.Join(top, relative), top
-	}
-	// The user's folder may hold several repositories.
-	for _, dir := range slices.Concat([]string{s.Chart}, s.Charts) {
-		if top, found := strings.CutSuffix(dir, relative); found {
-			return dir, top
-		}
-	}
-	return "", ""
-}
-
-// wantedChart is how a description names its chart.
-type wantedChart struct {
-	name, version string
-	// isPath is set if name is a path in a repository, and isGuess if the chart's own name may be another.
-	isPath, isGuess bool
-}
-
-// open returns a release that has only the chart, and the top of the repository if the chart is in one.
-func (s *shelf) open(files source.Files, w wantedChart) (r release, top string, err error) {
-	dir := ""
-	if w.isPath {
-		dir, top = s.chartAt(files, w.name)
-	}
-	isNamed := func(at string) bool {
-		c, err := s.load(at)
-		return err == nil && c.metadata("").Name == path.Base(w.name)
-	}
-	if s.Chart != "" && dir == "" {
-		if _, err := s.load(s.Chart); err != nil {
-			return r, "", fmt.Errorf("%s: %w", text.Safe(s.Chart), err)
-		}
-	}
-	named := slices.IndexFunc(s.Charts, func(at string) bool { return dir == "" && isNamed(at) })
-	switch {
-	case s.Chart != "" && (isNamed(s.Chart) || w.isGuess):
-		dir = s.Chart
-	case dir != "":
-	case named >= 0:
-		dir = s.Charts[named]
-	case w.isPath:
-		return r, "", fmt.Errorf("its chart %s is not here. Check it out, and pass it with --chart", text.Safe(w.name))
-	default:
-		return r, "", fmt.Errorf("its chart %s is not here. Get it with helm pull, and pass it with --chart", text.Safe(strings.TrimSpace(w.name+" "+w.version)))
-	}
-	r.chart, err = s.load(dir)
-	version := r.chart.metadata("").Version
-	isExact := w.version != "" && !strings.ContainsAny(w.version, "*xX^~<>=|, ")
-	if !w.isPath && isExact && strings.TrimPrefix(version, "v") != strings.TrimPrefix(w.version, "v") {
-		r.notes = append(r.notes, text.Safe(fmt.Sprintf("This was checked with version %s of the chart, but the release uses %s.", version, w.version)))
-	}
-	return r, top, err
-}
-
-// mapsIn returns the items of a list that are maps, and nil in the place of any other.
-func mapsIn(o object.Object, keys ...string) (all []object.Object) {
-	for _, item := range object.List(o, keys...) {
-		all = append(all, asA[object.Object](item))
-	}
-	return all
 }

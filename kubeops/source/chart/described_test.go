@@ -156,6 +156,16 @@ func TestAChartThatIsNotHere(t *testing.T) {
 	wantSaid(t, theRelease(t, files, outer, o).Source, "the HelmRelease my in app.yaml")
 }
 
+func TestABrokenDescriptionIsNotPassedOverForItsChart(t *testing.T) {
+	t.Parallel()
+	files, outer, o := repository(t, map[string]string{"app.yaml": inGit + "      valueFiles: [gone.yaml]\n"})
+	found, skipped := Releases(t.Context(), files, outer, o)
+	if found != nil {
+		t.Errorf("found %v", found)
+	}
+	wantSaid(t, skipped, "the Application my in app.yaml: gone.yaml")
+}
+
 func TestFluxNamesARelease(t *testing.T) {
 	for spec, want := range map[string]string{
 		"{}":                                     "prod my",

@@ -22,6 +22,8 @@ const (
 	entries
 	// flip is the other boolean. It leaves no marker, so only its effect can be seen.
 	flip
+	// choice is a word that a template compares the value with, and leaves no marker either.
+	choice
 )
 
 // knob is a value that could be changed.
@@ -30,6 +32,8 @@ type knob struct {
 	value any
 	// shapes are tried in turn, while the templates refuse them.
 	shapes []shape
+	// word is the one that a choice is given.
+	word string
 	// rank is its place among the knobs, the likeliest first.
 	rank int
 }
@@ -66,6 +70,11 @@ func knobsOf(values object.Object, mentions map[string]mention) (knobs []knob) {
 			}
 		}
 		knobs = append(knobs, knob{path: p, value: v, shapes: shapes})
+		for _, word := range slices.Compact(slices.Sorted(slices.Values(mentions[p.String()].choices))) {
+			if word != spell(v) {
+				knobs = append(knobs, knob{path: p, value: v, shapes: []shape{choice}, word: word})
+			}
+		}
 	}
 	walk(values, nil, add)
 	for _, name := range slices.Sorted(maps.Keys(mentions)) {
@@ -130,6 +139,8 @@ type marker struct {
 	original any
 	was      string
 	isKey    bool
+	// text is the marker itself, if it is a key.
+	text string
 }
 
 // sample is a knob as it is set for one probe.
@@ -171,6 +182,8 @@ func (s *stamps) mark(values object.Object, k knob) object.Object {
 	switch k.shape() {
 	case flip:
 		return set(values, k.path, k.value == false)
+	case choice:
+		return set(values, k.path, k.word)
 	case items:
 		list, _ := get(values, k.path).([]any)
 		sample.template = object.Object{"name": nil, "value": nil}
@@ -184,8 +197,9 @@ func (s *stamps) mark(values object.Object, k knob) object.Object {
 		if keys := keysOf(old); len(keys) > 0 && !slices.ContainsFunc(keys, func(key string) bool { return !isCollection(old[key]) }) {
 			sample.template = old[keys[0]]
 		}
-		key := spell(s.stamp(&marker{sample: sample, isKey: true}))
-		return set(values, k.path.Field(key), s.fill(sample))
+		key := &marker{sample: sample, isKey: true}
+		key.text = spell(s.stamp(key))
+		return set(values, k.path.Field(key.text), s.fill(sample))
 	}
 	return set(values, k.path, s.stamp(&marker{sample: sample, original: k.value}))
 }

@@ -14,6 +14,8 @@ type mention struct {
 	keys []string
 	// shape is how the template seems to use it.
 	shape shape
+	// choices are the texts that it is compared with.
+	choices []string
 }
 
 // mentions returns those of the chart and its subcharts, by path.
@@ -103,20 +105,26 @@ func (r reader) chain(node parse.Node, dot []string) (chain []string) {
 			}
 		}
 	case *parse.CommandNode:
-		takesKeys := slices.Contains([]string{"index", "get"}, n.Args[0].String())
+		var texts []string
 		for _, arg := range n.Args {
-			if key, isText := arg.(*parse.StringNode); isText && takesKeys {
-				chain = slices.Concat(chain, []string{key.Text})
+			if s, isText := arg.(*parse.StringNode); isText {
+				texts = append(texts, s.Text)
 			} else if yielded := r.chain(arg, dot); yielded != nil {
 				chain = yielded
 			}
+		}
+		switch n.Args[0].String() {
+		case "index", "get":
+			chain = slices.Concat(chain, texts)
+		case "eq", "ne":
+			r.note(chain, scalar, texts...)
 		}
 	}
 	r.note(chain, scalar)
 	return chain
 }
 
-func (r reader) note(chain []string, used shape) {
+func (r reader) note(chain []string, used shape, choices ...string) {
 	i := slices.Index(chain, "Values")
 	if i < 0 || i == len(chain)-1 {
 		return
@@ -128,6 +136,6 @@ func (r reader) note(chain []string, used shape) {
 	}
 	for _, keys := range all {
 		name := object.Fields(keys...).String()
-		r.found[name] = mention{keys, max(used, r.found[name].shape)}
+		r.found[name] = mention{keys, max(used, r.found[name].shape), append(r.found[name].choices, choices...)}
 	}
 }

@@ -19,7 +19,8 @@ type landing struct {
 	path object.Path
 	pattern
 	isKey bool
-	// text is the whole scalar.
+	// raw is the whole scalar, and text its pattern.
+	raw  string
 	text pattern
 }
 
@@ -28,6 +29,24 @@ type trace struct {
 	landings []landing
 	// switches have a say in the target, though no marker of theirs came out in it.
 	switches []knob
+	// strict are the knobs whose marker the templates refuse, so that nothing is known of them.
+	strict []knob
+}
+
+// reaching names the values that are seen to make the field at p.
+func (t trace) reaching(p object.Path) (names []string) {
+	for _, l := range t.landings {
+		if s := l.holes[0].sample; samePlace(l.path, p) && s.shape() == scalar {
+			names = append(names, flagName(s.path))
+		}
+	}
+	for _, k := range t.switches {
+		if k.shape() == scalar && !k.isBlank() {
+			names = append(names, flagName(k.path))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // prober finds the knobs that reach a target, by turning many at once and splitting
@@ -71,7 +90,8 @@ func (p *prober) follow(ctx context.Context, knobs []knob, t *trace) {
 		groups = nil
 		var refused []knob
 		for _, o := range parallel.Map(batch, func(group []knob) outcome { return p.probe(ctx, group) }) {
-			t.landings, t.switches = append(t.landings, o.landings...), append(t.switches, o.switches...)
+			t.landings = append(t.landings, o.landings...)
+			t.switches, t.strict = append(t.switches, o.switches...), append(t.strict, o.strict...)
 			groups, refused = append(groups, o.next...), append(refused, o.reshaped...)
 		}
 		groups = append(groups, grouped(refused)...)
@@ -81,9 +101,15 @@ func (p *prober) follow(ctx context.Context, knobs []knob, t *trace) {
 // grouped keeps apart the sorts of knobs that are apt to hide one another.
 func grouped(knobs []knob) [][]knob {
 	groups := make([][]knob, 5)
+	words := map[string]int{}
 	for _, k := range knobs {
 		i := 0
 		switch {
+		case k.shape() == choice:
+			// A value has one word at a time.
+			i = 5 + words[k.path.String()]
+			words[k.path.String()]++
+			groups = append(groups, nil)
 		case k.value == true:
 			i = 1
 		case k.value == false:
@@ -125,6 +151,8 @@ func (p *prober) probe(ctx context.Context, group []knob) (o outcome) {
 		k := group[0]
 		k.shapes = k.shapes[1:]
 		o.reshaped = []knob{k}
+	case err != nil:
+		o.strict = group
 	default:
 		o.switches = group
 	}
@@ -187,7 +215,7 @@ func (p *prober) landings(o object.Object, markers map[string]*marker) (found []
 		}
 		for line := range strings.SplitSeq(spell(v), "\n") {
 			if l := patternOf(line, markers); l.holes != nil {
-				found = append(found, landing{path: at, pattern: l, text: text})
+				found = append(found, landing{path: at, pattern: l, raw: spell(v), text: text})
 			}
 		}
 	})

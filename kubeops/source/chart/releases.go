@@ -7,17 +7,14 @@
 package chart
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/parallel"
 	"github.com/kamend/kamend/kubeops/source"
-	"github.com/kamend/kamend/kubeops/text"
 )
 
 // Options say where to look, and for what.
@@ -42,10 +39,12 @@ func Releases(ctx context.Context, files source.Files, outer []source.Rendered, 
 		return nil, nil
 	}
 	s := newShelf(o)
-	found, skipped = gather(parallel.Map(s.described(files, outer), func(d *described) finding { return d.find(ctx, files) }))
+	findings := parallel.Map(s.described(files, outer), func(d *described) finding { return d.find(ctx, files) })
+	found, skipped = gather(findings)
 	// Whoever names values files means a release that uses them.
-	found = slices.DeleteFunc(found, func(r source.Rendered) bool { return !r.Source.(*described).uses(o.Values) })
-	if len(found) > 0 {
+	found = slices.DeleteFunc(found, func(r source.Rendered) bool { return !r.Source.(*described).uses(s.Values) })
+	// Flags for the bare chart are of no use where a tool deploys it.
+	if len(found) > 0 || len(o.Values) == 0 && slices.ContainsFunc(findings, func(f finding) bool { return f.isLikely && f.hasChart }) {
 		return found, skipped
 	}
 	charts := o.Charts
@@ -62,6 +61,8 @@ type finding struct {
 	err      error
 	// isLikely is set if a name suggests that the release which failed is the one.
 	isLikely bool
+	// hasChart is set if it failed although its chart is here.
+	hasChart bool
 }
 
 func gather(findings []finding) (found []source.Rendered, skipped []error) {
@@ -79,85 +80,4 @@ func gather(findings []finding) (found []source.Rendered, skipped []error) {
 
 func cannotRender(what fmt.Stringer, err error) error {
 	return fmt.Errorf("Cannot render %s: %s.", what, strings.TrimSuffix(err.Error(), "."))
-}
-
-// shelf has the charts that are at hand, each read once.
-type shelf struct {
-	Options
-	charts sync.Map
-}
-
-func newShelf(o Options) *shelf {
-	o.Values = slices.Clone(o.Values)
-	for i, path := range o.Values {
-		o.Values[i] = source.Resolve(path)
-	}
-	return &shelf{Options: o}
-}
-
-func (s *shelf) load(path string) (chart, error) {
-	read, _ := s.charts.LoadOrStore(path, sync.OnceValues(func() (chart, error) { return load(source.Resolve(path)) }))
-	return read.(func() (chart, error))()
-}
-
-// namespace is that of a release whose description names none.
-func (s *shelf) namespace() string {
-	namespace := s.Namespace
-	for _, ref := range s.Objects {
-		namespace = cmp.Or(namespace, ref.Namespace)
-	}
-	return cmp.Or(namespace, "default")
-}
-
-// isIn reports whether a rendering has any of the objects that are sought.
-func (s *shelf) isIn(documents []document, namespace string) bool {
-	return slices.ContainsFunc(documents, func(d document) bool {
-		ref := object.RefOf(d.object)
-		return slices.ContainsFunc(s.Objects, func(sought object.Ref) bool {
-			return sought.Type() == ref.Type() && sought.Name == ref.Name && (sought.Namespace == "" || sought.Namespace == cmp.Or(ref.Namespace, namespace))
-		})
-	})
-}
-
-// suggests reports whether any of the names is part of a sought object's.
-func (s *shelf) suggests(names ...string) bool {
-	return slices.ContainsFunc(s.Objects, func(ref object.Ref) bool {
-		return slices.ContainsFunc(names, func(name string) bool { return name != "" && strings.Contains(ref.Name, name) })
-	})
-}
-
-// fileLayer reads a values file, with its pending edits.
-func fileLayer(files source.Files, path string) (layer, error) {
-	path = source.Resolve(path)
-	name := text.Safe(files.Name(path))
-	data, err := files.Read(path)
-	if err != nil {
-		return layer{}, err
-	}
-	l, err := layerOf(name, data)
-	if source.IsEncrypted(l.values) {
-		return l, source.Encrypted(name)
-	}
-	l.path = path
-	return l, err
-}
-
-// writeLayers edits the files of those layers whose values have changed.
-func writeLayers(files source.Files, before, after release) (source.Files, error) {
-	for i, l := range after.layers {
-		if l.path == "" || object.Equal(l.values, before.layers[i].values) {
-			continue
-		}
-		documents, err := files.Documents(l.path)
-		if err == nil && len(documents) > 1 {
-			err = fmt.Errorf("%s has several documents, which versions of Helm read in different ways. Make it one.", l.name)
-		}
-		if err == nil {
-			files, err = files.Rewrite(l.path, 0, l.values, nil)
-		}
-		if err != nil {
-			return files, err
-		}
-	}
-	return files, nil
 }

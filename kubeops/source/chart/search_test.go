@@ -104,6 +104,13 @@ func TestTheValuesThatMakeAChange(t *testing.T) {
 			changes: []string{inConfig + `data["app.ini"] ~ [idle = 1, idle = 4]`, inConfig + `data["app.ini"] ~ ["on\n", "on\nsearch = off\n"]`},
 			want:    "{pool: {idle: 4}, features: {search: 'off'}}",
 		},
+		"a value in other units": {changes: []string{inConfig + "data.timeout = '300'"}, want: "timeoutMinutes: 5"},
+		"YAML within a text": {
+			values: "app: {db: {version: '1.10'}}", changes: []string{inConfig + `data.app = "db:\n  tls:\n    verify: true\n  version: \"1.20\"\n"`},
+			want: "app: {db: {version: '1.20', tls: {verify: true}}}",
+		},
+		"a list within a line": {changes: []string{inConfig + "data.origins = b.example,c.example,d.example"}, want: "origins: [b.example, c.example, d.example]"},
+		"a word that switches": {changes: []string{inConfig + "data.quorum = majority"}, want: "mode: replicated"},
 		"a text keeps its template": {
 			changes: []string{inConfig + "data.banner ~ [Come in, Go away]"}, want: `banner: "Welcome to {{ .Release.Name }}.\nWe are open.\nGo away.\n"`,
 		},
@@ -132,14 +139,26 @@ func TestTheValuesThatMakeAChange(t *testing.T) {
 	}
 }
 
+func TestANewObjectGoesAmongTheChartsExtras(t *testing.T) {
+	t.Parallel()
+	files, r := shopWith(t, "")
+	const added = "{apiVersion: v1, kind: ConfigMap, metadata: {name: new}}"
+	placed, err := r.Place(t.Context(), files, source.Goal{Before: r.Objects, Wants: []source.Want{{Want: parsed(t, added)}}})
+	check(t, err)
+	if got := edited(placed.Files)["prod.yaml"]; !object.Equal(parsed(t, got), parsed(t, "extraObjects: ["+added+"]")) {
+		t.Errorf("the values are\n%s", got)
+	}
+}
+
 func TestWhatNoValueReaches(t *testing.T) {
 	for change, want := range map[string][]string{
-		inWeb + "POD.terminationGracePeriodSeconds = 60":          {"No value", "spec.template.spec.terminationGracePeriodSeconds", "shop/templates/web.yaml"},
-		inWeb + "spec.template.metadata.annotations.team = other": {"No value", "annotations.team"}, // podAnnotations would repeat the key
-		inWeb + "spec.replicas = 99":                              {"The value copies leads to spec.replicas", "helm says", "50"},
-		inConfig + "data.timeout = '90'":                          {"No value", "shop/templates/config.yaml"},
-		"ingress/my-shop":                                         {"removes ingress/my-shop", "shop/templates/ingress.yaml"},
-		"secret/my-shop stringData.password = hunter2":            {"never written"},
+		inWeb + "POD.terminationGracePeriodSeconds = 60":           {"No value", "spec.template.spec.terminationGracePeriodSeconds", "shop/templates/web.yaml"},
+		inWeb + "spec.template.metadata.annotations.team = other":  {"No value", "annotations.team"}, // podAnnotations would repeat the key
+		inWeb + "spec.replicas = 99":                               {"The value copies leads to spec.replicas", "helm says", "50"},
+		inConfig + "data.timeout = '90'":                           {"No setting of timeoutMinutes", "shop/templates/config.yaml"},
+		inConfig + `data["app.ini"] ~ ["on\n", "on\nads = off\n"]`: {"in another order"},
+		"ingress/my-shop": {"removes ingress/my-shop", "shop/templates/ingress.yaml"},
+		"secret/my-shop stringData.password = hunter2": {"never written"},
 	} {
 		t.Run(change, func(t *testing.T) {
 			t.Parallel()

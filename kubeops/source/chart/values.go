@@ -160,3 +160,17 @@ func isCollection(v any) bool {
 	}
 	return false
 }
+
+// mapsIn returns the items of a list that are maps, and nil in the place of any other.
+func mapsIn(o object.Object, keys ...string) (all []object.Object) {
+	for _, item := range object.List(o, keys...) {
+		all = append(all, asA[object.Object](item))
+	}
+	return all
+}
+
+// asA returns v if it is a T, or else an empty one.
+func asA[T any](v any) T {
+	t, _ := v.(T)
+	return t
+}

@@ -41,6 +41,9 @@ banner: |
   Welcome to {{ .Release.Name }}.
   We are open.
   Come in.
+origins: [a.example, b.example]
+mode: single
+extraObjects: []
 password: ""
 sessions:
   enabled: true

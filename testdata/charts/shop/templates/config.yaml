@@ -13,6 +13,14 @@ data:
     {{- end }}
   banner: |
     {{- tpl .Values.banner . | nindent 4 }}
+  {{- with .Values.app }}
+  app: |
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
+  origins: {{ join "," .Values.origins }}
+  {{- if eq .Values.mode "replicated" }}
+  quorum: majority
+  {{- end }}
   timeout: {{ mul .Values.timeoutMinutes 60 | quote }}
 ---
 apiVersion: v1

@@ -10,3 +10,7 @@ spec:
         paths:
           - {path: {{ .path }}, pathType: Prefix, backend: {service: {name: web, port: {number: 80}}}}
     {{- end }}
+{{- range .Values.extraObjects }}
+---
+{{ toYaml . }}
+{{- end }}
