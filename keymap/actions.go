@@ -106,6 +106,7 @@ const (
 	Folder       Action = "folder"
 	Values       Action = "values"
 	TakeEarlier  Action = "earlier"
+	Overwrite    Action = "overwrite"
 )
 
 // Scope is a set of screens.
@@ -175,6 +176,7 @@ var table = []definition{
 	{ShowBackport, History | Follow | Pauses, "b", "backport", "Write this push into the files that it came from"},
 	{Write, Backport, "w", "write", "Write the files"},
 	{TakeEarlier, Backport, "a", "earlier too", "Also take the earlier pushes that the source lacks"},
+	{Overwrite, Backport, "o", "overwrite", "Take the pushed value where the source has moved on"},
 	{Folder, Backport, "f", "folder", "Name the folder with the source"},
 	{Values, Backport, "v", "values file", "Name the values file of a Helm release"},
 	{UndoBatch, History, "U", "undo batch", "The same, with all that was pushed with it"},

@@ -1,10 +1,12 @@
 package views
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/kamend/kamend/keymap"
 	"github.com/kamend/kamend/kubeops/backport"
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/gitops"
@@ -126,7 +128,7 @@ func (b Backport) Verdict() Line {
 }
 
 // Lines returns the page for when there is no diff to look at.
-func (b Backport) Lines(copyKey string) []Line {
+func (b Backport) Lines(key func(keymap.Action) string) []Line {
 	var lines []Line
 	switch {
 	case b.Written:
@@ -139,21 +141,33 @@ func (b Backport) Lines(copyKey string) []Line {
 		}
 		lines = append(lines, Steps(b.Left)...)
 	case b.Refusal != nil:
-		for sentence := range strings.SplitSeq(text.Sentence(b.Refusal.Error()), "\n") {
-			lines = append(lines, Text(Bad, sentence))
-		}
-		if strings.Contains(b.Refusal.Error(), " --") {
-			lines = append(lines, Text(Muted, "Flags go with this command: ").Add(Accent, b.Command))
-		}
-		lines = slices.Concat(lines, []Line{nil}, b.originLines())
+		lines = slices.Concat(b.refusalLines(key), []Line{nil}, b.originLines())
 	default:
 		lines = append(b.originLines(), nil, Text(Plain, "Name your checkout, and kamend shows what would change in its files."),
-			Text(Muted, "If that is on another machine, leave the prompt, and "+copyKey+" copies the change."))
+			Text(Muted, "If that is on another machine, leave the prompt, and "+key(keymap.CopyPatch)+" copies the change."))
 	}
 	for i, l := range lines {
 		lines[i] = Join(Indent(1), l)
 	}
 	return append([]Line{nil}, lines...)
+}
+
+// HasMovedOn reports whether the refusal is one that overwriting gets past.
+func (b Backport) HasMovedOn() bool { return errors.As(b.Refusal, new(backport.MovedOn)) }
+
+func (b Backport) refusalLines(key func(keymap.Action) string) []Line {
+	if moved, ok := errors.AsType[backport.MovedOn](b.Refusal); ok {
+		return []Line{Notice(Bad, moved.Refusal.Error()), Indent(2).Add(Plain, "Press "+key(keymap.Overwrite)+" to take the pushed value anyway.")}
+	}
+	said := strings.Split(text.Sentence(b.Refusal.Error()), "\n")
+	lines := []Line{Notice(Bad, said[0])}
+	for _, more := range said[1:] {
+		lines = append(lines, Indent(2).Add(Bad, more))
+	}
+	if strings.Contains(b.Refusal.Error(), " --") {
+		lines = append(lines, Indent(2).Add(Muted, "Flags go with this command: ").Add(Accent, b.Command))
+	}
+	return lines
 }
 
 func (b Backport) originLines() []Line {

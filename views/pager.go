@@ -220,6 +220,9 @@ func (p *Pager) layout(top int) {
 	p.ScrollTo(top)
 }
 
+// leadOfProse is what a line's further rows are indented past: blanks, and then a number, a mark or a label.
+var leadOfProse = regexp.MustCompile(`^ *(\d+\. |[✓▲✗•] |\S.{0,11}\S {2,})?`)
+
 func (p *Pager) addRows(l Line, pattern *regexp.Regexp) {
 	const mostPerLine = 200 // bounds the cost of one letter in a megabyte of base64
 	s := l.String()
@@ -231,9 +234,9 @@ func (p *Pager) addRows(l Line, pattern *regexp.Regexp) {
 		l = l.Emphasize(m[0], m[1], Inverse)
 	}
 	rows := []Line{l}
-	hang := Indent(min(len(s)-len(strings.TrimLeft(s, " ")), p.width/4))
-	if p.width > 0 && !p.Words {
-		hang = hang.Add(Muted, "↪ ")
+	hang := Indent(min(len(s)-len(strings.TrimLeft(s, " ")), p.width/4)).Add(Muted, "↪ ")
+	if p.Words {
+		hang = Indent(min(cells(leadOfProse.FindString(s)), p.width/4))
 	}
 	if p.width > 0 {
 		rows = l.wrap(p.width, hang, p.Words)

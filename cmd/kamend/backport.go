@@ -147,10 +147,10 @@ func (c *cli) backport(ctx context.Context, f backportFlags) error {
 		}
 		r.Result, err = c.writeBackport(ctx, plan, f)
 	}
-	refusal, isRefused := errors.AsType[backport.Refusal](err)
+	_, isRefused := errors.AsType[backport.Refusal](err)
 	switch {
 	case isRefused:
-		r.Result, r.Message, c.status = "refused", refusal.Error(), exitRefused
+		r.Result, r.Message, c.status = "refused", err.Error(), exitRefused
 		c.tell("kamend: " + r.Message)
 	case err != nil:
 		return err

@@ -65,6 +65,15 @@ type Refusal string
 
 func (r Refusal) Error() string { return string(r) }
 
+// MovedOn is the Refusal of a source that has neither the old value nor the pushed one. Overwrite gets past it.
+type MovedOn struct{ Refusal }
+
+func (m MovedOn) Error() string {
+	return m.Refusal.Error() + " To take the pushed value anyway, pass --overwrite."
+}
+
+func (m MovedOn) Unwrap() error { return m.Refusal }
+
 func refuse(format string, args ...any) error { return Refusal(fmt.Sprintf(format, args...)) }
 
 // Prepare works a backport out. It changes no file.

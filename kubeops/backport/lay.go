@@ -1,6 +1,7 @@
 package backport
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -113,9 +114,7 @@ type layer struct {
 }
 
 func (l *layer) fail(format string, args ...any) {
-	if l.err == nil {
-		l.err = refuse(format, args...)
-	}
+	l.err = cmp.Or(l.err, refuse(format, args...))
 }
 
 func (l *layer) note(format string, args ...any) {
@@ -187,7 +186,7 @@ func (l *layer) choose(o change.Overlap) change.Value {
 	case !o.Theirs.Present && l.schema == nil && !l.wasApplied(o.Path):
 		l.note("%s did not set %s. Its old value, %s, is taken for a default.", l.source(), o.Path, l.mention(o.Path, o.Base))
 	default:
-		l.fail("The source has moved on. %s To take the pushed value anyway, pass --overwrite.", l.difference(o))
+		l.err = cmp.Or[error](l.err, MovedOn{Refusal("The source has moved on. " + l.difference(o))})
 	}
 	return o.Mine
 }

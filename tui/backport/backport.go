@@ -98,7 +98,7 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 			m.shown.NoOrigin = m.Env.Explain(msg.err)
 		}
 	case folderMsg:
-		m.request.Dir = string(msg)
+		m.request.Dir, m.request.Overwrite = string(msg), false
 		cmd = m.prepare()
 	case valuesMsg:
 		m.request.Values = []string{string(msg)}
@@ -210,7 +210,11 @@ func (m *Model) Bindings() keymap.Bindings {
 			m.request.AllEarlier = true
 			return m.prepare()
 		}).DisabledIf(plan == nil || plan.LeftOutSentence() == "", "No earlier push is left out."),
-		keymap.On(keymap.Values, m.askValues).DisabledIf(m.request.Dir == "", "Name the folder first.").ListedIf(m.request.Dir != "" && (plan == nil || plan.Flags != nil)),
+		keymap.OnCmd(keymap.Overwrite, func() tea.Cmd {
+			m.request.Overwrite = true
+			return m.prepare()
+		}).DisabledIf(!m.shown.HasMovedOn(), "The source has not moved on."),
+		keymap.On(keymap.Values, m.askValues).DisabledIf(m.request.Dir == "", "Name the folder first.").ListedIf(m.request.Dir != "" && !m.shown.HasMovedOn() && (plan == nil || plan.Flags != nil)),
 		keymap.On(keymap.Folder, m.askFolder).ListedIf(!m.shown.Written),
 		keymap.On(keymap.CopyPatch, m.copyChange).ListedIf(plan == nil),
 		m.Ask(keymap.ShowPauses, screen.ShowPauses{Namespace: m.shown.Namespace()}).ListedIf(plan != nil && !m.showsDiff() && plan.IsPaused()),
@@ -226,7 +230,7 @@ func (m *Model) layout() {
 		m.page = m.changes.Layout(m.BodySize())
 		return
 	}
-	m.pager.SetLines(m.shown.Lines(m.key(keymap.CopyPatch)))
+	m.pager.SetLines(m.shown.Lines(m.key))
 	m.page = m.pager.Layout(m.BodySize())
 }
 

@@ -74,6 +74,22 @@ func TestViews(t *testing.T) {
 	screentest.Golden(t, "backport", regexp.MustCompile(`(?m) +$`).ReplaceAllString(strings.Join(append(views, m.View()), "\n"), ""))
 }
 
+func TestASourceThatHasMovedOnIsOverwrittenOnlyWhenAsked(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, strings.Replace(file, "mode: calm", "mode: idle", 1))
+	m := opened(t)
+	send(m, folderMsg("."))
+	screentest.Press(m, "w")
+	if got, _ := os.ReadFile("mode.yaml"); !strings.Contains(string(got), "mode: idle") {
+		t.Fatalf("the file was changed:\n%s", got)
+	}
+	send(m, tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("o")})
+	screentest.Press(m, "w")
+	if got, _ := os.ReadFile("mode.yaml"); string(got) != strings.Replace(file, "mode: calm", "mode: busy", 1) {
+		t.Errorf("the file is\n%s", got)
+	}
+}
+
 func TestTheCopiedChangeCanBeReadBack(t *testing.T) {
 	m := opened(t)
 	copied, _ := screentest.Press(m, "y")[0].(screen.SetClipboard)
