@@ -95,18 +95,28 @@ Every connection flag of kubectl works, also those that are not listed here.`,
 		}
 		return errors.New(err.Error() + "; see " + cmd.CommandPath() + " --help")
 	})
-	root.AddCommand(
-		c.listCommand(), c.editCommand(), c.applyCommand(), c.diffCommand(), c.getCommand(), c.explainCommand(),
-		c.setCommand(), c.newCommand(), c.deleteCommand(),
-		c.ownersCommand(), c.releaseCommand(), c.repairCommand(), c.restartCommand(),
-		c.statusCommand(), c.pausesCommand(), c.unpauseCommand(), c.historyCommand(), c.undoCommand(), c.rollbackCommand(), c.draftsCommand(), c.resumeCommand(),
-		c.findCommand(),
-		c.replayCommand(), c.compareCommand(), c.backportCommand(),
-		completionCommand(), versionCommand(),
-	)
+	c.addCommands(root)
 	root.CompletionOptions.DisableDefaultCmd = true
 	c.completeFlags(root)
 	return root
+}
+
+// addCommands groups the commands by what the user wants to do, in the order of a hotfix's life.
+func (c *cli) addCommands(root *cobra.Command) {
+	cobra.EnableCommandSorting = false
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+			root.AddCommand(cmd)
+		}
+	}
+	group("Look", c.listCommand(), c.statusCommand(), c.findCommand(), c.getCommand(), c.explainCommand())
+	group("Change", c.editCommand(), c.setCommand(), c.restartCommand(), c.newCommand(), c.deleteCommand(), c.applyCommand(), c.diffCommand())
+	group("Undo, or resume", c.undoCommand(), c.rollbackCommand(), c.historyCommand(), c.resumeCommand(), c.draftsCommand())
+	group("Carry a fix elsewhere", c.replayCommand(), c.compareCommand(), c.backportCommand())
+	group("Clean up after a hotfix", c.pausesCommand(), c.unpauseCommand(), c.ownersCommand(), c.releaseCommand(), c.repairCommand())
+	root.AddCommand(completionCommand(), versionCommand())
 }
 
 func (c *cli) listCommand() *cobra.Command {
