@@ -131,6 +131,17 @@ func TestASwapFileGoesOnlyWhenItIsDiscarded(t *testing.T) {
 	u.run("drafts").exits(0, "no drafts")
 }
 
+func TestAFileThatIsToBeRecoveredIsLeftAsItWas(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.Create(t, u.ns, webDeployment)
+	const swap = `"$(dirname "$1")/.$(basename "$1").swp"`
+	u.editor(saveImage + `touch -t 202001010000 "$1"; cp "$1" ` + swap + `; touch -t 202001020000 ` + swap + `; exit 1`)
+	u.run("edit", "deploy/web", "--yes").exits(1)
+	u.editor(`cmp "$1" ` + swap + ` && [ ` + swap + ` -nt "$1" ] && echo "It can be recovered."; read -r _; exit 1`)
+	u.onScreen("resume").WaitFor("It can be recovered.")
+}
+
 // stateLacks checks that no file in the state folder holds a text.
 func (u *user) stateLacks(text string) {
 	u.t.Helper()

@@ -67,7 +67,9 @@ func (b *buffer) open(info cluster.Info, errs []finding.Finding, warnedLine int,
 		return nil, fmt.Errorf("cannot read the buffer: %w", err)
 	}
 	line := min(len(errs), 1)
-	if normal, err := manifest.Normalize(file); err == nil {
+	// An editor recovers a swap file against the file as it left it, and calls the swap file old if that is newer.
+	mayRecover := b.given == nil && len(errs) == 0 && len(b.Leftovers()) > 0
+	if normal, err := manifest.Normalize(file); err == nil && !mayRecover {
 		text, oldHeight := cutHeader(normal)
 		if !withHeader {
 			oldHeight = 0
