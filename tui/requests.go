@@ -129,6 +129,8 @@ func (m opener) screenFor(request screen.Request) screen.Model {
 		return pauses.New(m.env, r.Namespace)
 	case screen.Backport:
 		return backport.New(m.env, r)
+	case screen.PausePush:
+		return review.New(m.env, m.reviewOptions(), review.PausePush(r.RecordID))
 	case screen.Unpause:
 		return review.New(m.env, m.reviewOptions(), review.Unpause(r.Ref))
 	case screen.Follow:

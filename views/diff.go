@@ -205,10 +205,17 @@ func (d *Diff) placeAhead(i int) string {
 }
 
 // kept says which lines stay when the rest are folded: those near a change or a remark.
-func (d *Diff) kept() []bool {
+// If brief is set, none stays for being near the marks of a pause.
+func (d *Diff) kept(brief bool) []bool {
 	const context = 2
 	keep := make([]bool, len(d.lines))
-	for _, hunk := range textdiff.Hunks(d.lines, context) {
+	lines := slices.Clone(d.lines)
+	for i := range lines {
+		if brief && !isSame(lines[i]) && d.isPauseMark(i) {
+			lines[i].Op, keep[i] = textdiff.Same, true
+		}
+	}
+	for _, hunk := range textdiff.Hunks(lines, context) {
 		for i := hunk[0]; i < hunk[1]; i++ {
 			keep[i] = true
 		}

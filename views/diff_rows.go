@@ -69,11 +69,12 @@ func (d *Diff) rows(o layout) (rows []diffRow) {
 
 	const narrowest = 40
 	o.split = o.split && o.width >= narrowest && d.before.content != nil && d.after.content != nil
-	pairs, keep := d.pairs(o.split), d.kept()
+	brief := o.width > 0 && !o.unfolded
+	pairs, keep := d.pairs(o.split), d.kept(brief)
 	folded, changing := 0, false
 	for _, pair := range pairs {
 		line := max(pair[0], pair[1])
-		if line < d.firstDrawn {
+		if line < d.firstDrawn || brief && d.isInRecord(pair[0]) && d.isInRecord(pair[1]) {
 			continue
 		}
 		if !keep[line] && !o.unfolded {
@@ -129,7 +130,7 @@ func (d *Diff) pairRows(pair [2]int, o layout) []Line {
 }
 
 // lineRows draws a line behind its sign, which each of its rows repeats.
-func (d *Diff) lineRows(i, width int, whole bool) []Line {
+func (d *Diff) lineRows(i, width int, unfolded bool) []Line {
 	if i < 0 {
 		return nil
 	}
@@ -137,7 +138,7 @@ func (d *Diff) lineRows(i, width int, whole bool) []Line {
 	s := signs[line.Op]
 	var l Line
 	// A line that resembles no other is a change from end to end.
-	whole = whole || len(line.Text) < longLine || !isSame(line) && line.Changed == nil
+	whole := unfolded || len(line.Text) < longLine || !isSame(line) && line.Changed == nil
 	for _, segment := range line.Segments() {
 		switch {
 		case segment.Changed:
@@ -147,6 +148,9 @@ func (d *Diff) lineRows(i, width int, whole bool) []Line {
 		default:
 			l = append(l, abridge(s.tone, segment.Text)...)
 		}
+	}
+	if n := d.recordLines(i); n > 0 && width > 0 && !unfolded {
+		l = l.Add(Muted, " ⋯ "+text.Count(n, "line")+" of record")
 	}
 	if mark := d.marks[i]; mark != "" {
 		l = l.Add(Warn, "  # "+mark)

@@ -204,6 +204,8 @@ func (u *onCall) recordedSteps(id, name string) (steps []string) {
 			for _, op := range object.List(step.(object.Object), "patch") {
 				said += fmt.Sprintf(" %s=%s", op.(object.Object)["path"], jsonText(op.(object.Object)["value"]))
 			}
+			// kamend selects the container by name, with the expression that argo-ignore-jq-respect shows to hold.
+			said = strings.ReplaceAll(said, `"jsonPointers":["/spec/template/spec/containers/0/image"]`, `"jqPathExpressions":[`+jsonText(recordedExpression(u.t))+`]`)
 			steps = append(steps, strings.ReplaceAll(said, id, u.ns))
 		}
 	}
@@ -211,4 +213,10 @@ func (u *onCall) recordedSteps(id, name string) (steps []string) {
 		u.t.Fatalf("no pause %s held in %s", name, id)
 	}
 	return steps
+}
+
+func recordedExpression(t testing.TB) any {
+	all := cases.SetUps(t)
+	app := all[slices.IndexFunc(all, func(s cases.SetUp) bool { return s.ID == "argo-ignore-jq-respect" })].Manager()
+	return object.List(object.List(app, "spec", "ignoreDifferences")[0].(object.Object), "jqPathExpressions")[1]
 }

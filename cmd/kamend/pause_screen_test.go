@@ -21,13 +21,15 @@ func TestAKeyAddsThePauseAndTheFollowScreenUndoesIt(t *testing.T) {
 	term := u.onScreen("edit", "deploy/web")
 	term.WaitFor("self-heals", offersPause)
 	term.Send("P")
-	term.WaitFor("Review 3 objects", hasPause, "None of its objects")
+	term.WaitFor("Review 3 objects", hasPause, "None of its objects", "+ image: registry.example.com/web:hot", "+ enabled: false")
+	term.Send(" ")
+	term.WaitFor("The pause goes with its change. P takes it out.")
 	term.Send("P")
 	term.WaitFor("Review deployment/web", offersPause)
 	term.Send("P")
 	term.WaitFor("Review 3 objects", reviewIsOK)
 	term.Send("p")
-	term.WaitFor(following)
+	term.WaitFor(following, "The pause stands: Argo CD")
 	if strings.Contains(term.Screen(), "applicationset/") {
 		term.Fatalf("a managing object is followed")
 	}
@@ -53,6 +55,21 @@ func TestAPauseIsNamedOnExitAndABareUndoLiftsIt(t *testing.T) {
 	leavesRollout(term)
 	u.has(u.setUp.Target(), webImage, `"registry.example.com/web:1.0"`)
 	u.leftNoTrace()
+}
+
+func TestAPushIsPausedFromTheHistory(t *testing.T) {
+	t.Parallel()
+	u := onCallUnder(t, "argo-selfheal")
+	u.run("set", "deploy/web", hotImage, "--yes").exits(0)
+	term := u.onScreen("list", "deploy")
+	term.WaitFor("web")
+	term.Send("H")
+	term.WaitFor("pushed")
+	term.Send("P")
+	term.WaitFor("This pauses Argo CD application", reviewIsOK)
+	term.Send("p")
+	term.WaitFor("The pause stands")
+	u.holds("web")
 }
 
 func TestTheBrowserShowsAColleaguesPauseAndLiftsIt(t *testing.T) {

@@ -123,7 +123,10 @@ func TestThePauseIsTheNarrowestThatHeld(t *testing.T) {
 			if !strings.Contains(string(writes[0].Body), "lift: kamend unpause") || !strings.HasSuffix(writes[len(writes)-1].URL.Path, "/deployments/web") {
 				t.Errorf("want the record in the first write and the hotfix in the last: %v", writes)
 			}
-			u.unpause("deploy/web").exits(0, "Unless its source has the fix by now")
+			lifted := u.unpause("deploy/web").exits(0, "Unless its source has the fix by now")
+			if all := strings.Join(want, " "); strings.Contains(lifted.stdout, "Other edits made under it") != (strings.Contains(all, "enabled=") || strings.Contains(all, "suspend=")) {
+				t.Errorf("only a wide pause covers other edits: %s", lifted)
+			}
 			u.leftNoTrace()
 		})
 	}
@@ -139,7 +142,11 @@ func TestWhatNothingRevertsGetsNoPause(t *testing.T) {
 			if id == "argo-skip-reconcile" {
 				edit = []string{"metadata.labels.hot=fix"}
 			}
-			u.hotfix(edit...).exits(0, "nothing to pause").lacks("kamend/pause")
+			said := "nothing to pause"
+			if id == "argo-manual" || id == "helm-suspended" {
+				said = "No pause is added"
+			}
+			u.hotfix(edit...).exits(0, said).lacks("kamend/pause", "To pause it")
 			// Whatever is paused here, kamend did not pause.
 			u.remember()
 			u.unpause("deploy/web").exits(exitRefused, "lifts no other")
@@ -308,9 +315,9 @@ func TestAPauseThatDoesNotStandStopsThePush(t *testing.T) {
 	u.viaLink().After(link.Writes, func() {
 		u.Patch(t, u.setUp.Manager(), "operator", `{"spec": {"syncPolicy": {"automated": {"enabled": null}}}}`)
 	})
-	u.hotfix(hotImage, hotReplicas).exits(exitPartial, "he pause did not stand", "To lift the pause")
+	u.hotfix(hotImage, hotReplicas).exits(exitPartial, "he pause did not stand", "is still there", "To remove that: kamend unpause deployment/web").lacks("Paused ")
 	u.has(u.setUp.Target(), "spec.replicas", "2")
-	u.unpause("deploy/web").exits(0)
+	u.unpause("deploy/web").exits(0, "Nothing will revert").lacks("Unless its source", "syncs again")
 	u.leftNoTrace()
 }
 
@@ -319,13 +326,14 @@ func TestWhereNoPauseWouldHoldNothingIsWritten(t *testing.T) {
 	u := onCallUnder(t, "argo-appset")
 	deployments := mayOn("apps", "deployments", "get", "patch")
 	for want, someone := range map[string]*user{
-		"you may not read the Application": u.colleague(deployments),
-		"may not patch":                    u.colleague(deployments, mayOn("argoproj.io", "*", "get", "list"), mayOn("argoproj.io", "applications", "patch")),
+		"cannot make the pause, as you may not read the Application": u.colleague(deployments),
+		"may not patch": u.colleague(deployments, mayOn("argoproj.io", "*", "get", "list"), mayOn("argoproj.io", "applications", "patch")),
 	} {
-		someone.run("set", "deploy/web", hotImage, "--pause", "--yes").exits(exitRefused, want)
+		someone.run("set", "deploy/web", hotImage, "--pause", "--yes").exits(exitRefused, want).lacks("No pause would hold")
 	}
 	u.Create(t, u.ns, `{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: web},
   spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, maxReplicas: 3}}`)
-	u.hotfix(hotReplicas).exits(exitRefused, "No pause would hold", "HorizontalPodAutoscaler")
+	u.hotfix(hotReplicas).exits(exitRefused, "No pause would hold: kamend cannot pause HorizontalPodAutoscaler web")
+	u.hotfix("spec.replicas=2").exits(exitRefused, "No pause would hold")
 	u.wroteNothing()
 }

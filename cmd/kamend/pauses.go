@@ -26,6 +26,11 @@ func (c *cli) pausesCommand() *cobra.Command {
 			if gap := listing.Gap(); gap != "" {
 				c.tell(gap)
 			}
+			for _, p := range listing.Pauses {
+				if p.Lapsed != "" {
+					c.tell(views.Lapse(p))
+				}
+			}
 			none := "No hotfix in namespace " + c.query().Namespace + " is held by a pause. -A looks in all."
 			if c.selection.allNamespaces {
 				none = "No hotfix is held by a pause."

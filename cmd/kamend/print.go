@@ -64,7 +64,7 @@ func (c *cli) showReview(review push.Review) {
 	var batch []views.Reviewed
 	theme := c.printTheme()
 	for _, t := range review.Trials {
-		if !t.Unchanged || slices.ContainsFunc(t.Findings, isUndone) {
+		if !t.Unchanged || slices.ContainsFunc(t.Findings, isUndone) || finding.Has(t.Findings, finding.Pause) {
 			d := t.Diff(c.write.showSecrets)
 			fmt.Print(diffText(t, d, theme))
 			batch = append(batch, views.Reviewed{Member: views.MembersOf(t)[0], Action: t.Action, Unchanged: t.Unchanged, Diff: d})

@@ -158,8 +158,48 @@ func TestAKillBetweenPauseAndPushLeavesItListed(t *testing.T) {
 	u.has(u.setUp.Target(), webImage, `"registry.example.com/web:1.0"`)
 	other := u.colleague(mayOn("*", "*", "*"))
 	other.holds("web")
-	other.unpause("deploy/web").exits(0)
+	other.unpause("deploy/web").exits(0, "Nothing will revert").lacks("Unless its source")
 	u.leftNoTrace()
+}
+
+func TestUnpauseWarnsOnlyOfAHotfixThatMayBeThere(t *testing.T) {
+	t.Parallel()
+	const original = webImage + "=registry.example.com/web:1.0"
+	u := onCallUnder(t, "argo-selfheal")
+	u.hotfix(hotImage).exits(0)
+	u.run("set", "deploy/web", original, "--yes").exits(0)
+	u.run("unpause", "deploy/web", "--dry-run").exits(0, "Nothing will revert "+webImage).lacks("Unless its source")
+
+	// A sync that respects the pause applies the live value, so last-applied no longer tells what the source has.
+	u.run("set", "deploy/web", hotImage, "--yes").exits(0)
+	synced := strings.Replace(object.LastAppliedText(u.setUp.Target()), "registry.example.com/web:1.0", "shop/web:hot", 1)
+	u.Patch(t, u.setUp.Target(), "argocd-controller", jsonText(object.Put(nil, object.LastAppliedPath, synced)))
+	u.unpause("deploy/web").exits(0, "Unless its source")
+}
+
+func TestAPauseThatNoLongerHoldsIsMarked(t *testing.T) {
+	t.Parallel()
+	u := onCallUnder(t, "argo-appset")
+	u.hotfix(hotImage).exits(0)
+	u.run("pauses").exits(0, "web.image").lacks("NOT HOLDING", "no longer holds")
+	u.Patch(t, u.setUp.Manager(), "operator", `{"spec": {"syncPolicy": {"automated": {"enabled": true}}}}`)
+	u.run("pauses").exits(0, "NOT HOLDING", "The pause for deployment/web no longer holds: "+argoEnabled)
+	u.run("pauses", "-o", "json").exits(0, `"lapsed":"`+argoEnabled)
+	u.hotfix(hotImage).exits(0, "Paused Argo CD")
+	u.run("pauses").exits(0).lacks("NOT HOLDING")
+}
+
+func TestUndoDoesNotSayThatItLeavesThePauseThatItLifts(t *testing.T) {
+	t.Parallel()
+	u := onCallUnder(t, "helm-parent")
+	declaresNoSuspension(u)
+	u.hotfix(hotImage).exits(0, "Paused Flux HelmRelease "+u.ns+".", "To keep that pause in place, this also pauses Flux Kustomization")
+	u.run("undo", "deploy/web", "--dry-run").exits(0).lacks("rest of that batch")
+
+	u = onCallUnder(t, "argo-selfheal")
+	u.sibling(strings.Replace(webDeployment, "  name: web\n", "  name: api\n", 1))
+	u.hotfix("deploy/api", hotImage).exits(0)
+	u.run("undo", "deploy/web", "--dry-run").exits(0, "rest of that batch as it is: deployment/api.")
 }
 
 func TestADamagedRecordIsReportedAndChangesNothing(t *testing.T) {

@@ -63,7 +63,7 @@ func (c *cli) carryOut(ctx context.Context, s *edit.Session, editFirst bool) err
 	results := c.pushReview(ctx, s, review)
 	c.status = exitStatus(results, true)
 	lines := c.report(s, results, nil)
-	for _, line := range views.PauseLines(push.PausesMade(results), c.client.Info.FlagsFor) {
+	for _, line := range views.PauseLines(results, c.client.Info.FlagsFor) {
 		c.tell(line)
 	}
 	if c.waiting.waits() {

@@ -39,6 +39,9 @@ func (e *Edit) Make(a Assignment) error {
 	return err
 }
 
+// Places returns the paths that were given a value, be it the one that they had.
+func (e *Edit) Places() []object.Path { return e.replaced }
+
 // Result returns the object with all assignments made.
 func (e *Edit) Result() object.Object {
 	o := e.now

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -11,10 +12,13 @@ import (
 
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/gitops"
+	"github.com/kamend/kamend/kubeops/history"
 	"github.com/kamend/kamend/kubeops/intent"
+	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/parallel"
 	"github.com/kamend/kamend/kubeops/pause"
 	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/store"
 	"github.com/kamend/kamend/kubeops/text"
 )
 
@@ -35,12 +39,18 @@ func withPauses(ctx context.Context, plans push.Plans) push.Plans {
 	}
 	first := plans[0].Item
 	user := sync.OnceValue(parallel.Start(func() string { return first.Cluster.WhoAmI(ctx) }))
-	items := parallel.Map(plans.Preview(ctx).Trials, func(t *push.Trial) heldItem { return hold(ctx, t, user) })
+	trials := plans.Preview(ctx).Trials
+	// A command that changes nothing can only mean what was pushed before.
+	var records []store.Record
+	if !slices.ContainsFunc(trials, func(t *push.Trial) bool { return !t.Unchanged || t.Plan.HotfixFields != nil }) {
+		records, _ = NewWorkspace(first.Cluster.Client).History().Records(nil)
+	}
+	items := parallel.Map(trials, func(t *push.Trial) heldItem { return hold(ctx, t, records, user) })
 	gate := &gitops.Gate{Client: first.Cluster.Client, Patience: gitops.SyncPatience}
 	for i := range items {
 		gate.Pauses, items[i].Ready = pause.Join(gate.Pauses, items[i].part.Made), gate.Stands
 	}
-	for _, step := range pause.Steps(gate.Pauses) {
+	for _, step := range slices.Backward(pause.Steps(gate.Pauses)) { // the nearest manager is shown first
 		at := slices.IndexFunc(items, func(h heldItem) bool { return h.whole && h.part.Ref.Same(step.Ref) })
 		if at < 0 {
 			part := intent.Pauses{Ref: step.Ref}
@@ -52,11 +62,28 @@ func withPauses(ctx context.Context, plans push.Plans) push.Plans {
 	return push.Batch(parallel.Map(items, heldItem.item)).Prepare(ctx)
 }
 
+// PausePush starts a session whose pause, once asked for, holds what a past push changed.
+func (w Workspace) PausePush(ctx context.Context, id string) (*Session, error) {
+	r, err := w.Store.Lookup(id)
+	if err != nil {
+		return nil, err
+	}
+	live, err := w.Client.GetRef(ctx, r.Object)
+	if err != nil {
+		return nil, err
+	}
+	fields := history.StandingFields([]store.Record{r}, live)
+	if fields == nil {
+		return nil, Refusal(fmt.Sprintf("%s has no value of that push, so there is nothing to hold", r.Object))
+	}
+	return w.Run(intent.Hotfix{Intent: intent.Pauses{Ref: r.Object}, Fields: fields}), nil
+}
+
 // hasPauses is true of the rest of a push with pauses that stopped halfway.
 func hasPauses(p *push.Plan) bool { return p.Paused != nil && p.Undoes == "" }
 
 // hold returns a trial's item, with its pause or with why it has none.
-func hold(ctx context.Context, t *push.Trial, user func() string) heldItem {
+func hold(ctx context.Context, t *push.Trial, records []store.Record, user func() string) heldItem {
 	h := heldItem{Item: t.Plan.Item, part: intent.Pauses{Ref: t.Plan.Ref}, whole: t.Plan.Subresource == "" && t.Action != intent.Deleting}
 	switch in := h.Intent.(type) {
 	case intent.Pauses:
@@ -64,20 +91,28 @@ func hold(ctx context.Context, t *push.Trial, user func() string) heldItem {
 	case intent.WithPauses:
 		h.Intent, h.part = in.Intent, in.Pauses
 	default:
-		if !t.Unchanged && t.Plan.Live != nil && t.Plan.Paused == nil {
-			h.part.Made, h.part.Findings = pauseFor(ctx, t, user)
+		if t.Plan.Live == nil || t.Plan.Paused != nil {
+			break
+		}
+		pushed := append(t.AlreadySet(), history.StandingFields(records, t.Plan.Live)...)
+		if !t.Unchanged || pushed != nil {
+			h.part.Made, h.part.Findings = pauseFor(ctx, t, pushed, user)
+		}
+		if pushed != nil && h.part.Made != nil {
+			h.Intent = intent.Hotfix{Intent: in, Fields: pushed, Seen: t.Plan.Live}
 		}
 	}
 	return h
 }
 
-func pauseFor(ctx context.Context, t *push.Trial, user func() string) (made []pause.Pause, findings []finding.Finding) {
+func pauseFor(ctx context.Context, t *push.Trial, pushed []object.Path, user func() string) (made []pause.Pause, findings []finding.Finding) {
 	note := func(message string) {
 		findings = append(findings, finding.NewNote(finding.Pause, finding.Rule, nil, text.Safe(message)))
 	}
-	plan, err := t.Pause(ctx)
+	plan, err := t.Pause(ctx, pushed)
+	_, needless := errors.AsType[gitops.NeedlessError](err)
 	switch {
-	case errors.Is(err, gitops.ErrNothingToPause):
+	case needless:
 		note(text.Sentence(err.Error()))
 		return nil, findings
 	case err != nil:

@@ -44,7 +44,7 @@ func (w Workspace) Set(ctx context.Context, set Set) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	results, misses, err := set.apply(bases, schemas)
+	edits, misses, err := set.apply(bases, schemas)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +53,7 @@ func (w Workspace) Set(ctx context.Context, set Set) (*Session, error) {
 	var passed []object.Ref
 	for i, t := range set.Targets {
 		clean := intent.Show(bases[i], tidy.Clean, subresource, schemas[i])
-		shown, typed := change.Frame(bases[i], results[i], clean, schemas[i])
+		shown, typed := change.Frame(bases[i], edits[i].Result(), clean, schemas[i])
 		shown, typed = secret.Decode(shown), secret.Decode(typed)
 		subject := intent.Subject{Ref: t.Ref(), Subresource: subresource}
 		in, err := intent.Set(intent.Opened{Subject: subject, View: tidy.Clean, Base: bases[i], Shown: shown, Schema: schemas[i]}, typed)
@@ -69,7 +69,7 @@ func (w Workspace) Set(ctx context.Context, set Set) (*Session, error) {
 		if misses[i] != nil {
 			in = intent.Noted{Intent: in, Findings: misses[i]}
 		}
-		s.intents = append(s.intents, in)
+		s.intents = append(s.intents, intent.Hotfix{Intent: in, Fields: edits[i].Places()})
 		s.unwritten.add(t.Ref(), shown, typed)
 	}
 	if passed != nil {
@@ -95,9 +95,9 @@ func (w Workspace) Read(ctx context.Context, targets []cluster.Target) ([]object
 	return objects, schemas, err
 }
 
-// apply returns each object with the assignments made, and a warning for each that it has no place for.
-func (set Set) apply(bases []object.Object, schemas []*schema.Schema) (results []object.Object, misses [][]finding.Finding, err error) {
-	edits, misses := make([]*assign.Edit, len(bases)), make([][]finding.Finding, len(bases))
+// apply returns an edit of each object with the assignments made, and a warning for each that it has no place for.
+func (set Set) apply(bases []object.Object, schemas []*schema.Schema) (edits []*assign.Edit, misses [][]finding.Finding, err error) {
+	edits, misses = make([]*assign.Edit, len(bases)), make([][]finding.Finding, len(bases))
 	for i, base := range bases {
 		edits[i] = assign.NewEdit(base, schemas[i])
 	}
@@ -120,10 +120,7 @@ func (set Set) apply(bases []object.Object, schemas []*schema.Schema) (results [
 			misses[i] = append(misses[i], finding.NewWarning(finding.Ignored, finding.Rule, nil, text.Safe(fmt.Sprintf("Not %s here: %s.", verb, strings.SplitN(err.Error(), ";", 2)[0]))))
 		}
 	}
-	for _, e := range edits {
-		results = append(results, e.Result())
-	}
-	return results, misses, nil
+	return edits, misses, nil
 }
 
 func (u *unwritten) add(ref object.Ref, shown, typed object.Object) {

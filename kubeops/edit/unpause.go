@@ -79,15 +79,19 @@ func afterLifting(ctx context.Context, finder *gitops.Finder, live object.Object
 			text.Safe(fmt.Sprintf("%s is gone. If its source still has it, %s creates it again.", p.For, p.Of)))}
 	}
 	for _, v := range finder.AfterLifting(ctx, live, l.lifted, l.kept) {
-		said := strings.Replace(strings.Replace(v.Message, " this", " the hotfix in "+p.For.String(), 1), ", if its source sets it", "", 1)
+		said := strings.Replace(v.Message, " this", " the hotfix in "+p.For.String(), 1)
 		f := finding.NewWarning(finding.Managed, finding.Owners, nil, text.Safe("Unless its source has the fix by now, "+said))
 		f.Fate, f.By = v.Fate, v.By
 		findings = append(findings, f)
 	}
-	if findings == nil {
-		findings = append(findings, finding.NewNote(finding.Pause, finding.Rule, nil, text.Safe("Nothing reverts the hotfix in "+p.For.String()+" after this.")))
+	if findings != nil {
+		return findings
 	}
-	return findings
+	what := p.For.String()
+	if len(l.lifted) == 1 && p.Fields != nil {
+		what = text.ListOf(p.Fields) + " in " + what
+	}
+	return []finding.Finding{finding.NewNote(finding.Pause, finding.Rule, nil, text.Safe("Nothing will revert "+what+" after this."))}
 }
 
 // lifting is what it takes to lift some pauses.

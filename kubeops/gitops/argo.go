@@ -26,6 +26,8 @@ type argo struct {
 	project, settings object.Object
 	// hasSwitch is false before Argo CD 3.1, which lacks automated.enabled.
 	hasSwitch func() bool
+	// locked is set if the user may not patch the application.
+	locked bool
 }
 
 var argoManagers = []string{"argocd-controller", "argocd-application-controller"}
@@ -95,6 +97,7 @@ func (a argo) judge(e Edit) []Verdict {
 	// Drift that it sees starts a sync, and that reverts all the rest as well.
 	syncsNow := heals && slices.ContainsFunc(e.Ops, func(op change.Op) bool { return declared(op) == yes && !ignores(op) })
 	when, byHand := a.nextSync()
+	soon := map[certainty]string{yes: "within seconds, as it self-heals", maybe: "within seconds"}
 	return e.each(func(op change.Op) Verdict {
 		sure, seen := declared(op), !ignores(op)
 		if sure == no && !op.Removed && a.hasOption(e.Live, "Replace=true") {
@@ -104,7 +107,7 @@ func (a argo) judge(e Edit) []Verdict {
 		case respects && ignores(op):
 			return Verdict{}
 		case syncsNow, heals && seen:
-			return reverts(sure, a.title(), by, finding.AtOnce, "within seconds, as it self-heals").pausable()
+			return reverts(sure, a.title(), by, finding.AtOnce, soon[sure]).pausable()
 		case byHand && !a.automated() && heldForAnother(a.app, pause.ArgoEnabled):
 			return reverts(sure, a.title(), by, finding.NextSync, "once another hotfix's pause is lifted").pausable()
 		case byHand:
@@ -170,24 +173,24 @@ func (a argo) ignores(e Edit) func(change.Op) bool {
 	}
 }
 
+func (a argo) isLocked(Edit) bool { return a.locked }
+
 func (a argo) pauses(e Edit, reverted []change.Op) []option {
 	if a.app == nil {
 		return nil
 	}
 	var options []option
 	ref, op := object.RefOf(e.Live), reverted[0]
-	pointer, found := pointerTo(e.Live, op.Path)
-	pointerAfter, _ := pointerTo(e.Desired, op.Path)
-	oneValue := len(reverted) == 1 && found && pointer == pointerAfter && !op.Added && !op.Removed && !e.Recreates
+	rule := ruleFor(e.Live, op.Path)
+	oneValue := len(reverted) == 1 && rule != nil && object.Equal(rule, ruleFor(e.Desired, op.Path)) && !op.Added && !op.Removed && !e.Recreates
 	// An ApplicationSet would have to overlook the rules, Replace heeds none, and a Secret's source may have stringData in place of data.
 	if oneValue && !isDerived(a.app) && !a.hasOption(e.Live, "Replace=true") && !pause.IsTool(ref) && ref.Type() != "Secret" {
-		rule := object.Object{"kind": ref.Kind, "name": ref.Name, "jsonPointers": []any{pointer}}
-		for field, value := range map[string]string{"group": ref.GVK().Group, "namespace": ref.Namespace} {
+		for field, value := range map[string]string{"kind": ref.Kind, "name": ref.Name, "group": ref.GVK().Group, "namespace": ref.Namespace} {
 			if value != "" {
 				rule[field] = value
 			}
 		}
-		narrow := option{of: a.title() + " for one field", on: a.app, edits: []pause.Edit{pause.Append(a.app, pause.ArgoIgnores, rule)}, stops: "Commits to all else still arrive."}
+		narrow := option{of: a.title() + " for " + pause.FieldName(op.Path), on: a.app, edits: []pause.Edit{pause.Append(a.app, pause.ArgoIgnores, rule)}, stops: "Commits to all else still arrive."}
 		if !a.hasOption(nil, respectIgnores) {
 			narrow.edits = append(narrow.edits, pause.Append(a.app, pause.ArgoOptions, respectIgnores))
 			if len(object.List(a.app, "spec", "ignoreDifferences")) > 0 {
@@ -199,12 +202,12 @@ func (a argo) pauses(e Edit, reverted []change.Op) []option {
 	if !a.automated() {
 		return options
 	}
-	off := pause.Set(a.app, pause.ArgoEnabled, false)
+	off, how := pause.Set(a.app, pause.ArgoEnabled, false), ", with automated.enabled: false"
 	if !a.hasSwitch() {
-		off = pause.Set(a.app, pause.ArgoAutomated, nil)
+		off, how = pause.Set(a.app, pause.ArgoAutomated, nil), ", by removing automated"
 	}
 	return append(options, option{
-		of: a.title(), on: a.app, edits: []pause.Edit{off}, stops: "None of its objects gets a commit or is healed meanwhile. A manual sync still reverts this.",
+		of: a.title(), how: how, on: a.app, edits: []pause.Edit{off}, stops: "None of its objects gets a commit or is healed meanwhile. A manual sync still reverts this.",
 	})
 }
 
@@ -213,6 +216,7 @@ type applicationSet struct {
 	ref    object.Ref
 	set    object.Object
 	unread unread
+	locked bool
 }
 
 func findApplicationSet(r reader, live object.Object) keeper {
@@ -220,8 +224,10 @@ func findApplicationSet(r reader, live object.Object) keeper {
 	if owner.Type() != "ApplicationSet.argoproj.io" {
 		return nil
 	}
-	set, err := r.get(kind{"argoproj.io", "applicationsets"}, owner.Namespace, owner.Name)
-	return applicationSet{owner, set, whyUnread(err)}
+	sets := kind{"argoproj.io", "applicationsets"}
+	locked := r.startLocked(sets, owner)
+	set, err := r.get(sets, owner.Namespace, owner.Name)
+	return applicationSet{owner, set, whyUnread(err), locked()}
 }
 
 func (applicationSet) writesAs() []string { return []string{"argocd-applicationset-controller"} }
@@ -263,6 +269,8 @@ func (s applicationSet) preserves(op change.Op) bool {
 	}
 	return len(p) == 3 && slices.Contains(kept, p[2].Field)
 }
+
+func (s applicationSet) isLocked(Edit) bool { return s.locked }
 
 func (s applicationSet) pauses(e Edit, reverted []change.Op) []option {
 	var pointers []any

@@ -42,8 +42,10 @@ func findArgo(r reader, live object.Object) keeper {
 	ref := object.RefOf(app)
 	home := cmp.Or(object.String(app, "status", "controllerNamespace"), ref.Namespace)
 	project := r.startGet(kind{"argoproj.io", "appprojects"}, home, object.String(app, "spec", "project"))
+	locked := r.startLocked(applications, ref)
 	a.settings, _ = r.get(kind{resource: "configmaps"}, home, "argocd-cm")
 	a.project, _ = project()
+	a.locked = locked()
 	a.name, a.hasSwitch = ref.Name, func() bool {
 		fields, _ := r.finder.client.Schema(r.ctx, ref.GVK())
 		automated := fields.At(pause.ArgoAutomated)

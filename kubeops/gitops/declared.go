@@ -6,6 +6,7 @@ package gitops
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
@@ -129,6 +130,8 @@ func (e Edit) declaredBy(managers []string, manifest object.Object) func(change.
 		unit := e.index.Unit(op.Path)
 		isPart := len(unit) < len(op.Path) && (applies || op.Path[len(unit)].Item)
 		switch {
+		case !e.allDeclared && manifest == nil && e.isPushed(op):
+			return e.declaredOnceEdited(managers, op.Path)
 		case e.allDeclared, applies && e.Applies && slices.Contains(managers, e.Manager) && !op.Removed && !known.Sets(op):
 			return yes // what is applied under its name, it prunes
 		case manifest != nil && (known.Opposes(op) || isPart && known.opposesWhole(unit)):
@@ -160,6 +163,30 @@ func (e Edit) declaredBy(managers []string, manifest object.Object) func(change.
 	}
 }
 
+func (e Edit) isPushed(op change.Op) bool {
+	return slices.ContainsFunc(e.Pushed, func(p object.Path) bool { return op.Path.Under(p) })
+}
+
+// declaredOnceEdited judges a field that has been pushed. If the tool still owns it, it has the value of the tool's source.
+func (e Edit) declaredOnceEdited(managers []string, path object.Path) certainty {
+	value, _ := path.Get(e.Live)
+	_, isMap := value.(object.Object)
+	_, isList := value.([]any)
+	owned := slices.ContainsFunc(e.index.Owning(path), func(m owners.Manager) bool { return slices.Contains(managers, m.Name) })
+	if owned && value != nil && !isMap && !isList && !slices.Contains(managers, e.Manager) && !e.writtenSincePause(managers) {
+		return no
+	}
+	return yes
+}
+
+// writtenSincePause reports whether a tool, or a user under its name, has written the object since it was paused.
+func (e Edit) writtenSincePause(managers []string) bool {
+	return !e.pausedAt.IsZero() && slices.ContainsFunc(maps(object.ManagedFields(e.Live)), func(entry object.Object) bool {
+		at, _ := time.Parse(time.RFC3339, object.String(entry, "time"))
+		return slices.Contains(managers, object.String(entry, "manager")) && !at.Before(e.pausedAt)
+	})
+}
+
 // mayHaveTakenOver reports whether a manager may be an earlier hotfix. An autoscaler's is none.
 func mayHaveTakenOver(m owners.Manager) bool {
 	return m.Name != "kube-controller-manager" && m.Name != kedaManager
@@ -186,6 +213,8 @@ func (e Edit) declaredByLastApplied(managers []string) func(change.Op) certainty
 	return func(op change.Op) certainty {
 		// What last-applied has and the source lacks, the next apply removes.
 		switch {
+		case e.isPushed(op) && (!isOwn || e.writtenSincePause(managers)):
+			return byWriters(op) // a sync that respects a pause copies the hotfix into last-applied
 		case before != nil && recorded.Sets(op) && !earlier.Sets(op):
 			return yes
 		case before == nil, isOwn:

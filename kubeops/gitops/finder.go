@@ -41,6 +41,8 @@ type request struct {
 	kind
 	name  string
 	query cluster.Query
+	// mayPatch asks instead whether the user may patch that object. The answer is errLocked if not.
+	mayPatch bool
 }
 
 type reply struct {
@@ -92,9 +94,19 @@ func (f *Finder) read(ctx context.Context, r request) ([]object.Object, error) {
 	if r.name == "" {
 		return f.client.List(ctx, t, r.query)
 	}
-	o, err := f.client.Get(ctx, cluster.Target{Type: t, Namespace: r.query.Namespace, Name: r.name})
+	target := cluster.Target{Type: t, Namespace: r.query.Namespace, Name: r.name}
+	if r.mayPatch {
+		allowed, err := f.client.Can(ctx, "patch", target)
+		if err == nil && !allowed && !f.client.Info.ReadOnly {
+			err = errLocked
+		}
+		return nil, err
+	}
+	o, err := f.client.Get(ctx, target)
 	return []object.Object{o}, err
 }
+
+var errLocked = errors.New("may not be patched")
 
 var coreKinds = map[string]string{"configmaps": "ConfigMap", "secrets": "Secret"}
 
@@ -162,13 +174,25 @@ func (r reader) startGet(k kind, namespace, name string) func() (object.Object, 
 	if name == "" || namespace == "" {
 		return func() (object.Object, error) { return nil, errUnnamed }
 	}
-	wait := r.start(request{k, name, cluster.Query{Namespace: namespace}})
+	wait := r.start(request{kind: k, name: name, query: cluster.Query{Namespace: namespace}})
 	return func() (object.Object, error) {
 		objects, err := wait()
 		if err != nil {
 			return nil, err
 		}
 		return objects[0], nil
+	}
+}
+
+// startLocked asks whether the user is known to lack the right to patch an object.
+func (r reader) startLocked(k kind, ref object.Ref) func() bool {
+	if ref.Name == "" {
+		return func() bool { return false }
+	}
+	wait := r.start(request{kind: k, name: ref.Name, query: cluster.Query{Namespace: ref.Namespace}, mayPatch: true})
+	return func() bool {
+		_, err := wait()
+		return errors.Is(err, errLocked)
 	}
 }
 

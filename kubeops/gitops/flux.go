@@ -24,6 +24,8 @@ type flux struct {
 	unread unread
 	// dropped is set if it no longer has the object, whose fields are still in its name.
 	dropped bool
+	// locked is set if the user may not patch it.
+	locked bool
 }
 
 // findFlux goes by the labels GROUP/name and GROUP/namespace.
@@ -35,6 +37,7 @@ func findFlux(r reader, live object.Object, k kind, ref object.Ref, manager stri
 		return flux{}, false
 	}
 	r.expect(k)
+	locked := r.startLocked(k, ref)
 	o, err := r.get(k, ref.Namespace, ref.Name)
 	switch {
 	case err != nil:
@@ -43,7 +46,7 @@ func findFlux(r reader, live object.Object, k kind, ref object.Ref, manager stri
 		return flux{ref: ref, unread: elsewhere}, true // this one deploys to another cluster
 	}
 	listed := isInInventory(o, live)
-	return flux{ref: object.RefOf(o), object: o, dropped: !listed}, listed || written
+	return flux{ref: object.RefOf(o), object: o, dropped: !listed, locked: locked()}, listed || written
 }
 
 // isInInventory is false for an object that its source has dropped, or that only bears a copy of the labels.
@@ -62,7 +65,7 @@ func (f flux) withinInterval() string {
 }
 
 func (f flux) suspension(stops string) option {
-	return option{of: f.title(), on: f.object, edits: []pause.Edit{pause.Set(f.object, pause.FluxSuspend, true)}, stops: stops}
+	return option{of: f.title(), how: ", with suspend: true", on: f.object, edits: []pause.Edit{pause.Set(f.object, pause.FluxSuspend, true)}, stops: stops}
 }
 
 // ignored returns the paths of the rules whose target is the object.
@@ -139,6 +142,9 @@ func (k kustomization) judge(e Edit) []Verdict {
 	})
 }
 
+// isLocked is false for an edit, whose pause is on the object itself.
+func (k kustomization) isLocked(e Edit) bool { return k.locked && e.deletes() }
+
 func (k kustomization) pauses(e Edit, _ []change.Op) []option {
 	if e.deletes() {
 		return []option{k.suspension("None of its objects gets a commit or is healed meanwhile.")}
@@ -189,6 +195,8 @@ func (h helmRelease) judge(e Edit) []Verdict {
 		return reverts(declared(op), h.title(), h.ref, finding.NextSync, "at its next upgrade").pausable()
 	})
 }
+
+func (h helmRelease) isLocked(Edit) bool { return h.locked }
 
 func (h helmRelease) pauses(Edit, []change.Op) []option {
 	if h.object == nil || h.suspended() {

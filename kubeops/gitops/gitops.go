@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/finding"
@@ -46,7 +47,11 @@ type Edit struct {
 	Recreates bool
 	// Scales is set for a write to the scale subresource.
 	Scales bool
+	// Pushed are the paths of those Ops that were made earlier, so that Live has them too.
+	Pushed []object.Path
 
+	// pausedAt is when the pause for what is Pushed was made, if there is one.
+	pausedAt time.Time
 	// allDeclared takes it that the tool's source sets each field.
 	allDeclared bool
 	// bySpelling takes 500m to differ from 0.5, as the server does when it looks for conflicts.
@@ -76,14 +81,16 @@ type Verdict struct {
 	// By is the object that manages this one, if that is known.
 	By      object.Ref
 	Message string
-	// Pausable is set if a pause would keep the change.
+	// Pausable is set if a pause would keep the change. From Judge, it is set only if the user can make that.
 	Pausable bool
 	// ByHelm is set for the helm command, of which all is true that is of any field manager.
 	ByHelm bool
 	// Conflicts is set if the tool does not revert the change, but stops at it.
 	Conflicts bool
-	// attended is set if nothing happens until a person acts, and the tool has no pause that would add to that.
+	// attended is set if nothing happens until a person acts. Only a narrow pause adds to that.
 	attended bool
+	// unread says why the managing object could not be read.
+	unread string
 	// ofDeletion is the Message if the object is deleted.
 	ofDeletion string
 }
@@ -92,7 +99,7 @@ type Verdict struct {
 func (all Keepers) Judge(e Edit) [][]Verdict {
 	verdicts := make([][]Verdict, len(e.Ops))
 	for _, k := range all {
-		for i, v := range judge(k, e) {
+		for i, v := range offer(k, e, judge(k, e)) {
 			if v.Fate != "" {
 				verdicts[i] = append(verdicts[i], v)
 			}
@@ -145,7 +152,7 @@ func reverts(sure certainty, who string, by object.Ref, fate finding.Fate, when 
 	case no:
 		return Verdict{}
 	case maybe:
-		return Verdict{Fate: fate, By: by, Message: fmt.Sprintf("%s may revert this %s, if its source sets it.", who, when)}
+		return Verdict{Fate: fate, By: by, Message: fmt.Sprintf("%s may revert this %s, if its source has this field.", who, when)}
 	}
 	return Verdict{Fate: fate, By: by, Message: fmt.Sprintf("%s reverts this %s.", who, when), ofDeletion: fmt.Sprintf("%s makes this again %s.", who, when)}
 }
@@ -170,7 +177,7 @@ func unknown(sure certainty, who string, by object.Ref, unread unread) Verdict {
 		by = object.Ref{}
 	}
 	const sentence = "%s may %s. kamend cannot tell when, as %s."
-	return Verdict{Fate: finding.Unknown, By: by, Message: fmt.Sprintf(sentence, who, "revert this", why), ofDeletion: fmt.Sprintf(sentence, who, "make this again", why)}
+	return Verdict{Fate: finding.Unknown, By: by, unread: why, Message: fmt.Sprintf(sentence, who, "revert this", why), ofDeletion: fmt.Sprintf(sentence, who, "make this again", why)}
 }
 
 func label(o object.Object, key string) string { return object.String(o, "metadata", "labels", key) }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -27,7 +28,11 @@ func (b blindSpot) hides(e Edit) func(change.Op) bool {
 	if slices.Contains(b.pointers, "") { // the whole object
 		return func(change.Op) bool { return true }
 	}
-	live, desired := b.without(e.Live), b.without(e.Desired)
+	source := e.Live
+	for _, path := range e.Pushed {
+		source = otherwise(source, path)
+	}
+	live, desired := b.without(source), b.without(e.Desired)
 	return func(op change.Op) bool {
 		before, _ := wholeList(op.Path).Get(live)
 		after, _ := wholeList(op.Path).Get(desired)
@@ -85,4 +90,49 @@ func pointerTo(o object.Object, path object.Path) (pointer string, ok bool) {
 		pointer += fmt.Sprint("/", at)
 	}
 	return pointer, true
+}
+
+// ruleFor returns the part of an ignore rule that selects a field of o. A list item goes by
+// its key, since its position may come to be another's. It is nil if no key tells the item.
+func ruleFor(o object.Object, path object.Path) object.Object {
+	pointer, found := pointerTo(o, path)
+	if !found {
+		return nil
+	}
+	if !slices.ContainsFunc(path, func(s object.Step) bool { return len(s.Keys) > 0 }) {
+		return object.Object{"jsonPointers": []any{pointer}}
+	}
+	stages := []string{""}
+	for i, step := range path {
+		last := &stages[len(stages)-1]
+		switch {
+		case !step.Item:
+			*last += jqField(step.Field)
+		case len(step.Keys) == 0:
+			*last += fmt.Sprintf("[%d]", step.Index)
+		default:
+			parent, _ := path[:i].Get(o)
+			list, _ := parent.([]any)
+			// Only the first key will do: the source may leave another to its default, as with a port's protocol.
+			key, item := step.Keys[0].Name, list[step.Find(list)].(object.Object)
+			namesakes := slices.DeleteFunc(maps(list), func(other object.Object) bool { return !object.Equal(other[key], item[key]) })
+			if len(namesakes) > 1 {
+				return nil
+			}
+			value, _ := json.Marshal(item[key])
+			*last += "[]"
+			stages = append(stages, fmt.Sprintf("select(%s == %s)", jqField(key), value), "")
+		}
+	}
+	return object.Object{"jqPathExpressions": []any{strings.TrimSuffix(strings.Join(stages, " | "), " | ")}}
+}
+
+var jqName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+
+func jqField(name string) string {
+	if jqName.MatchString(name) {
+		return "." + name
+	}
+	quoted, _ := json.Marshal(name)
+	return "." + string(quoted)
 }

@@ -9,6 +9,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/kamend/kamend/kubeops/cluster"
+	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/parallel"
 	"github.com/kamend/kamend/kubeops/pause"
 	"github.com/kamend/kamend/kubeops/text"
@@ -73,7 +74,26 @@ func listAmong(ctx context.Context, c *cluster.Client, namespace string, asks fu
 		return namespace != "" && p.For.Namespace != "" && p.For.Namespace != namespace
 	})
 	slices.SortStableFunc(all.Pauses, func(a, b pause.Pause) int { return a.At.Compare(b.At) })
+	for i, lapse := range lapses(ctx, c, all.Pauses...) {
+		all.Pauses[i].Lapsed = lapse
+	}
 	return all, ctx.Err()
+}
+
+// lapses says of each pause why it no longer holds, or has "". What cannot be read is taken to hold.
+func lapses(ctx context.Context, c *cluster.Client, pauses ...pause.Pause) []string {
+	steps := pause.Steps(pauses)
+	objects := parallel.Map(steps, func(s pause.Step) object.Object {
+		o, _ := c.GetRef(ctx, s.Ref)
+		return o
+	})
+	found := make([]string, len(pauses))
+	for i, p := range pauses {
+		for _, o := range objects {
+			found[i] = cmp.Or(found[i], p.LapseIn(o))
+		}
+	}
+	return found
 }
 
 // listPauses looks in the widest place first, and only if that is forbidden in the others.

@@ -9,29 +9,57 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/owners"
 	"github.com/kamend/kamend/kubeops/pause"
-	"github.com/kamend/kamend/kubeops/text"
 )
 
 // pauser is a keeper that can be paused.
 type pauser interface {
 	// pauses returns the ways to keep the operations that it would revert, the narrowest first.
 	pauses(e Edit, reverted []change.Op) []option
+	// isLocked reports whether the user is known to lack the right to pause it.
+	isLocked(Edit) bool
+}
+
+// offer leaves Pausable set on just those of a tool's verdicts for which the user would get a pause.
+func offer(k keeper, e Edit, verdicts []Verdict) []Verdict {
+	tool, canPause := k.(pauser)
+	if !canPause {
+		return verdicts
+	}
+	var attended []change.Op
+	for i, v := range verdicts {
+		if v.attended {
+			attended = append(attended, e.Ops[i])
+		}
+	}
+	hasNarrowPause := attended != nil && len(lacking(tool.pauses(e, attended))) > 0
+	for i := range verdicts {
+		v := &verdicts[i]
+		v.Pausable = v.Pausable || v.attended && hasNarrowPause
+		if v.Pausable && tool.isLocked(e) {
+			v.Pausable, v.Message = false, v.Message+" You cannot pause it: you may not patch the "+v.By.Kind+"."
+		}
+	}
+	return verdicts
 }
 
 // option is one way to pause a tool.
 type option struct {
-	of string
+	// of names what is paused, and how ends a sentence on that with the switch, if it is a wide one.
+	of, how string
 	// on is the object that the edits are made to.
 	on    object.Object
 	edits []pause.Edit
 	// stops says what else no longer happens.
 	stops string
+	// guards is set if it only keeps another option from being undone.
+	guards bool
 }
 
 // Plan is a pause that is yet to be made. It lacks who makes it, and when.
@@ -41,8 +69,13 @@ type Plan struct {
 	Stops []string
 }
 
-// ErrNothingToPause means that no tool would revert the change by itself.
-var ErrNothingToPause = errors.New("nothing would revert this by itself, so there is nothing to pause")
+// NeedlessError says why a change gets no pause, and may go ahead without one.
+type NeedlessError string
+
+func (e NeedlessError) Error() string { return string(e) }
+
+// ErrNothingToPause means that no tool would revert the change.
+const ErrNothingToPause NeedlessError = "no tool would revert this, so there is nothing to pause"
 
 // Pause returns the pause for an edit. It is worked out as if kamend's other pauses
 // were lifted, so that it shares their edits, and outlasts them.
@@ -58,29 +91,55 @@ func (f *Finder) Pause(ctx context.Context, e Edit) (Plan, error) {
 	own := func(o option) bool { return object.RefOf(o.on).Same(hotfix) }
 	options = append(slices.DeleteFunc(slices.Clone(options), own), slices.DeleteFunc(options, func(o option) bool { return !own(o) })...)
 	plan := Plan{Pause: pause.Pause{For: hotfix, Lift: pause.LiftCommand(hotfix), Fields: r.reverted(e)}}
-	var paused []string
 	for _, o := range options {
 		for _, edit := range o.edits {
 			if !plan.Needs(edit) {
 				plan.Edits = append(plan.Edits, edit.After(earlier))
 			}
 		}
-		if o.stops != "" && !slices.Contains(paused, o.of) {
-			paused, plan.Stops = append(paused, o.of), append(plan.Stops, "This pauses "+o.of+". "+o.stops)
-		}
 	}
 	if plan.Edits == nil {
 		return Plan{}, ErrNothingToPause
 	}
-	plan.Of, plan.Holder = text.List(paused), object.RefOf(options[0].on)
+	covers := func(p pause.Pause) bool {
+		return p.For.Same(hotfix) && !slices.ContainsFunc(plan.Edits, func(e pause.Edit) bool { return !p.Needs(e) }) && lapses(ctx, f.client, p)[0] == ""
+	}
+	if len(e.Pushed) == len(e.Ops) && slices.ContainsFunc(earlier, covers) {
+		return Plan{}, NeedlessError("a pause already holds this")
+	}
+	plan.Holder = object.RefOf(options[0].on)
+	plan.Of, plan.Stops = describe(options)
 	return plan, nil
 }
 
+// describe names what the options pause, and says what each stops. The guards come last, and are named only if they stop a whole tool.
+func describe(options []option) (of string, stops []string) {
+	var named, said []string
+	for _, guards := range []bool{false, true} {
+		for _, o := range options {
+			if o.guards != guards || o.stops == "" || slices.Contains(said, o.of) {
+				continue
+			}
+			name, start := o.of, "This pauses "
+			if guards {
+				name, start = "above it "+o.of, "To keep that pause in place, this also pauses "
+			}
+			if !guards || o.how != "" {
+				named = append(named, name)
+			}
+			said, stops = append(said, o.of), append(stops, start+o.of+o.how+". "+o.stops)
+		}
+	}
+	return strings.Join(named, ", and "), stops
+}
+
+// mostFields bounds those that a record names.
+const mostFields = 3
+
 // reverted returns the first few fields of an edit that would not stay.
 func (r reader) reverted(e Edit) (paths []object.Path) {
-	const most = 3
 	for i, verdicts := range r.keepers(e.Live).Judge(e) {
-		if len(verdicts) > 0 && len(e.Ops[i].Path) > 0 && len(paths) < most {
+		if len(verdicts) > 0 && len(e.Ops[i].Path) > 0 && len(paths) < mostFields {
 			paths = append(paths, e.Ops[i].Path)
 		}
 	}
@@ -140,19 +199,19 @@ func heldForAnother(managing object.Object, path object.Path) bool {
 
 // hold returns what keeps an edit from being reverted, in the order in which to make it.
 func (r reader) hold(e Edit, depth int) (held []option, err error) {
-	var waitsForAPerson error
+	var unheld, needless error
 	for _, k := range r.keepers(e.Live) {
 		var reverted []change.Op
 		automatic := false
 		for i, v := range judge(k, e) {
-			refusal := fmt.Errorf("no pause would hold. %s", cmp.Or(v.Message, "The next helm upgrade fails with a conflict."))
 			switch {
 			case v.Pausable, v.attended:
 				reverted, automatic = append(reverted, e.Ops[i]), automatic || v.Pausable
+				needless = NeedlessError(fmt.Sprintf("no pause is added: %s does nothing until a person syncs or resumes it, and no pause would hold this then", v.By))
 			case v.Fate == finding.NextSync:
-				waitsForAPerson = refusal
+				unheld = refusal(k, v, depth)
 			case v.Fate != "":
-				return nil, refusal
+				return nil, refusal(k, v, depth)
 			}
 		}
 		// What only a person sets off gets a pause if a narrow one is to be had, and needs none.
@@ -167,9 +226,25 @@ func (r reader) hold(e Edit, depth int) (held []option, err error) {
 		held = append(held, options...)
 	}
 	if held == nil && depth == 0 {
-		return nil, waitsForAPerson
+		return nil, cmp.Or(unheld, needless)
 	}
 	return held, nil
+}
+
+// refusal says why there is no pause against a verdict. The review has shown those on the hotfix itself.
+func refusal(k keeper, v Verdict, depth int) error {
+	_, canPause := k.(pauser)
+	switch {
+	case canPause && v.unread != "" && depth == 0:
+		return fmt.Errorf("kamend cannot make the pause, as %s", v.unread)
+	case canPause && v.unread != "":
+		return fmt.Errorf("kamend cannot make the pause: a manager further up may undo it, and %s", v.unread)
+	case depth > 0:
+		return fmt.Errorf("no pause would hold, as the pause itself would be undone. %s", v.Message)
+	case canPause:
+		return fmt.Errorf("no pause would hold this against %s", v.By)
+	}
+	return errors.New("no pause would hold: kamend can pause only Argo CD, Flux and KEDA")
 }
 
 // lacking takes out what is in place already. That is somebody else's, and must outlast the pause.
@@ -202,6 +277,9 @@ func (r reader) narrowest(options []option, e Edit, depth int, needed bool) ([]o
 		if above == nil && err == nil {
 			above = r.recordKeeper(o.on)
 		}
+		for i := range above {
+			above[i].guards = true
+		}
 		return append(above, o), err
 	}
 	return nil, nil
@@ -218,20 +296,18 @@ func (r reader) recordKeeper(managing object.Object) []option {
 // AfterLifting says what becomes of a hotfix once its pauses are lifted, with others kept.
 func (f *Finder) AfterLifting(ctx context.Context, live object.Object, lifted, kept []pause.Pause) (verdicts []Verdict) {
 	r := f.without(ctx, lifted, kept)
-	e := Edit{Live: r.view(live), Manager: pause.Manager, allDeclared: true}
+	e := Edit{Live: r.view(live), Manager: pause.Manager, pausedAt: slices.MinFunc(lifted, func(a, b pause.Pause) int { return a.At.Compare(b.At) }).At}
 	e.Desired = e.Live
-	keepers := r.keepers(e.Desired)
 	for _, p := range lifted {
+		// Of the fields that a full record leaves out, nothing is known.
+		e.allDeclared = e.allDeclared || len(p.Fields) >= mostFields
 		for _, path := range p.Fields {
-			e.Ops = append(e.Ops, change.Op{Path: path, Removed: !object.Has(live, path)})
-			if !path.Under(object.Fields("spec", "replicas")) || !keepers.Scale() {
-				e.Live = otherwise(e.Live, path)
-			}
+			e.Ops, e.Pushed = append(e.Ops, change.Op{Path: path, Removed: !object.Has(live, path)}), append(e.Pushed, path)
 		}
 	}
-	for _, found := range keepers.Judge(e) {
-		for _, v := range found {
-			if !slices.Contains(verdicts, v) && !v.Conflicts {
+	for _, k := range r.keepers(e.Live) {
+		for _, v := range judge(k, e) {
+			if v.Fate != "" && !slices.Contains(verdicts, v) && !v.Conflicts {
 				verdicts = append(verdicts, v)
 			}
 		}

@@ -32,14 +32,19 @@ func (r reader) scalerOf(k kind, live object.Object, fields ...string) object.Ob
 
 const kedaManager = "keda"
 
-type keda struct{ scaler object.Object }
+type keda struct {
+	scaler object.Object
+	// locked is set if the user may not patch the scaler.
+	locked bool
+}
 
 func findKEDA(r reader, live object.Object) keeper {
-	scaler := r.scalerOf(kind{"keda.sh", "scaledobjects"}, live, "replicas")
+	scaledObjects := kind{"keda.sh", "scaledobjects"}
+	scaler := r.scalerOf(scaledObjects, live, "replicas")
 	if scaler == nil {
 		return nil
 	}
-	return keda{scaler}
+	return keda{scaler, r.startLocked(scaledObjects, object.RefOf(scaler))()}
 }
 
 func (keda) writesAs() []string { return []string{kedaManager} }
@@ -74,6 +79,8 @@ func (k keda) judge(e Edit) []Verdict {
 		return v
 	})
 }
+
+func (k keda) isLocked(Edit) bool { return k.locked }
 
 func (k keda) pauses(Edit, []change.Op) []option {
 	return []option{{

@@ -110,7 +110,7 @@ func describe(undone, records []store.Record) string {
 		case isUndone[other.ID]:
 		case other.NotArrived && !other.Time.Before(r.Time):
 			missing = append(missing, other.Object)
-		case r.Batch != "" && other.Batch == r.Batch && stands(other):
+		case r.Batch != "" && other.Batch == r.Batch && stands(other) && !goesWith(other, undone):
 			others = append(others, other.Object)
 		}
 	}

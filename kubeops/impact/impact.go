@@ -19,8 +19,10 @@ type Change struct {
 	// Live is nil for a create, which has no consequences to report.
 	Live, Desired object.Object
 	Ops           []change.Op
-	Subresource   string
-	Manager       string
+	// Pushed are the paths of those Ops that were made earlier, so that Live has them too.
+	Pushed      []object.Path
+	Subresource string
+	Manager     string
 	// Applying is true if the push is a server-side apply.
 	Applying bool
 	// FromFile is set if the user gave a manifest.

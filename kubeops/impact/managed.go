@@ -62,7 +62,7 @@ func fated(fate finding.Fate, by object.Ref, verdicts []verdict) []verdict {
 
 // Edit returns the change as the tools are to judge it.
 func (ch Change) Edit() gitops.Edit {
-	return gitops.Edit{Live: ch.Live, Desired: ch.Desired, Ops: ch.Ops, Manager: ch.Manager, Applies: ch.Applying, Scales: ch.Subresource == "scale"}
+	return gitops.Edit{Live: ch.Live, Desired: ch.Desired, Ops: ch.Ops, Pushed: ch.Pushed, Manager: ch.Manager, Applies: ch.Applying, Scales: ch.Subresource == "scale"}
 }
 
 // Unpausable returns why no pause would hold, if that is an autoscaler or a controller, which have none.
@@ -71,7 +71,7 @@ func (ch Change) Unpausable() error {
 	for _, f := range ch.managed() {
 		byController := f.By == owner && !gitops.SpeakForController(owner)
 		if f.Severity == finding.Warning && f.By.Name != "" && (f.By.Kind == autoscalerKind || byController) {
-			return fmt.Errorf("no pause would hold. %s", f.Message)
+			return fmt.Errorf("no pause would hold: kamend cannot pause %s %s", f.By.Kind, f.By.Name)
 		}
 	}
 	return nil
@@ -184,7 +184,8 @@ func (r review) statusWriters(op change.Op) []verdict {
 }
 
 func (r review) autoscaled(op change.Op) []verdict {
-	if !op.Path.Overlaps(object.Fields("spec", "replicas")) || replicas(r.Live) == replicas(r.Desired) || r.Facts.Keepers.Scale() {
+	isSame := replicas(r.Live) == replicas(r.Desired) && !slices.ContainsFunc(r.Pushed, op.Path.Overlaps)
+	if !op.Path.Overlaps(object.Fields("spec", "replicas")) || isSame || r.Facts.Keepers.Scale() {
 		return nil
 	}
 	if n := object.At(r.Desired, "spec", "replicas"); n != nil && !object.Equal(n, int64(replicas(r.Desired))) {

@@ -126,7 +126,9 @@ type Goal struct {
 	FollowsLive bool
 	// Paused are the pauses that the change makes or is held by, and Lifted those that it lifts.
 	Paused, Lifted []pause.Pause
-	// OnlyPauses is set if that is all that it does.
+	// HotfixFields are those that a pause is to hold, whether or not they change.
+	HotfixFields []object.Path
+	// OnlyPauses is set if it does nothing but make or lift pauses.
 	OnlyPauses bool
 	// Undoes is the ID of the record in the history that the change reverses, or "".
 	Undoes string

@@ -71,6 +71,7 @@ func (p Pauses) lift(g *Goal) {
 				text.Safe(fmt.Sprintf("The hotfix in %s has just come to need this pause too. Start again, so that its part is kept.", other.For))))
 		}
 	}
+	g.add(p.resumed(g.Live, g.Desired)...)
 	for _, lifted := range p.Lifted {
 		for _, e := range lifted.Edits {
 			if by := e.TakenOverBy(g.Live); by != "" && e.Object.Same(p.Ref) {
@@ -79,6 +80,41 @@ func (p Pauses) lift(g *Goal) {
 			}
 		}
 	}
+}
+
+// resumed warns if lifting lets a tool loose on more than the hotfix.
+func (p Pauses) resumed(live, desired object.Object) []finding.Finding {
+	for _, lifted := range p.Lifted {
+		for _, e := range lifted.Edits {
+			if e.Object.Same(p.Ref) && e.StopsAll() && e.Holds(live) && !e.Holds(desired) {
+				return []finding.Finding{finding.NewWarning(finding.Pause, finding.Rule, nil, text.Safe(fmt.Sprintf(
+					"All of %s syncs again. Other edits made under it meanwhile are reverted too, where its source says otherwise.", p.Ref)))}
+			}
+		}
+	}
+	return nil
+}
+
+// Hotfix is another intent, with fields that a pause is to hold even if they have their values already.
+type Hotfix struct {
+	Intent
+	Fields []object.Path
+	// Seen, if set, is the object with the values that the fields must still have.
+	Seen object.Object
+}
+
+// Goal implements Intent.
+func (h Hotfix) Goal(now State) Goal {
+	g := h.Intent.Goal(now)
+	g.HotfixFields = h.Fields
+	for _, path := range h.Fields {
+		was, _ := path.Get(h.Seen)
+		value, _ := path.Get(now.Live)
+		if h.Seen != nil && !object.Equal(was, value) {
+			g.add(finding.NewError(finding.Pause, finding.Server, path, text.Safe(path.String()+" was changed before the pause could hold it. Make the hotfix again, with a pause.")))
+		}
+	}
+	return g
 }
 
 // WithPauses is another intent that is held by pauses, or whose pauses are lifted.

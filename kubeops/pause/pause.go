@@ -7,6 +7,7 @@
 package pause
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -32,6 +33,8 @@ type Pause struct {
 	Holder object.Ref `json:"holder"`
 	// Edits are in the order in which they are made.
 	Edits []Edit `json:"edits"`
+	// Lapsed says why it no longer holds. It is no part of the record, and only a listing has it.
+	Lapsed string `json:"lapsed,omitempty"`
 }
 
 // LiftCommand lifts the pauses for an object. It has no context, since a colleague's may have another name.
@@ -87,6 +90,33 @@ func (p Pause) Make(ref object.Ref, o object.Object) object.Object {
 
 // StandsIn reports whether an object has all its part of the pause.
 func (p Pause) StandsIn(o object.Object) bool { return object.Equal(o, p.Make(object.RefOf(o), o)) }
+
+// LapseIn says what an object lacks of its part of the pause, or returns "".
+func (p Pause) LapseIn(o object.Object) string {
+	for _, e := range editsOf(object.RefOf(o), []Pause{p}) {
+		// An application with no automated at all is as stopped as the switch left it.
+		if !e.Holds(o) && (!e.Path.Under(ArgoEnabled) || object.Has(o, ArgoAutomated)) {
+			return fmt.Sprintf("%s of %s is not as the pause set it", e.Path, e.Object)
+		}
+	}
+	return ""
+}
+
+// Touches reports whether a change at a path of an object may be the making or the lifting of the pause.
+func (p Pause) Touches(ref object.Ref, path object.Path) bool {
+	isHere := func(e Edit) bool { return e.Path.Overlaps(path) }
+	return slices.ContainsFunc(editsOf(ref, []Pause{p}), isHere) || p.Holder.Same(ref) && (path.Overlaps(labelPath) || path.Overlaps(p.recordPath()))
+}
+
+// FieldName is a short name for a field: all from its last named list item on, such as "web.image", or else its path.
+func FieldName(path object.Path) string {
+	for i, step := range slices.Backward(path) {
+		if len(step.Keys) > 0 {
+			return strings.TrimSuffix(step.Keys[0].Value+"."+path[i+1:].String(), ".")
+		}
+	}
+	return path.String()
+}
 
 // Lift returns an object without the lifted pauses, but for what the kept ones need as well.
 func Lift(ref object.Ref, o object.Object, lifted, kept []Pause) object.Object {

@@ -33,6 +33,11 @@ func (p Pause) recordPath() object.Path {
 
 func isRecord(annotation string) bool { return strings.HasPrefix(annotation, keyPrefix) }
 
+// IsRecordAt reports whether a path is that of a record.
+func IsRecordAt(path object.Path) bool {
+	return len(path) == 3 && path.Under(parent(FluxSwitch)) && isRecord(path[2].Field)
+}
+
 // IsMark reports whether an annotation is a pause's, and so says nothing of the workload.
 func IsMark(annotation string) bool {
 	return isRecord(annotation) || annotation == FluxSwitch[2].Field

@@ -61,3 +61,6 @@ func (e Edit) isKnown() bool {
 	}
 	return false
 }
+
+// StopsAll reports whether the edit stops a tool for all its objects.
+func (e Edit) StopsAll() bool { return e.Path.Under(ArgoAutomated) || e.Path.Under(FluxSuspend) }

@@ -101,6 +101,8 @@ func ofManifest(t *Trial, ops []change.Op) []finding.Finding {
 func onLastApplied(t *Trial, ops []change.Op) []finding.Finding {
 	p := t.Plan
 	switch {
+	case p.OnlyPauses:
+		return nil
 	case tidy.Poisoned(t.request.Desired):
 		notice := intent.RepairNotice(p.Ref, p.Item.Cluster.Info.FlagsFor(p.Ref.Namespace))
 		return []finding.Finding{finding.NewWarning(finding.LastApplied, finding.Rule, nil, notice)}

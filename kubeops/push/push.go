@@ -61,6 +61,8 @@ func (r Review) Push(ctx context.Context, consent Consent, journal Journal, prog
 	}
 	if t := failed.Load(); t != nil {
 		results = holdBack(results, fmt.Sprintf("Not pushed, since the batch stopped at %s.", t.Plan.Ref))
+	} else {
+		r.confirmHeld(ctx, results, progress)
 	}
 	journal.Close(parallel.Map(writing, func(i int) Result { return results[i] }))
 	return results

@@ -80,6 +80,7 @@ func (m *Model) Bindings() keymap.Bindings {
 			DisabledIf(ok && m.records[at].Batch == "", aloneInPush),
 		m.Ask(keymap.ShowBackport, screen.Backport{RecordID: chosen.ID}).DisabledIf(!ok, none),
 		replay.DisabledIf(!ok, none), replayBatch,
+		m.Ask(keymap.Pause, screen.PausePush{RecordID: chosen.ID}).DisabledIf(!ok, none),
 		m.askRevisions(),
 		keymap.On(keymap.Next, nil).DisabledIf(true, notOpen), keymap.On(keymap.Previous, nil).DisabledIf(true, notOpen),
 	)...)

@@ -29,6 +29,7 @@ func (m *record) Bindings() keymap.Bindings {
 		m.Ask(keymap.Undo, screen.Close{Reply: screen.Undo{RecordIDs: []string{m.record.ID}}}),
 		m.Ask(keymap.UndoBatch, screen.Close{Reply: screen.UndoBatch{RecordID: m.record.ID}}).DisabledIf(m.record.Batch == "", aloneInPush),
 		m.Ask(keymap.ShowBackport, screen.Backport{RecordID: m.record.ID}),
+		m.Ask(keymap.Pause, screen.Close{Reply: screen.PausePush{RecordID: m.record.ID}}),
 		replay, replayBatch, m.changes.Next(), m.changes.Back(m.Close),
 	)...)
 }

@@ -2,6 +2,7 @@ package list
 
 import (
 	"fmt"
+	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -48,6 +49,9 @@ func (m *Model) pausesLine() views.Line {
 	said := fmt.Sprintf("Pauses hold %d hotfixes.", len(pauses))
 	if len(pauses) == 1 {
 		said = "A pause holds a hotfix in " + pauses[0].For.String() + "."
+	}
+	if at := slices.IndexFunc(pauses, func(p pause.Pause) bool { return p.Lapsed != "" }); at >= 0 {
+		said = "The pause for " + pauses[at].For.String() + " no longer holds."
 	}
 	return views.Notice(views.Warn, said+" "+m.Env.Keys.Key(keymap.List, keymap.ShowPauses)+" lists pauses.")
 }

@@ -3,6 +3,7 @@ package pauses
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -83,7 +84,15 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		cmd = m.load()
 	}
 	width, height := m.BodySize()
+	// Why a pause has lapsed takes a few rows under the table.
+	const room = 3
+	if slices.ContainsFunc(m.listing.Pauses, func(p pause.Pause) bool { return p.Lapsed != "" }) && height > 2*room {
+		height -= room
+	}
 	m.page = m.table.Layout(views.Pauses(m.listing.Pauses, time.Now()), width, height)
+	if at, ok := m.table.Chosen(); ok && m.listing.Pauses[at].Lapsed != "" {
+		m.page.Body = slices.Concat(m.page.Body, []views.Line{nil}, views.Remark(views.Notice(views.Bad, views.Lapse(m.listing.Pauses[at])), width))
+	}
 	return m, cmd
 }
 

@@ -23,7 +23,7 @@ var held = []pause.Pause{
 func showing(listing gitops.Listing) *Model {
 	m := New(screen.Env{Client: &cluster.Client{}}, "shop")
 	m.Init()
-	m.Update(screen.WindowMsg{Width: 80, Height: 8})
+	m.Update(screen.WindowMsg{Width: 80, Height: 10})
 	m.Update(loadedMsg{1, listing})
 	return m
 }
@@ -34,7 +34,9 @@ func TestEveryKeyIsHandled(t *testing.T) {
 
 func TestViews(t *testing.T) {
 	var views []string
-	for _, listing := range []gitops.Listing{{Pauses: held}, {}, {Pauses: held[:1], Problems: []error{errors.New("cannot list secrets: the link is down")}}} {
+	lapsed := held[0]
+	lapsed.Fields, lapsed.Lapsed = []object.Path{object.Fields("spec", "replicas")}, "spec.syncPolicy.automated.enabled of application/shop is not as the pause set it"
+	for _, listing := range []gitops.Listing{{Pauses: held}, {}, {Pauses: []pause.Pause{lapsed}}, {Pauses: held[:1], Problems: []error{errors.New("cannot list secrets: the link is down")}}} {
 		views = append(views, showing(listing).View())
 	}
 	screentest.Golden(t, "pauses", regexp.MustCompile(`(?m) +$`).ReplaceAllString(strings.Join(views, "\n"), ""))

@@ -49,10 +49,10 @@ func (a *account) complete(results []push.Result, recordIDs []string, caveat str
 	a.written, a.ended = nil, true
 	a.screen.Request(screen.Report{Results: results, Completed: true})
 	a.print(statement(results, a.screen.Env.Client.Info)...)
-	a.setLastWord(views.Good, summary(results))
+	a.setLastWord(views.Good, outcome(results))
 	warnings := append(news(results), caveat)
 	if warnings[0] != "" {
-		a.setLastWord(views.Warn, summary(results)+" "+warnings[0])
+		a.setLastWord(views.Warn, outcome(results)+" "+warnings[0])
 	}
 	if slices.ContainsFunc(results, push.Result.IsUndo) || slices.ContainsFunc(results, isReplaced) {
 		recordIDs = nil

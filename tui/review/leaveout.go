@@ -94,8 +94,12 @@ func (m *Model) leaveOutOffer() []offer {
 }
 
 func (m *Model) leaveOutHandler() keymap.Handler {
+	alone := len(m.batch)+len(m.leftOut) < 2
+	hasAdded := len(m.display.shown.Trials) > 1 || m.display.current().Plan.Paused != nil
 	return keymap.On(keymap.LeaveOut, m.askWhatToPush).
-		DisabledIf(len(m.batch)+len(m.leftOut) < 2, "Only a change of several objects can leave one out.").
+		DisabledIf(alone && hasAdded && m.pauses, "The pause goes with its change. "+m.key(keymap.Pause)+" takes it out.").
+		DisabledIf(alone && hasAdded, "The restarts go with their change. "+m.key(keymap.Restart)+" takes them out.").
+		DisabledIf(alone, "Only a change of several objects can leave one out.").
 		DisabledIf(m.phase == unfinished, "Check the change again first, with "+m.key(keymap.Push)+".")
 }
 

@@ -17,6 +17,11 @@ func Unpause(ref object.Ref) Source {
 	return Source{needsAuto: true, open: func(ctx context.Context, w edit.Workspace) (*edit.Session, error) { return w.Unpause(ctx, ref) }}
 }
 
+// PausePush reviews a pause for what a past push changed.
+func PausePush(recordID string) Source {
+	return Source{needsAuto: true, pauses: true, open: func(ctx context.Context, w edit.Workspace) (*edit.Session, error) { return w.PausePush(ctx, recordID) }}
+}
+
 // pauseOffer says what the pause key does in the review. There is none if it does nothing.
 func (m *Model) pauseOffer() []offer {
 	s := m.display.shown

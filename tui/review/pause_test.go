@@ -19,7 +19,9 @@ func TestAPauseIsShownLikeAnyChange(t *testing.T) {
 	p.WaitFor(isOK, "kamend/pause-", "P reviews this without a pause")
 	_, view, _ := strings.Cut(p.Screen(), "\n")
 	view = regexp.MustCompile(`pause-\w{6}`).ReplaceAllString(strings.ReplaceAll(view, r.ns, "shop"), "pause-abcdef")
-	screentest.Golden(t, "review-pause", regexp.MustCompile(`at: \S+`).ReplaceAllString(view, "at: TIME"))
+	screentest.Golden(t, "review-pause", view)
+	p.Type("z")
+	p.WaitFor("lift: kamend unpause configmap/app")
 	p.Type("p")
 	ends(t, p, report.Pushed, "Paused Flux Kustomization apps for configmap/app.", "To lift the pause: kamend unpause configmap/app")
 }

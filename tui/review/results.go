@@ -52,6 +52,22 @@ func summary(results []push.Result) string {
 	return "Of " + all + ", " + strings.Join(counts, ", ") + "."
 }
 
+// outcome is summary for a push that went through, and tells of its pauses in place of their objects.
+func outcome(results []push.Result) string {
+	held, _ := push.PausesMade(results)
+	if held == nil {
+		return summary(results)
+	}
+	said := fmt.Sprintf("%d pauses stand.", len(held))
+	if len(held) == 1 {
+		said = "The pause stands: " + held[0].Of + "."
+	}
+	if hotfixes := withStatus(push.Hotfixes(results), report.Pushed); len(hotfixes) > 0 {
+		return summary(hotfixes) + " " + said
+	}
+	return said
+}
+
 // news returns what a push found that its review did not.
 func news(results []push.Result) (messages []string) {
 	for _, r := range results {
@@ -70,7 +86,7 @@ func isReplaced(r push.Result) bool {
 
 // statement says what a push did and how to undo it, for the terminal's scrollback.
 func statement(results []push.Result, info cluster.Info) (lines []string) {
-	lines = append(views.ResultLines(results), views.PauseLines(push.PausesMade(results), info.FlagsFor)...)
+	lines = append(views.ResultLines(results), views.PauseLines(results, info.FlagsFor)...)
 	pushed := withStatus(results, report.Pushed)
 	if len(pushed) == 0 {
 		return lines

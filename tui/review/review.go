@@ -89,7 +89,7 @@ type Model struct {
 func New(env screen.Env, o Options, source Source) *Model {
 	m := &Model{options: o, source: source, chosen: o.Push, display: display{revealed: o.ShowSecrets}}
 	env.Ctx, m.cancel = context.WithCancel(env.Ctx)
-	m.Env, m.restarts.wanted, m.pauses = env, o.RestartUsers, o.Pause
+	m.Env, m.restarts.wanted, m.pauses = env, o.RestartUsers, o.Pause || source.pauses
 	m.account = account{screen: &m.Base, alone: o.Alone}
 	if source.needsAuto {
 		m.chosen.Strategy = strategy.Auto

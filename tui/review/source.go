@@ -21,6 +21,8 @@ type Source struct {
 	draftsOf []object.Ref
 	// needsAuto is set if the user's usual strategy does not apply.
 	needsAuto bool
+	// pauses is set if the review starts out with a pause.
+	pauses bool
 	// followed is set if the screen below shows what comes of the push.
 	followed bool
 }

@@ -90,6 +90,8 @@ type (
 	Undo struct{ RecordIDs []string }
 	// UndoBatch takes back the whole push that a record is a part of.
 	UndoBatch struct{ RecordID string }
+	// PausePush pauses what would revert a past push.
+	PausePush struct{ RecordID string }
 	// Unpause lifts the pauses that were made for an object.
 	Unpause struct{ Ref object.Ref }
 	// Review is for a change that needs no editor.
@@ -150,6 +152,7 @@ func (Restart) isRequest()      {}
 func (ShowUses) isRequest()     {}
 func (ShowPauses) isRequest()   {}
 func (Backport) isRequest()     {}
+func (PausePush) isRequest()    {}
 func (Unpause) isRequest()      {}
 func (Follow) isRequest()       {}
 func (Review) isRequest()       {}
