@@ -101,7 +101,10 @@ func newDiff(before, after object.Object, findings []finding.Finding, marks []ve
 // source returns the side that a line is from, and the line as it was printed there.
 func (d *Diff) source(i int) (side, manifest.Line) {
 	l := d.lines[i]
-	if l.Op == textdiff.Removed {
+	switch {
+	case d.ofFile:
+		return side{}, manifest.Line{}
+	case l.Op == textdiff.Removed:
 		return d.before, d.before.lines[l.Old]
 	}
 	return d.after, d.after.lines[l.New]
