@@ -153,7 +153,7 @@ func TestReviewForcesAConflict(t *testing.T) {
 	term.Send("f")
 	term.WaitFor(reviewIsOK + " server-side · force")
 	term.Send("p")
-	leavesRollout(term, "pushed by server-side as kamend", "To undo: kamend undo deployment/web")
+	leavesRollout(term, "pushed by server-side as kamend", "To undo: kamend undo deployment/web", "To put it in its source: kamend backport deployment/web")
 	u.has(web, webImage, `"shop/web:1.5"`)
 }
 

@@ -160,23 +160,26 @@ type helmRelease struct {
 	release release
 }
 
-const helmGroup = "helm.toolkit.fluxcd.io"
+const (
+	helmGroup             = "helm.toolkit.fluxcd.io"
+	helmControllerManager = "helm-controller"
+)
 
 func findHelmRelease(r reader, live object.Object) keeper {
-	f, found := findFlux(r, live, kind{helmGroup, "helmreleases"}, object.Ref{APIVersion: helmGroup + "/v2", Kind: "HelmRelease"}, "helm-controller")
+	f, found := findFlux(r, live, kind{helmGroup, "helmreleases"}, object.Ref{APIVersion: helmGroup + "/v2", Kind: "HelmRelease"}, helmControllerManager)
 	if !found {
 		return nil
 	}
 	return helmRelease{f, r.releaseOf(live, object.String(f.object, "status", "storageNamespace"))}
 }
 
-func (helmRelease) writesAs() []string { return []string{"helm-controller"} }
+func (helmRelease) writesAs() []string { return []string{helmControllerManager} }
 
 func (h helmRelease) judge(e Edit) []Verdict {
 	drift := object.Map(h.object, "spec", "driftDetection")
 	declared, hides := e.declaredBy(h.writesAs(), h.release.manifest), ignored(object.List(drift, "ignore"), e.Live).hides(e)
 	corrects := drift["mode"] == "enabled" && !marked(e.Desired, helmGroup+"/driftDetection", "disabled")
-	upgradeReverts := h.release.upgradeReverts(e, "helm-controller")
+	upgradeReverts := h.release.upgradeReverts(e, helmControllerManager)
 	return e.each(func(op change.Op) Verdict {
 		switch corrected := corrects && !hides(op); {
 		case h.object == nil:

@@ -86,6 +86,12 @@ type deployer interface {
 	origins(r reader, live object.Object) (found []Origin, settings object.Object)
 }
 
+// HasSource reports whether an object shows that it is deployed from files.
+func HasSource(live object.Object) bool {
+	deployers := slices.Concat(argoManagers, []string{kustomizeManager, helmControllerManager, HelmManager})
+	return annotation(live, object.LastApplied) != "" || slices.ContainsFunc(deployers, func(name string) bool { return writtenBy(live, name) })
+}
+
 // Origins returns where an object comes from, and after that where the objects with its
 // values come from, such as its HelmRelease. It is empty if the cluster knows nothing.
 func (f *Finder) Origins(ctx context.Context, live object.Object) (all []Origin) {

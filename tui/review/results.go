@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/kamend/kamend/kubeops/cluster"
+	"github.com/kamend/kamend/kubeops/finding"
+	"github.com/kamend/kamend/kubeops/gitops"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/push"
 	"github.com/kamend/kamend/kubeops/report"
@@ -84,7 +86,7 @@ func isReplaced(r push.Result) bool {
 	return controlled && r.After == nil
 }
 
-// statement says what a push did and how to undo it, for the terminal's scrollback.
+// statement says what a push did and what to do next, for the terminal's scrollback.
 func statement(results []push.Result, info cluster.Info) (lines []string) {
 	lines = append(views.ResultLines(results), views.PauseLines(results, info.FlagsFor)...)
 	pushed := withStatus(results, report.Pushed)
@@ -100,11 +102,27 @@ func statement(results []push.Result, info cluster.Info) (lines []string) {
 	if pushed[0].IsUndo() {
 		command = "To redo: " + text.Program + " undo "
 	}
-	if len(pushed) > 1 {
-		command += "--batch "
-	}
 	if ref.Name != "" && !lost {
-		lines = append(lines, text.Safe(command+text.Shell(ref.String())+info.FlagsFor(ref.Namespace)))
+		lines = append(lines, command+argumentsFor(ref, len(pushed) > 1, info))
+	}
+	hotfixes := push.Hotfixes(pushed)
+	if i := slices.IndexFunc(hotfixes, lacksInSource); i >= 0 {
+		lines = append(lines, "To put it in its source: "+text.Program+" backport "+argumentsFor(hotfixes[i].Trial.Plan.Ref, len(hotfixes) > 1, info))
 	}
 	return lines
+}
+
+// argumentsFor names an object's latest push to a command.
+func argumentsFor(ref object.Ref, batch bool, info cluster.Info) string {
+	arguments := text.Safe(text.Shell(ref.String()) + info.FlagsFor(ref.Namespace))
+	if batch {
+		return "--batch " + arguments
+	}
+	return arguments
+}
+
+// lacksInSource reports whether a push is at odds with the files that its object is deployed from.
+func lacksInSource(r push.Result) bool {
+	atOdds := slices.ContainsFunc(r.Trial.Findings, func(f finding.Finding) bool { return f.Kind == finding.Managed || f.Kind == finding.Pause })
+	return atOdds && gitops.HasSource(r.Before) && !r.IsUndo() && !secret.IsRef(r.Trial.Plan.Ref)
 }

@@ -124,6 +124,9 @@ func TestOnlyADrawnReviewIsPushed(t *testing.T) {
 	r.wantMode(app, "calm")
 	p.Type("p")
 	ends(t, p, report.Pushed, "configmap/app: pushed by patch", "To undo: kamend undo configmap/app")
+	if printed := strings.Join(p.Exit().Lines, "\n"); strings.Contains(printed, "backport") {
+		t.Errorf("a backport is offered for an object with no source:\n%s", printed)
+	}
 	r.wantMode(app, "loud")
 }
 
