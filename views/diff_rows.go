@@ -55,7 +55,11 @@ func (d *Diff) rows(o layout) (rows []diffRow) {
 			add(line, true, &d.findings[line][i], findingRows(f, line == unplaced, o.width)...)
 		}
 	}
-	if d.Heading != nil {
+	switch {
+	case d.Heading == nil:
+	case o.width == 0:
+		add(unplaced, true, nil, d.Heading)
+	default:
 		add(unplaced, true, nil, d.Heading.WrapWords(o.width, Indent(2))...)
 	}
 	remark(unplaced)
