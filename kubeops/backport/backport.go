@@ -114,7 +114,7 @@ func Prepare(ctx context.Context, r Request) (*Plan, error) {
 			return nil, cmp.Or(ctx.Err(), refuse("%v", err))
 		}
 		p.files, p.Notes, p.Flags = placed.Files, append(p.Notes, placed.Notes...), append(p.Flags, placed.Flags...)
-		c.withFlags = placed.Objects
+		c.withFlags, p.secrets = placed.Objects, append(p.secrets, placed.Secrets...)
 	}
 	return p, p.prove(ctx, found, goals)
 }
@@ -125,6 +125,9 @@ func isNil(o object.Object) bool { return o == nil }
 func (p *Plan) lay(ctx context.Context, found *sources, h hotfix) (*candidate, source.Want, error) {
 	match, err := found.locate(ctx, h)
 	if err != nil {
+		return nil, source.Want{}, err
+	}
+	if err := h.checkAgainstDefaults(match); err != nil {
 		return nil, source.Want{}, err
 	}
 	laid, err := h.layOn(match)

@@ -50,6 +50,28 @@ func (h hotfix) layOn(m match) (laid, error) {
 	return h.withEarlier(m, result), nil
 }
 
+// checkAgainstDefaults refuses a change back to what a chart gives by default, if the release's
+// own values are not known. It would pass for made, and those values would revert it.
+func (h hotfix) checkAgainstDefaults(m match) error {
+	if !m.isIncomplete() || h.creates() || m.object == nil {
+		return nil
+	}
+	for i, c := range h.changes {
+		l := &layer{laid: laid{object: m.object}, schema: source.Schema(h.ref)}
+		for _, op := range c.Ops {
+			if touches(h.changes[i+1:], op.Path) || l.isUnspelledAlias(op) || !op.Added && l.isSameButForDefaults(op.Path, change.Value{Content: op.From}) {
+				continue
+			}
+			one := c
+			one.Ops = []change.Op{op}
+			if with, err := h.layAll(m, []recorded.Change{one}, true); err == nil && object.Equal(with.object, m.object) {
+				return refuse("With no values, %s already gives %s of %s as it was pushed, so the release's own values may be what changes it. Name their file with --values, or drop the --set flag that does.", m, op.Path, h.ref)
+			}
+		}
+	}
+	return nil
+}
+
 // withEarlier adds, or names as left out, what earlier pushes did to other fields, if the
 // object still had that after the hotfix and the source does not.
 func (h hotfix) withEarlier(m match, result laid) laid {

@@ -25,7 +25,7 @@ func (p *Plan) Left(flags func(namespace string) string) (steps []Step) {
 		for i, flag := range p.Flags {
 			quoted[i] = text.Shell(flag)
 		}
-		steps = []Step{{"Add this to your helm upgrade, or name the values file with --values.", strings.Join(quoted, " ")}}
+		steps = []Step{{"Add these flags to your helm upgrade. To write a file instead, run backport with --values FILE.", strings.Join(quoted, " ")}}
 	case p.Files() != nil:
 		steps = []Step{{What: "Commit the change, and let it be deployed."}}
 	}

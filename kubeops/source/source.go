@@ -34,4 +34,6 @@ type Placed struct {
 	// Flags are for helm, if there is no values file to write. Objects is then what it renders with them.
 	Flags   []string
 	Objects []object.Object
+	// Secrets have what the edited files spell and a diff must mask, beyond the values of the rendered Secrets.
+	Secrets []object.Object
 }

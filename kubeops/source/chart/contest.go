@@ -56,7 +56,7 @@ func (c *contest) judge(t trial, p proposal) {
 	switch {
 	case t.err != nil:
 		if c.refusal == nil && p.doubt <= likely && p.knob.shape() < flip {
-			c.refusal = fmt.Errorf("The value %s leads to %s, but %w.", text.Safe(flagName(p.knob.path)), c.place(), t.err)
+			c.refusal = fmt.Errorf("The change to %s needs a new value for %s, but %w.", c.place(), text.Safe(flagName(p.knob.path)), t.err)
 		}
 	case t.distance() >= c.now.distance(), t.repeatedKeys() > c.now.repeatedKeys():
 	case c.best == nil, slices.Compare(c.faults(t), c.faults(*c.best)) < 0:
@@ -85,21 +85,20 @@ func (c *contest) place() string {
 func (c *contest) whyNot(found trace, gaveUp bool) error {
 	t := c.target
 	reaching := text.Safe(text.List(found.reaching(t.Path)))
-	none := "No value of the chart"
-	if gaveUp {
-		none = fmt.Sprintf("In %d renderings, no value was found that", maxProbes)
-	}
+	template := text.Safe(t.template)
 	switch {
 	case c.refusal != nil:
 		return errors.New(secret.Scrub(c.refusal.Error(), slices.DeleteFunc(objectsOf(c.now.documents), func(o object.Object) bool { return !secret.Is(o) })...))
 	case t.have == nil:
-		return fmt.Errorf("%s adds %s. It needs a new template.", none, text.Safe(t.Object.String()))
+		return fmt.Errorf("No value was found that adds %s. Add a template for it to the chart.", text.Safe(t.Object.String()))
 	case t.Path == nil:
-		return fmt.Errorf("%s removes %s. It comes from the template %s.", none, text.Safe(t.Object.String()), text.Safe(t.template))
+		return fmt.Errorf("No value was found that removes %s. It comes from the template %s.", text.Safe(t.Object.String()), template)
 	case len(t.gone)+len(t.come) == 0 && !t.Added && !t.Removed:
-		return fmt.Errorf("The template %s puts what is in %s in another order, and no value changes that.", text.Safe(t.template), c.place())
+		return fmt.Errorf("The template %s prints %s in another order than was pushed, and no value changes that order.", template, c.place())
 	case reaching != "":
-		return fmt.Errorf("No setting of %s was found that makes this change to %s. See the template %s.", reaching, c.place(), text.Safe(t.template))
+		return fmt.Errorf("No setting of %s was found that makes the change to %s. Set it by hand, or change the template %s.", reaching, c.place(), template)
+	case gaveUp:
+		return fmt.Errorf("No value for %s was found in %d renderings. See the template %s for what sets it.", c.place(), maxProbes, template)
 	}
-	return fmt.Errorf("%s makes this change to %s. It has to be made in the template %s.", none, c.place(), text.Safe(t.template))
+	return fmt.Errorf("No value of the chart makes the change to %s. Make it in the template %s.", c.place(), template)
 }

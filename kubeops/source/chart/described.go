@@ -77,6 +77,7 @@ func (d *described) read(files source.Files, owner object.Object, beside []objec
 	r, err := d.tool.read(files, owner, beside)
 	r.name, r.namespace = d.tool.identity(owner)
 	r.namespace, r.defaults = cmp.Or(r.namespace, d.shelf.namespace()), r.chart.defaults()
+	r.options = append(r.options, d.shelf.servedAPIs()...)
 	return r, err
 }
 
@@ -138,6 +139,7 @@ func (d *described) Place(ctx context.Context, files source.Files, goal source.G
 	if err == nil && !object.Equal(owner, want) {
 		placed, err = d.outer.Place(ctx, placed.Files, source.Goal{Before: beside, Wants: []source.Want{{Have: owner, Want: want}}})
 	}
+	placed.Secrets = secretsAmong(before, slices.Concat(d.first, best.documents))
 	placed.Notes = slices.Concat(placed.Notes, overridden(before, best.release), before.notes)
 	return placed, err
 }

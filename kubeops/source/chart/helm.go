@@ -89,8 +89,6 @@ func (r release) arguments(dir string) ([]string, error) {
 	return append(args, "--", r.name, path), err
 }
 
-var confidential = regexp.MustCompile(`(?i)pass|secret|token|key|credential|auth|cert|dsn|ur[il]`)
-
 // refusal makes one safe line of what helm said, which may quote a value that is bound for a Secret.
 func (r release) refusal(said string) error {
 	if _, after, found := strings.Cut(said, "Error: "); found {
@@ -103,7 +101,7 @@ func (r release) refusal(said string) error {
 			hidden[p.String()] = s
 		}
 	})
-	said = secret.Scrub(said, object.Object{"apiVersion": "v1", "kind": "Secret", secret.StringData: hidden})
+	said = secret.Scrub(said, secretOf(hidden))
 	return errors.New("helm says: " + text.Safe(strings.TrimSuffix(strings.Join(strings.Fields(said), " "), ".")))
 }
 

@@ -33,7 +33,11 @@ func (s *shelf) findInstalled(ctx context.Context, files source.Files, path stri
 	}
 	c, err := s.load(path)
 	if err == nil {
-		i.original = release{chart: c, defaults: c.defaults(), name: cmp.Or(s.Release, unknownName), namespace: s.namespace()}
+		// Where the chart's own values are the file to edit, what goes from it must not come back as a default.
+		if slices.Contains(s.Values, source.Resolve(filepath.Join(path, "values.yaml"))) {
+			c = c.withFile("values.yaml", nil)
+		}
+		i.original = release{chart: c, defaults: c.defaults(), name: cmp.Or(s.Release, unknownName), namespace: s.namespace(), options: s.servedAPIs()}
 		i.original, err = i.read(files)
 	}
 	if err == nil {
@@ -157,7 +161,7 @@ func (i *installed) Place(ctx context.Context, files source.Files, goal source.G
 	if strings.Contains(string(manifest.Print(given)), unknownName) {
 		return source.Placed{}, errors.New("The new values would hold the release's name, which is not known. Give it with --release.")
 	}
-	placed := source.Placed{Files: files}
+	placed := source.Placed{Files: files, Secrets: secretsAmong(before, slices.Concat(i.first, best.documents))}
 	if name := before.name; i.shelf.Release == "" && name != unknownName {
 		placed.Notes = append(placed.Notes, fmt.Sprintf("The release seems to be named %s. If it is not, pass --release.", text.Safe(name)))
 	}
@@ -168,7 +172,7 @@ func (i *installed) Place(ctx context.Context, files source.Files, goal source.G
 	placed.Flags, placed.Objects = flagsFor(given, nil), objectsOf(best.documents)
 	for _, e := range editsBetween(nil, given, nil) {
 		if _, isList := e.value.([]any); isList {
-			placed.Notes = append(placed.Notes, fmt.Sprintf("This replaces the whole list %s. If your values set it, pass them with --values.", text.Safe(flagName(e.path))))
+			placed.Notes = append(placed.Notes, fmt.Sprintf("The flags replace the whole list %s. If the release has items of its own there, add them, or run backport with --values FILE.", text.Safe(flagName(e.path))))
 		}
 	}
 	return placed, nil

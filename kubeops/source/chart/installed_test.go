@@ -42,7 +42,7 @@ func TestFlagsForWhatHelmCreateMakes(t *testing.T) {
 	if got := strings.Join(placed.Flags, " "); got != want || others != nil || placed.Files.Edits() != nil {
 		t.Errorf("flags %s, and also moved %q", got, others)
 	}
-	wantSaid(t, placed.Notes, "replaces the whole list tolerations")
+	wantSaid(t, placed.Notes, "replace the whole list tolerations")
 }
 
 var echoChart = map[string]string{
@@ -148,4 +148,41 @@ func TestNothingIsFetchedOrLeftBehind(t *testing.T) {
 	if left, _ := os.ReadDir(temp); len(left) > 0 {
 		t.Errorf("left behind: %v", left)
 	}
+}
+
+func TestTheChartsOwnValuesLoseAKeyWithNoNull(t *testing.T) {
+	t.Parallel()
+	contents := maps.Clone(echoChart)
+	contents["values.yaml"] = "limits:\n  cpu: 1\n  memory: 1Gi\n"
+	files := checkout(t, contents)
+	o := Options{Chart: files.Dir(), Values: []string{filepath.Join(files.Dir(), "values.yaml")}, Objects: []object.Ref{{APIVersion: "v1", Kind: "Echo", Name: "echo"}}}
+	placed, _ := place(t, files, theRelease(t, files, nil, o), "echo/echo spec.limits.cpu = null")
+	if got := edited(placed.Files)["values.yaml"]; got != "limits:\n  memory: 1Gi\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAnObjectThatNeedsItsTypeToBeServed(t *testing.T) {
+	t.Parallel()
+	files := checkout(t, map[string]string{"Chart.yaml": echoChart["Chart.yaml"], "templates/all.yaml": `
+{{- if and (.Capabilities.APIVersions.Has "a.example/v1") (.Capabilities.APIVersions.Has "a.example/v1/Monitor") }}
+apiVersion: a.example/v1
+kind: Monitor
+metadata: {name: web}
+spec: {every: {{ .Values.every | default "1m" }}}
+{{- end }}`})
+	r := theRelease(t, files, nil, Options{Chart: files.Dir(), Objects: []object.Ref{{APIVersion: "a.example/v1", Kind: "Monitor", Name: "web"}}})
+	if placed, _ := place(t, files, r, "monitor/web spec.every = 5m"); !slices.Equal(placed.Flags, []string{"--set", "every=5m"}) {
+		t.Errorf("flags %q", placed.Flags)
+	}
+}
+
+func TestARefusalNamesTheSwitchThatLeavesAFieldOut(t *testing.T) {
+	t.Parallel()
+	files := checkout(t, map[string]string{"prod.yaml": "autoscaling: {enabled: true}"})
+	dir := filepath.Join(files.Dir(), "shop")
+	check(t, exec.Command("helm", "create", dir).Run())
+	r := theRelease(t, files, nil, Options{Chart: dir, Release: "my", Values: []string{filepath.Join(files.Dir(), "prod.yaml")}})
+	_, err := r.Place(t.Context(), files, goalOf(t, r.Objects, moreCopies))
+	wantSaid(t, err, "No setting of autoscaling.enabled", "shop/templates/deployment.yaml")
 }

@@ -31,6 +31,8 @@ type trace struct {
 	switches []knob
 	// strict are the knobs whose marker the templates refuse, so that nothing is known of them.
 	strict []knob
+	// gates are the switches that bring a missing field in, whatever value it then has.
+	gates []string
 }
 
 // reaching names the values that are seen to make the field at p.
@@ -45,6 +47,7 @@ func (t trace) reaching(p object.Path) (names []string) {
 			names = append(names, flagName(k.path))
 		}
 	}
+	names = append(names, t.gates...)
 	slices.Sort(names)
 	return slices.Compact(names)
 }
@@ -92,6 +95,7 @@ func (p *prober) follow(ctx context.Context, knobs []knob, t *trace) {
 		for _, o := range parallel.Map(batch, func(group []knob) outcome { return p.probe(ctx, group) }) {
 			t.landings = append(t.landings, o.landings...)
 			t.switches, t.strict = append(t.switches, o.switches...), append(t.strict, o.strict...)
+			t.gates = append(t.gates, o.gates...)
 			groups, refused = append(groups, o.next...), append(refused, o.reshaped...)
 		}
 		groups = append(groups, grouped(refused)...)
@@ -155,6 +159,9 @@ func (p *prober) probe(ctx context.Context, group []knob) (o outcome) {
 		o.strict = group
 	default:
 		o.switches = group
+		if t := p.target; group[0].shape() == flip && t.Added && spell(get(found, t.Path)) != "" {
+			o.gates = []string{flagName(group[0].path)}
+		}
 	}
 	return o
 }

@@ -154,7 +154,7 @@ func TestWhatNoValueReaches(t *testing.T) {
 	for change, want := range map[string][]string{
 		inWeb + "POD.terminationGracePeriodSeconds = 60":           {"No value", "spec.template.spec.terminationGracePeriodSeconds", "shop/templates/web.yaml"},
 		inWeb + "spec.template.metadata.annotations.team = other":  {"No value", "annotations.team"}, // podAnnotations would repeat the key
-		inWeb + "spec.replicas = 99":                               {"The value copies leads to spec.replicas", "helm says", "50"},
+		inWeb + "spec.replicas = 99":                               {"spec.replicas", "a new value for copies", "helm says", "50"},
 		inConfig + "data.timeout = '90'":                           {"No setting of timeoutMinutes", "shop/templates/config.yaml"},
 		inConfig + `data["app.ini"] ~ ["on\n", "on\nads = off\n"]`: {"in another order"},
 		"ingress/my-shop": {"removes ingress/my-shop", "shop/templates/ingress.yaml"},

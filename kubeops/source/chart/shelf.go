@@ -43,6 +43,14 @@ func (s *shelf) namespace() string {
 	return cmp.Or(namespace, "default")
 }
 
+// servedAPIs tells helm of the sought objects' types, as a chart may leave out what the cluster does not serve.
+func (s *shelf) servedAPIs() (options []string) {
+	for _, ref := range s.Objects {
+		options = append(options, "--api-versions="+ref.APIVersion, "--api-versions="+ref.APIVersion+"/"+ref.Kind)
+	}
+	return options
+}
+
 // isIn reports whether a rendering has any of the objects that are sought.
 func (s *shelf) isIn(documents []document, namespace string) bool {
 	return slices.ContainsFunc(documents, func(d document) bool {

@@ -29,3 +29,7 @@ metadata:
   name: {{ include "shop.name" . }}
 stringData:
   password: {{ .Values.password | default (randAlphaNum 16) | quote }}
+  {{- with .Values.db }}
+  url: postgres://shop:{{ .login }}@db
+  digest: {{ sha256sum .adminToken }}
+  {{- end }}
