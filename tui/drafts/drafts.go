@@ -14,33 +14,31 @@ import (
 	"github.com/kamend/kamend/tui/page"
 	"github.com/kamend/kamend/tui/picker"
 	"github.com/kamend/kamend/tui/screen"
+	"github.com/kamend/kamend/tui/table"
 	"github.com/kamend/kamend/views"
 )
 
 // Model is the table of drafts.
 type Model struct {
-	screen.Loader
+	table.Screen[stored]
 	workspace edit.Workspace
-	drafts    []edit.Preview
-	table     views.Table
-	page      views.Page
 }
 
-type (
-	loadedMsg struct {
-		load    int
-		drafts  []edit.Preview
-		damaged []error
-	}
-	discardMsg struct{ id string }
-)
+type stored struct {
+	drafts  []edit.Preview
+	damaged []error
+}
+
+type discardMsg struct{ id string }
 
 // New returns the table of drafts.
 func New(env screen.Env) *Model {
-	return &Model{
-		Loader: screen.Loader{Base: screen.Base{Env: env}}, workspace: edit.NewWorkspace(env.Client),
-		table: views.Table{Title: "Drafts", Empty: "Every edit was pushed or given up."},
+	workspace := edit.NewWorkspace(env.Client)
+	read := func(screen.Env) (stored, error) {
+		drafts, damaged := workspace.Store.Drafts()
+		return stored{edit.Previews(workspace.Store, drafts), damaged}, nil
 	}
+	return &Model{table.New(env, views.Table{Title: "Drafts", Empty: "Every edit was pushed or given up."}, read), workspace}
 }
 
 // Describe names a draft and its age.
@@ -60,26 +58,15 @@ func Discard(on *screen.Base, id string) {
 	on.Say(views.Good, "Discarded draft "+id+".")
 }
 
-// Init implements tea.Model.
-func (m *Model) Init() tea.Cmd { return m.load() }
-
-func (m *Model) load() tea.Cmd {
-	workspace, load := m.workspace, m.StartLoad()
-	return func() tea.Msg {
-		drafts, damaged := workspace.Store.Drafts()
-		return loadedMsg{load, edit.Previews(workspace.Store, drafts), damaged}
-	}
-}
-
 // Bindings implements screen.Model.
 func (m *Model) Bindings() keymap.Bindings {
 	const none = "No draft is chosen."
-	at, ok := m.table.Chosen()
-	return m.Bind(m.table.Filter.Scope(keymap.Drafts), m.table.Handlers(m.Close,
-		keymap.On(keymap.Resume, func() { m.Request(screen.Resume{DraftID: m.drafts[at].ID}) }).DisabledIf(!ok, none),
-		keymap.On(keymap.Preview, func() { m.preview(m.drafts[at]) }).DisabledIf(!ok, none),
-		keymap.On(keymap.Discard, func() { m.confirmDiscard(m.drafts[at].Listed) }).DisabledIf(!ok, none),
-	)...)
+	chosen, ok := table.Chosen(&m.Table, m.Data.drafts)
+	return m.BindTable(keymap.Drafts,
+		keymap.On(keymap.Resume, func() { m.Request(screen.Resume{DraftID: chosen.ID}) }).DisabledIf(!ok, none),
+		keymap.On(keymap.Preview, func() { m.preview(chosen) }).DisabledIf(!ok, none),
+		keymap.On(keymap.Discard, func() { m.confirmDiscard(chosen.Listed) }).DisabledIf(!ok, none),
+	)
 }
 
 func (m *Model) preview(d edit.Preview) {
@@ -109,23 +96,12 @@ func (m *Model) confirmDiscard(d store.Listed) {
 
 // Update implements tea.Model.
 func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
-	var cmd tea.Cmd
-	switch msg := msg.(type) {
-	case screen.WindowMsg:
-		m.Window = msg
-	case tea.KeyMsg:
-		cmd = m.Press(m.Bindings(), msg, m.table.Filter.Type)
-	case loadedMsg:
-		latest := m.FinishLoad(msg.load)
-		if latest {
-			m.drafts, m.table.Damaged = msg.drafts, msg.damaged
-		}
-	case discardMsg:
-		Discard(&m.Base, msg.id)
-		cmd = m.load()
-	case screen.ResumedMsg:
-		cmd = m.load()
+	cmd := m.Handle(msg, m.Bindings)
+	if discard, ok := msg.(discardMsg); ok {
+		Discard(&m.Base, discard.id)
+		cmd = m.Load()
 	}
+	m.Table.Damaged = m.Data.damaged
 	m.layout()
 	return m, cmd
 }
@@ -135,11 +111,11 @@ func (m *Model) layout() {
 	const bothFrom = 12
 	width, height := m.BodySize()
 	tableHeight := height
-	if height >= bothFrom && len(m.drafts) > 0 {
-		tableHeight = min(len(m.drafts)+2, height/2)
+	if height >= bothFrom && len(m.Data.drafts) > 0 {
+		tableHeight = min(len(m.Data.drafts)+2, height/2)
 	}
-	m.page = m.table.Layout(views.Drafts(m.drafts, time.Now(), m.workspace.Here), width, tableHeight)
-	at, ok := m.table.Chosen()
+	m.Page = m.Table.Layout(views.Drafts(m.Data.drafts, time.Now(), m.workspace.Here), width, tableHeight)
+	chosen, ok := table.Chosen(&m.Table, m.Data.drafts)
 	if !ok || tableHeight == height {
 		return
 	}
@@ -147,15 +123,6 @@ func (m *Model) layout() {
 	if key := m.Env.Keys.Key(keymap.Drafts, keymap.Preview); key != "" {
 		hint = " · " + key + " shows all"
 	}
-	change := views.Shorten(indented(views.DraftChange(m.drafts[at], width-2)), height-tableHeight-1, hint)
-	m.page.Body = slices.Concat(m.page.Body, make([]views.Line, max(tableHeight-len(m.page.Body), 0)), []views.Line{views.Rule(width)}, change)
-}
-
-// View implements tea.Model.
-func (m *Model) View() string {
-	p := m.page
-	if !m.HasLoaded() {
-		p.Body = m.LoadingBody("Loading")
-	}
-	return m.Draw(p)
+	change := views.Shorten(indented(views.DraftChange(chosen, width-2)), height-tableHeight-1, hint)
+	m.Page.Body = slices.Concat(m.Page.Body, make([]views.Line, max(tableHeight-len(m.Page.Body), 0)), []views.Line{views.Rule(width)}, change)
 }

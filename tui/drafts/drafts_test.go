@@ -9,6 +9,7 @@ import (
 	"github.com/kamend/kamend/kubeops/store"
 	"github.com/kamend/kamend/tui/screen"
 	"github.com/kamend/kamend/tui/screen/screentest"
+	"github.com/kamend/kamend/tui/table"
 )
 
 func open(t *testing.T) *Model {
@@ -16,7 +17,7 @@ func open(t *testing.T) *Model {
 	m := New(screen.Env{Client: &cluster.Client{}})
 	m.Init()
 	m.Update(screen.WindowMsg{Width: 80, Height: 10})
-	m.Update(loadedMsg{load: 1, drafts: edit.Previews(m.workspace.Store, []store.Listed{{Draft: store.Draft{ID: "aaa"}}, {Draft: store.Draft{ID: "bbb"}}})})
+	m.Update(table.LoadedMsg[stored]{Load: 1, Data: stored{drafts: edit.Previews(m.workspace.Store, []store.Listed{{Draft: store.Draft{ID: "aaa"}}, {Draft: store.Draft{ID: "bbb"}}})}})
 	return m
 }
 

@@ -11,15 +11,16 @@ import (
 	"github.com/kamend/kamend/kubeops/store"
 	"github.com/kamend/kamend/tui/screen"
 	"github.com/kamend/kamend/tui/screen/screentest"
+	"github.com/kamend/kamend/tui/table"
 )
 
 func open() *Model {
 	m := New(screen.Env{}, nil)
 	m.Init()
 	m.Update(screen.WindowMsg{Width: 80, Height: 10})
-	m.Update(loadedMsg{load: 1, damaged: []error{errors.New("cut short")}, records: []store.Record{
+	m.Update(table.LoadedMsg[pushes]{Load: 1, Data: pushes{damaged: []error{errors.New("cut short")}, records: []store.Record{
 		{ID: "aaa", Object: object.Ref{Kind: "ConfigMap", Name: "api"}}, {ID: "bbb", Object: object.Ref{Kind: "ConfigMap", Name: "web"}},
-	}})
+	}}})
 	return m
 }
 

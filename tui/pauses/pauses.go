@@ -13,100 +13,61 @@ import (
 	"github.com/kamend/kamend/kubeops/pause"
 	"github.com/kamend/kamend/kubeops/text"
 	"github.com/kamend/kamend/tui/screen"
+	"github.com/kamend/kamend/tui/table"
 	"github.com/kamend/kamend/views"
 )
 
 // Model is the table of pauses.
-type Model struct {
-	screen.Loader
-	// namespace is where to look as well, for a user who may not look everywhere.
-	namespace string
-	listing   gitops.Listing
-	table     views.Table
-	page      views.Page
-}
-
-type loadedMsg struct {
-	load    int
-	listing gitops.Listing
-}
+type Model struct{ table.Screen[gitops.Listing] }
 
 // New returns the table of the pauses for a namespace's objects, or with "" for all.
 func New(env screen.Env, namespace string) *Model {
-	table := views.Table{Title: "Pauses", Empty: "No hotfix is held by a pause."}
+	t := views.Table{Title: "Pauses", Empty: "No hotfix is held by a pause."}
 	if namespace != "" {
-		table.Empty = "No hotfix in namespace " + namespace + " is held by a pause."
+		t.Empty = "No hotfix in namespace " + namespace + " is held by a pause."
 	}
-	return &Model{Loader: screen.Loader{Base: screen.Base{Env: env}}, namespace: namespace, table: table}
-}
-
-// Init implements tea.Model.
-func (m *Model) Init() tea.Cmd { return m.load() }
-
-func (m *Model) load() tea.Cmd {
-	env, namespace, load := m.Env, m.namespace, m.StartLoad()
-	return func() tea.Msg {
+	return &Model{table.New(env, t, func(env screen.Env) (gitops.Listing, error) {
 		listing, err := gitops.ListPauses(env.Ctx, env.Client, namespace)
 		if err != nil {
 			listing.Problems = []error{errors.New(env.Explain(err))}
 		}
-		return loadedMsg{load, listing}
-	}
+		return listing, nil
+	})}
 }
 
 // Bindings implements screen.Model.
 func (m *Model) Bindings() keymap.Bindings {
-	var chosen pause.Pause
-	at, ok := m.table.Chosen()
-	if ok {
-		chosen = m.listing.Pauses[at]
-	}
-	return m.Bind(m.table.Filter.Scope(keymap.Pauses), m.table.Handlers(m.Close,
+	chosen, ok := table.Chosen(&m.Table, m.Data.Pauses)
+	return m.BindTable(keymap.Pauses,
 		m.Ask(keymap.Unpause, screen.Unpause{Ref: chosen.For}).DisabledIf(!ok, "No pause is chosen."),
 		m.Ask(keymap.ShowBackport, screen.Backport{Ref: chosen.For}).DisabledIf(!ok, "No pause is chosen."),
-	)...)
+	)
 }
 
 // Update implements tea.Model.
 func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
-	var cmd tea.Cmd
-	switch msg := msg.(type) {
-	case screen.WindowMsg:
-		m.Window = msg
-	case tea.KeyMsg:
-		cmd = m.Press(m.Bindings(), msg, m.table.Filter.Type)
-	case loadedMsg:
-		latest := m.FinishLoad(msg.load)
-		if latest {
-			m.listing = msg.listing
-		}
-	case screen.ResumedMsg:
-		cmd = m.load()
-	}
-	width, height := m.BodySize()
-	// Why a pause has lapsed takes a few rows under the table.
-	const room = 3
-	if slices.ContainsFunc(m.listing.Pauses, func(p pause.Pause) bool { return p.Lapsed != "" }) && height > 2*room {
-		height -= room
-	}
-	m.page = m.table.Layout(views.Pauses(m.listing.Pauses, time.Now()), width, height)
-	if at, ok := m.table.Chosen(); ok && m.listing.Pauses[at].Lapsed != "" {
-		m.page.Body = slices.Concat(m.page.Body, []views.Line{nil}, views.Remark(views.Notice(views.Bad, views.Lapse(m.listing.Pauses[at])), width))
-	}
+	cmd := m.Handle(msg, m.Bindings)
+	m.layout()
 	return m, cmd
 }
 
-// View implements tea.Model.
-func (m *Model) View() string {
-	p := m.page
-	switch {
-	case !m.HasLoaded():
-		p.Title, p.Body = views.Text(views.Bold, m.table.Title), m.LoadingBody("Loading")
-	case p.Status != nil:
-	case m.listing.Problems != nil:
-		p.Status = views.Notice(views.Warn, text.Sentence(m.listing.Problems[0].Error()))
-	case m.listing.Gap() != "":
-		p.Status = views.Notice(views.Warn, m.listing.Gap())
+func (m *Model) layout() {
+	// Why a pause has lapsed takes a few rows under the table.
+	const room = 3
+	width, height := m.BodySize()
+	if slices.ContainsFunc(m.Data.Pauses, func(p pause.Pause) bool { return p.Lapsed != "" }) && height > 2*room {
+		height -= room
 	}
-	return m.Draw(p)
+	p := m.Table.Layout(views.Pauses(m.Data.Pauses, time.Now()), width, height)
+	if chosen, _ := table.Chosen(&m.Table, m.Data.Pauses); chosen.Lapsed != "" {
+		p.Body = slices.Concat(p.Body, []views.Line{nil}, views.Remark(views.Notice(views.Bad, views.Lapse(chosen)), width))
+	}
+	switch {
+	case p.Status != nil:
+	case m.Data.Problems != nil:
+		p.Status = views.Notice(views.Warn, text.Sentence(m.Data.Problems[0].Error()))
+	case m.Data.Gap() != "":
+		p.Status = views.Notice(views.Warn, m.Data.Gap())
+	}
+	m.Page = p
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/kamend/kamend/kubeops/pause"
 	"github.com/kamend/kamend/tui/screen"
 	"github.com/kamend/kamend/tui/screen/screentest"
+	"github.com/kamend/kamend/tui/table"
 )
 
 var held = []pause.Pause{
@@ -24,7 +25,7 @@ func showing(listing gitops.Listing) *Model {
 	m := New(screen.Env{Client: &cluster.Client{}}, "shop")
 	m.Init()
 	m.Update(screen.WindowMsg{Width: 80, Height: 10})
-	m.Update(loadedMsg{1, listing})
+	m.Update(table.LoadedMsg[gitops.Listing]{Load: 1, Data: listing})
 	return m
 }
 

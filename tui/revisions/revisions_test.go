@@ -16,6 +16,7 @@ import (
 	"github.com/kamend/kamend/kubeops/workload"
 	"github.com/kamend/kamend/tui/screen"
 	"github.com/kamend/kamend/tui/screen/screentest"
+	"github.com/kamend/kamend/tui/table"
 )
 
 var window = screen.WindowMsg{Width: 80, Height: 14}
@@ -38,7 +39,7 @@ func open(t *testing.T) *Model {
 	m := New(screen.Env{Client: &cluster.Client{}}, cluster.Target{Type: kind, Namespace: "shop", Name: "web"})
 	m.Init()
 	m.Update(window)
-	m.Update(loadedMsg{load: 1, history: workload.NewHistory(live, sets, objecttest.DeploymentSchema())})
+	m.Update(table.LoadedMsg[workload.History]{Load: 1, Data: workload.NewHistory(live, sets, objecttest.DeploymentSchema())})
 	return m
 }
 
@@ -53,7 +54,7 @@ func TestViews(t *testing.T) {
 		views = append(views, regexp.MustCompile(`First used .*\. Cause`).ReplaceAllString(one.View(), "First used TIME. Cause"))
 	}
 	m.Update(screen.ResumedMsg{})
-	m.Update(loadedMsg{load: 2, err: errors.New("the link is down")})
+	m.Update(table.LoadedMsg[workload.History]{Load: 2, Err: errors.New("the link is down")})
 	screentest.Press(m, "u\r")
 	screentest.Golden(t, "revisions", regexp.MustCompile(`(?m) +$`).ReplaceAllString(strings.Join(append(views, m.View()), "\n"), ""))
 }
