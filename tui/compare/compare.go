@@ -16,6 +16,7 @@ import (
 	"github.com/kamend/kamend/kubeops/recorded"
 	"github.com/kamend/kamend/kubeops/secret"
 	"github.com/kamend/kamend/kubeops/text"
+	"github.com/kamend/kamend/tui/page"
 	"github.com/kamend/kamend/tui/screen"
 	"github.com/kamend/kamend/views"
 )
@@ -93,13 +94,18 @@ func (m *Model) Bindings() keymap.Bindings {
 			m.table.Step()
 		}).DisabledIf(!ok, none).DisabledIf(stuck, onlyHere),
 		keymap.On(keymap.MarkAll, m.toggleAll).DisabledIf(!ok, none),
-		keymap.On(keymap.Open, func() {
-			m.Request(screen.Open{Model: newDiff(m.Env, m.last.Pairs[m.rows[at].Pair], m.sides(), m.revealed)})
-		}).DisabledIf(!ok, none),
+		keymap.On(keymap.Open, func() { m.showInFull(m.last.Pairs[m.rows[at].Pair]) }).DisabledIf(!ok, none),
 		keymap.OnCmd(keymap.Swap, m.swap),
 		keymap.On(keymap.Reveal, func() { m.revealed = !m.revealed }).DisabledIf(!hasSecret, "Only a Secret has masked values."),
 		keymap.OnCmd(keymap.Reload, m.load).ListedIf(!ok),
 	)...)
+}
+
+func (m *Model) showInFull(p compare.Pair) {
+	m.Request(screen.Open{Model: page.Diff(m.Env, page.DiffOptions{
+		Title: views.Text(views.Bold, p.Ref.String()), Legend: append(m.sides().Legend(" - here   ", " + there  "), nil),
+		Diffs: []*views.Diff{views.NewDiff(p.Diff(m.revealed))}, Scope: keymap.Text,
+	})})
 }
 
 func (m *Model) back() {

@@ -1,4 +1,4 @@
-// Package page is the screen for text that is only read, such as the help.
+// Package page has the screens for what is only read: a text, such as the help, or a diff.
 package page
 
 import (
