@@ -6,6 +6,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/kamend/kamend/keymap"
+	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/views"
 )
 
@@ -25,6 +26,9 @@ func (b *Base) Waits(keymap.Action) bool { return false }
 
 // State implements Model for a screen that has nothing to tell.
 func (b *Base) State() State { return State{} }
+
+// Connection implements Model.
+func (b *Base) Connection() *cluster.Client { return b.Env.Client }
 
 // TakeRequests implements Model.
 func (b *Base) TakeRequests() []Request {

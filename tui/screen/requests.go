@@ -2,21 +2,16 @@ package screen
 
 import (
 	"os/exec"
-	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"github.com/kamend/kamend/keymap"
 	"github.com/kamend/kamend/kubeops/cluster"
-	"github.com/kamend/kamend/kubeops/follow"
-	"github.com/kamend/kamend/kubeops/intent"
-	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/push"
-	"github.com/kamend/kamend/kubeops/tidy"
 	"github.com/kamend/kamend/views"
 )
 
-// Request is a message from a screen to the root: one of the types below.
+// Request is a message from a screen to the root: one of the types in this file,
+// in show.go and in changes.go.
 type Request interface{ isRequest() }
 
 // Requests about the stack.
@@ -35,73 +30,6 @@ type (
 		Namespace     string
 		AllNamespaces bool
 	}
-)
-
-// Requests for a screen of another package.
-type (
-	// ShowHelp opens the keys, with those of one screen first.
-	ShowHelp struct{ Scope keymap.Scope }
-	// ShowGoTo opens the go-to prompt.
-	ShowGoTo struct{}
-	// ShowObject opens an object, as YAML or with its fields' managers.
-	ShowObject struct {
-		Target cluster.Target
-		Owners bool
-	}
-	// ShowHistory lists the pushes to one object, or with no target to any.
-	ShowHistory struct{ Target *cluster.Target }
-	// Follow shows how objects fare.
-	Follow struct {
-		Items []follow.Item
-		// Pushed is when they were pushed, and zero if they are only looked at.
-		Pushed time.Time
-		// RecordIDs are that push's in the history.
-		RecordIDs []string
-	}
-	// ShowUses lists what an object uses, and what uses it.
-	ShowUses struct{ Target cluster.Target }
-	// ShowPauses lists those for a namespace's objects, or with "" for all.
-	ShowPauses struct{ Namespace string }
-	// Backport takes a push to its source: the one with that ID, or else the latest to Ref.
-	Backport struct {
-		RecordID string
-		Batch    bool
-		Ref      object.Ref
-	}
-	// ShowDrafts lists the edits that were never pushed.
-	ShowDrafts struct{}
-)
-
-// Requests that start a change, each of which opens a review.
-type (
-	// Edit opens the targets in one buffer.
-	Edit struct {
-		Targets []cluster.Target
-		View    tidy.View
-	}
-	// Copy opens a copy of the target under another name.
-	Copy struct {
-		Target cluster.Target
-		Name   string
-	}
-	// Restart restarts workloads, or those that use a ConfigMap or Secret.
-	Restart struct{ Targets []cluster.Target }
-	// Undo takes back what pushes did to one object or more.
-	Undo struct{ RecordIDs []string }
-	// UndoBatch takes back the whole push that a record is a part of.
-	UndoBatch struct{ RecordID string }
-	// PausePush pauses what would revert a past push.
-	PausePush struct{ RecordID string }
-	// Unpause lifts the pauses that were made for an object.
-	Unpause struct{ Ref object.Ref }
-	// Review is for a change that needs no editor.
-	Review struct {
-		Intent intent.Intent
-		// Followed is set if the screen that asks will itself show what comes of it.
-		Followed bool
-	}
-	// Resume opens a draft.
-	Resume struct{ DraftID string }
 )
 
 // Requests about the terminal.
@@ -139,26 +67,7 @@ type (
 func (Open) isRequest()         {}
 func (Close) isRequest()        {}
 func (Quit) isRequest()         {}
-func (ExitWith) isRequest()     {}
 func (GoTo) isRequest()         {}
-func (ShowHelp) isRequest()     {}
-func (ShowGoTo) isRequest()     {}
-func (ShowObject) isRequest()   {}
-func (ShowHistory) isRequest()  {}
-func (ShowDrafts) isRequest()   {}
-func (Edit) isRequest()         {}
-func (Copy) isRequest()         {}
-func (Restart) isRequest()      {}
-func (ShowUses) isRequest()     {}
-func (ShowPauses) isRequest()   {}
-func (Backport) isRequest()     {}
-func (PausePush) isRequest()    {}
-func (Unpause) isRequest()      {}
-func (Follow) isRequest()       {}
-func (Review) isRequest()       {}
-func (UndoBatch) isRequest()    {}
-func (Undo) isRequest()         {}
-func (Resume) isRequest()       {}
 func (Notify) isRequest()       {}
 func (DropKeys) isRequest()     {}
 func (RunEditor) isRequest()    {}
@@ -167,4 +76,5 @@ func (Suspend) isRequest()      {}
 func (Redraw) isRequest()       {}
 func (PrintOnExit) isRequest()  {}
 func (ForgetDraft) isRequest()  {}
+func (ExitWith) isRequest()     {}
 func (Report) isRequest()       {}
