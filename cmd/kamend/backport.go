@@ -1,16 +1,11 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/signal"
 	"path/filepath"
 	"slices"
-	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -49,7 +44,7 @@ the source is, as far as the cluster knows.`,
 				return err
 			}
 			// A signal must not leave the temporary copies of the files behind.
-			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+			ctx, stop := untilSignal(cmd.Context())
 			defer stop()
 			var err error
 			if f.Pushes, err = c.pushesToBackport(ctx, args, f); err != nil {
@@ -62,7 +57,7 @@ the source is, as far as the cluster knows.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringArrayVarP(&c.files.paths, "filename", "f", nil, "a `FILE` of recorded changes, or - for standard input; repeats")
+	c.addRecordedFlag(cmd)
 	flags.StringVar(&f.Dir, "to", "", "the `DIR` with the source: a checkout, an overlay or a chart")
 	flags.StringArrayVar(&f.Values, "values", nil, "the values `FILE` of a Helm release; repeats, in helm's order")
 	flags.StringVar(&f.Chart, "chart", "", "the chart's folder or archive, as a `PATH`, if it is not under DIR")
@@ -196,12 +191,6 @@ func (c *cli) printBackport(r backportReport, f backportFlags) {
 	c.printLines(lines)
 }
 
-func (c *cli) printLines(lines []views.Line) {
-	for _, l := range lines {
-		fmt.Println(c.printTheme().Render(l))
-	}
-}
-
 // flagsFor leads a printed command to a namespace, and to the cluster if there is a connection.
 func (c *cli) flagsFor(namespace string) string {
 	switch {
@@ -211,32 +200,4 @@ func (c *cli) flagsFor(namespace string) string {
 		return ""
 	}
 	return " -n " + text.Shell(namespace)
-}
-
-// confirm asks on the terminal itself, as standard input may be the recorded change.
-func confirm(ctx context.Context, question string) error {
-	input := os.Stdin
-	if !isTerminal(input) {
-		tty, err := os.Open("/dev/tty")
-		if err != nil || !isTerminal(os.Stderr) {
-			return errors.New("there is no terminal to ask on; pass --yes to write the files, or --dry-run")
-		}
-		defer tty.Close()
-		input = tty
-	}
-	fmt.Fprint(os.Stderr, text.Safe(question)+" [y/N] ")
-	answers := make(chan string, 1)
-	go func() {
-		answer, _ := bufio.NewReader(input).ReadString('\n')
-		answers <- strings.ToLower(strings.TrimSpace(answer))
-	}()
-	select {
-	case answer := <-answers:
-		if answer == "y" || answer == "yes" {
-			return nil
-		}
-	case <-ctx.Done():
-		fmt.Fprintln(os.Stderr)
-	}
-	return backport.Refusal("No file is changed.")
 }

@@ -1,14 +1,8 @@
 package main
 
 import (
-	"context"
-	"errors"
-	"fmt"
-	"strings"
-
 	"github.com/spf13/cobra"
 
-	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/strategy"
 )
 
@@ -47,20 +41,4 @@ follows it until it is gone, and so does --wait.`,
 	c.addSelectionFlags(cmd)
 	c.addAllFlag(cmd)
 	return cmd
-}
-
-func (c *cli) addAllFlag(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&c.selection.all, "all", false, "every object of the type is meant")
-}
-
-// meantTargets is someTargets for a command with no editor, where a name that is
-// left out, or a shell variable that is empty, must not come to mean all objects.
-func (c *cli) meantTargets(ctx context.Context, args []string) ([]cluster.Target, error) {
-	switch s := c.selection; {
-	case s.all && !isType(args):
-		return nil, errors.New("--all goes with a type alone, not with names")
-	case !s.all && isType(args) && strings.TrimSpace(s.labels+s.fields) == "":
-		return nil, fmt.Errorf("say which %s: name them, select them with -l, or pass --all for every one", args[0])
-	}
-	return c.someTargets(ctx, args)
 }

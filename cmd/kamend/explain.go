@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/edit"
@@ -56,10 +54,7 @@ func (c *cli) explain(ctx context.Context, args []string) error {
 	if field, err = field.Find(path); err != nil {
 		return err
 	}
-	width := 80
-	if columns, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil && columns > 0 {
-		width = min(columns, 100)
-	}
+	width := min(outputWidth(), 100)
 	fmt.Println(strings.Join(field.Page(c.client.Minor(ctx), width), "\n"))
 	return nil
 }

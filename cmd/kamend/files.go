@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kamend/kamend/kubeops/manifest"
+	"github.com/kamend/kamend/kubeops/recorded"
 )
 
 type fileFlags struct {
@@ -48,4 +49,20 @@ func (c *cli) loadFiles(ctx context.Context, args []string) ([]manifest.Source, 
 		c.tell(warnings)
 	}
 	return []manifest.Source{source}, err
+}
+
+func (c *cli) addRecordedFlag(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVarP(&c.files.paths, "filename", "f", nil, "a `FILE` of recorded changes, or - for standard input; repeats")
+}
+
+func readRecorded(paths []string) (all []recorded.Change, err error) {
+	sources, err := manifest.Load(paths, false, os.Stdin)
+	for _, source := range sources {
+		changes, err := recorded.Read(source)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, changes...)
+	}
+	return all, err
 }

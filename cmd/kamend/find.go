@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kamend/kamend/kubeops/edit"
@@ -140,10 +139,10 @@ func (c *cli) search(ctx context.Context, search find.Search, found func(find.Hi
 }
 
 func (c *cli) hitPrinter() func(find.Hit) {
-	const usual, least = 80, 20
-	width, _, err := term.GetSize(int(os.Stdout.Fd()))
-	if err != nil || width < least {
-		width = usual
+	const least = 20
+	width := outputWidth()
+	if width < least {
+		width = usualWidth
 	}
 	theme := c.printTheme()
 	return func(hit find.Hit) {

@@ -125,6 +125,10 @@ func (c *cli) addSelectionFlags(cmd *cobra.Command) {
 	f.StringVar(&s.fields, "field-selector", "", "only objects with these `FIELDS`, such as status.phase=Running")
 }
 
+func (c *cli) addAllFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&c.selection.all, "all", false, "every object of the type is meant")
+}
+
 func (c *cli) addViewFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&c.selection.view, "view", string(tidy.Clean), "the `VIEW`: clean, defaults or raw")
 	cmd.Flags().StringVar(&c.selection.subresource, "subresource", "", "the `NAME` of a subresource: status, scale, or resize for a Pod's resources")

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
@@ -67,3 +69,8 @@ func run(argv []string) int {
 
 // tell writes a line for the user, who is not a script, to standard error.
 func (c *cli) tell(line string) { _, _ = fmt.Fprintln(os.Stderr, text.SafeLines(line)) }
+
+// untilSignal returns a context that ends at ctrl+c, a hang-up or a request to terminate.
+func untilSignal(ctx context.Context) (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+}

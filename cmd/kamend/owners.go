@@ -10,7 +10,6 @@ import (
 	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/strategy"
-	"github.com/kamend/kamend/kubeops/tidy"
 	"github.com/kamend/kamend/views"
 )
 
@@ -70,43 +69,5 @@ do with a Helm release, but it ends the conflict that makes helm upgrade fail.`,
 	cmd.Flags().Lookup("field-manager").Usage = "the `NAME` of the manager that gives up fields"
 	cmd.Flags().StringVar(&field, "field", "", "the `PATH` to give up, such as spec.replicas (default all)")
 	cmd.Flags().StringVar(&to, "to", "", "the `NAME` of the manager that gets them (default nobody)")
-	return cmd
-}
-
-func (c *cli) repairCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "repair (TYPE[,TYPE] | TYPE/NAME...)",
-		Short: "Take server state out of last-applied annotations",
-		Long: `Take server state out of last-applied annotations, and keep your fields in them.
-
-It gets there when an export is given to kubectl apply. From then on, applying the
-original manifest fails on metadata.resourceVersion.`,
-		Example: `  kamend repair deploy/web
-  kamend repair deploy -A --dry-run      find every one that needs it`,
-		ValidArgsFunction: c.completer(c.objects),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			workspace, err := c.connectToWrite()
-			if err != nil {
-				return err
-			}
-			targets, listed, err := c.targets(cmd.Context(), args)
-			if err != nil {
-				return err
-			}
-			var intents []intent.Intent
-			for i, t := range targets {
-				if listed == nil || tidy.Poisoned(listed[i]) {
-					intents = append(intents, intent.Repair{Ref: t.Ref()})
-				}
-			}
-			if intents == nil {
-				c.tell("Nothing needs repair.")
-				return nil
-			}
-			return c.carryOut(cmd.Context(), workspace.Run(intents...), false)
-		},
-	}
-	c.addWriteFlags(cmd)
-	c.addSelectionFlags(cmd)
 	return cmd
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -33,14 +32,6 @@ func exitStatus(results []push.Result, dryRun bool) (status int) {
 		}
 	}
 	return status
-}
-
-// printTheme has colours only for a terminal.
-func (c *cli) printTheme() views.Theme {
-	if isTerminal(os.Stdout) {
-		return c.config.Theme()
-	}
-	return views.Theme{}
 }
 
 func (c *cli) trialText(t *push.Trial) string {

@@ -3,13 +3,11 @@ package main
 import (
 	"context"
 	"errors"
-	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/kamend/kamend/kubeops/edit"
 	"github.com/kamend/kamend/kubeops/history"
-	"github.com/kamend/kamend/kubeops/manifest"
 	"github.com/kamend/kamend/kubeops/recorded"
 )
 
@@ -56,22 +54,10 @@ the new one is an overlap: the review asks about it, and --yes refuses it.`,
 		},
 	}
 	c.addWriteFlags(cmd)
-	cmd.Flags().StringArrayVarP(&c.files.paths, "filename", "f", nil, "a `FILE` of recorded changes, or - for standard input; repeats")
+	c.addRecordedFlag(cmd)
 	cmd.Flags().BoolVar(&how.Overwrite, "overwrite", false, "take the new value where a field holds neither the old one nor that")
 	cmd.Flags().BoolVar(&batch, "batch", false, "also replay all that was pushed with it")
 	return cmd
-}
-
-func readRecorded(paths []string) (all []recorded.Change, err error) {
-	sources, err := manifest.Load(paths, false, os.Stdin)
-	for _, source := range sources {
-		changes, err := recorded.Read(source)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, changes...)
-	}
-	return all, err
 }
 
 // anyPush completes the ID of a push to any cluster.

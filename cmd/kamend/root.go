@@ -1,23 +1,17 @@
 package main
 
 import (
-	"context"
 	"errors"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	"golang.org/x/term"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 
 	"github.com/kamend/kamend/cmd/internal/config"
 	"github.com/kamend/kamend/kubeops/cluster"
-	"github.com/kamend/kamend/kubeops/edit"
 	"github.com/kamend/kamend/kubeops/strategy"
-	"github.com/kamend/kamend/kubeops/text"
-	"github.com/kamend/kamend/tui"
 )
 
 // cli is one run of the program: its flags, and what has come of them.
@@ -118,75 +112,3 @@ func (c *cli) addCommands(root *cobra.Command) {
 	group("Clean up after a hotfix", c.pausesCommand(), c.unpauseCommand(), c.ownersCommand(), c.releaseCommand(), c.repairCommand())
 	root.AddCommand(completionCommand(), versionCommand())
 }
-
-func (c *cli) listCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "list [TYPE]",
-		Short: "Browse a type, kept live",
-		Example: `  kamend list deploy
-  kamend list pods -A -l app=web
-  kamend list pods --field-selector status.phase=Pending`,
-		ValidArgsFunction: c.completer(c.types),
-		RunE:              func(cmd *cobra.Command, args []string) error { return c.browse(cmd.Context(), args) },
-	}
-	c.addSelectionFlags(cmd)
-	c.addWriteFlags(cmd)
-	return cmd
-}
-
-func (c *cli) browse(ctx context.Context, args []string) error {
-	switch {
-	case len(args) > 0 && strings.Contains(args[0], ","):
-		return errors.New("the browser shows one type at a time; " + text.Program + " get and " + text.Program + " edit take " + args[0])
-	case len(args) > 1:
-		return errors.New("the browser takes one type; to edit an object, name it as " + args[0] + "/" + args[1])
-	case c.waiting.waits():
-		return errors.New("--wait is for commands that write; the browser follows each push on its screen")
-	case c.write.headless():
-		return errors.New("--yes and --dry-run are for commands that write; name an object as TYPE/NAME")
-	}
-	if _, err := c.connect(); err != nil {
-		return err
-	}
-	if !isTerminal(os.Stdout) {
-		return errors.New("the browser needs a terminal; kamend get prints objects")
-	}
-	_, err := tui.Run(ctx, c.screenOptions(), tui.Browse(append(args, "deployments.apps")[0], c.query()))
-	return err
-}
-
-// connect reads the config, the flags and the kubeconfig. It sends no request.
-func (c *cli) connect() (workspace edit.Workspace, err error) {
-	if err := c.loadConfig(); err != nil {
-		return workspace, err
-	}
-	if c.options, err = c.write.options(c.config); err != nil {
-		return workspace, err
-	}
-	if err := c.waiting.check(); err != nil {
-		return workspace, err
-	}
-	if err := c.applyPluginPolicy(); err != nil {
-		return workspace, err
-	}
-	var extra []string
-	if c.kuberc != "" {
-		extra = []string{"--kuberc", c.kuberc}
-	}
-	c.client, err = cluster.Connect(c.connection, c.write.readOnly, extra...)
-	return edit.NewWorkspace(c.client), err
-}
-
-func (c *cli) loadConfig() (err error) {
-	c.config, err = config.Load()
-	return err
-}
-
-func (c *cli) screenOptions() tui.Options {
-	return tui.Options{
-		Client: c.client, Keys: c.config.Keys, Theme: c.config.Theme(), Protected: c.config.Protects,
-		Push: c.options, ShowSecrets: c.write.showSecrets, RestartUsers: c.write.restartUsers, Pause: c.write.pause,
-	}
-}
-
-func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }

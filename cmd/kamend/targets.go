@@ -7,10 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/parallel"
 	"github.com/kamend/kamend/kubeops/rules"
 )
 
@@ -47,6 +46,18 @@ func (c *cli) someTargets(ctx context.Context, args []string) ([]cluster.Target,
 	return nil, fmt.Errorf("no objects of type %s were found in namespace %s", args[0], c.client.Info.Namespace)
 }
 
+// meantTargets is someTargets for a command with no editor, where a name that is
+// left out, or a shell variable that is empty, must not come to mean all objects.
+func (c *cli) meantTargets(ctx context.Context, args []string) ([]cluster.Target, error) {
+	switch s := c.selection; {
+	case s.all && !isType(args):
+		return nil, errors.New("--all goes with a type alone, not with names")
+	case !s.all && isType(args) && strings.TrimSpace(s.labels+s.fields) == "":
+		return nil, fmt.Errorf("say which %s: name them, select them with -l, or pass --all for every one", args[0])
+	}
+	return c.someTargets(ctx, args)
+}
+
 // one is targets for a command that takes a single object, by name.
 func (c *cli) one(ctx context.Context, args []string) (cluster.Target, error) {
 	targets, err := c.named(ctx, args)
@@ -57,6 +68,15 @@ func (c *cli) one(ctx context.Context, args []string) (cluster.Target, error) {
 		return cluster.Target{}, errors.New("name one object, as TYPE/NAME")
 	}
 	return targets[0], nil
+}
+
+func (c *cli) optionalRef(ctx context.Context, args []string) (*object.Ref, error) {
+	if len(args) == 0 {
+		return nil, nil
+	}
+	target, err := c.one(ctx, args)
+	ref := target.Ref()
+	return &ref, err
 }
 
 // named resolves the forms with names, without reading the objects.
@@ -131,15 +151,7 @@ func (c *cli) selected(ctx context.Context, typeNames string) (targets []cluster
 		return nil, nil, err
 	}
 	lists, failures := make([][]object.Object, len(types)), make([]error, len(types))
-	var g errgroup.Group
-	g.SetLimit(cluster.MaxInFlight)
-	for i, t := range types {
-		g.Go(func() error {
-			lists[i], failures[i] = c.client.List(ctx, t, c.query())
-			return nil
-		})
-	}
-	_ = g.Wait() // each type's failure is kept, so that it stops no other
+	parallel.Each(len(types), func(i int) { lists[i], failures[i] = c.client.List(ctx, types[i], c.query()) })
 	for i, t := range types {
 		for _, o := range lists[i] {
 			ref := object.RefOf(o)

@@ -1,19 +1,15 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/kamend/kamend/kubeops/edit"
-	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/follow"
-	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/push"
 	"github.com/kamend/kamend/kubeops/report"
-	"github.com/kamend/kamend/kubeops/strategy"
 	"github.com/kamend/kamend/kubeops/text"
 	"github.com/kamend/kamend/views"
 )
@@ -103,66 +99,6 @@ func (c *cli) followPush(ctx context.Context, s *edit.Session, results []push.Re
 		}
 	}
 	return all
-}
-
-// undoPush takes back what results wrote, by the usual road, and returns the objects that it has put back.
-func (c *cli) undoPush(ctx context.Context, pushed *edit.Session, results []push.Result, why string) (undone []object.Ref) {
-	ids := pushed.RecordIDs(results)
-	if ids == nil {
-		c.tell(why + ", and nothing of it is left to undo.")
-		return nil
-	}
-	c.tell(why + ", so it is undone.")
-	s, err := edit.NewWorkspace(c.client).UndoAll(ctx, ids)
-	if err != nil {
-		c.tell("Not undone: " + c.client.Explain(err) + ".")
-		return nil
-	}
-	defer c.closeSession(s)
-	o := c.options
-	if o.Strategy != strategy.Recreate {
-		o.Strategy, o.Force = strategy.Auto, false // what suits a manifest may not suit its inverse
-	}
-	batch, _ := s.Batch(ctx, o) // only a buffer can be at fault
-	review := c.reviewWhatCanGo(ctx, batch)
-	for _, r := range c.pushReview(ctx, s, review) {
-		cause, _ := finding.FirstError(r.Findings())
-		if r.Status.Done() {
-			undone = append(undone, r.Trial.Plan.Ref)
-			c.tell("Undone: " + r.Trial.Plan.Ref.String() + ".")
-		} else {
-			c.tell("Not undone: " + r.Trial.Plan.Ref.String() + ". " + cause.Message)
-		}
-	}
-	return undone
-}
-
-// reviewWhatCanGo reviews an undo that nobody attends. A field that someone has
-// changed since stays theirs, and an object that is refused holds up no other.
-func (c *cli) reviewWhatCanGo(ctx context.Context, batch push.Batch) push.Review {
-	plans := batch.Prepare(ctx)
-	for i, p := range plans {
-		for _, overlap := range p.Overlaps {
-			batch[i].Answers = batch[i].Answers.Choose(overlap, overlap.Theirs)
-		}
-	}
-	if slices.ContainsFunc(plans, func(p *push.Plan) bool { return len(p.Overlaps) > 0 }) {
-		plans = batch.Prepare(ctx)
-	}
-	review := plans.Try(ctx)
-	unconfirmed := map[object.Ref]string{}
-	for _, needed := range review.Confirmations(push.Policy{}) {
-		unconfirmed[needed.Ref] = cmp.Or(unconfirmed[needed.Ref], c.write.howToConfirm(needed))
-	}
-	review.Trials = slices.DeleteFunc(review.Trials, func(t *push.Trial) bool {
-		cause, _ := finding.FirstError(t.Findings)
-		why := cmp.Or(cause.Message, unconfirmed[t.Plan.Ref])
-		if why != "" {
-			c.tell("Not undone: " + t.Plan.Ref.String() + ". " + why)
-		}
-		return why != ""
-	})
-	return review
 }
 
 func healthStatus(all []follow.Progress) int {

@@ -7,8 +7,6 @@ import (
 	"os"
 	"os/signal"
 	"slices"
-	"sync"
-	"syscall"
 	"time"
 
 	"github.com/kamend/kamend/kubeops/edit"
@@ -17,31 +15,16 @@ import (
 	"github.com/kamend/kamend/kubeops/manifest"
 	"github.com/kamend/kamend/kubeops/push"
 	"github.com/kamend/kamend/kubeops/report"
-	"github.com/kamend/kamend/kubeops/strategy"
-	"github.com/kamend/kamend/kubeops/verdict"
 	"github.com/kamend/kamend/tui"
 	"github.com/kamend/kamend/views"
 )
-
-// connectToWrite is connect for a command that needs a review or a flag in its place.
-func (c *cli) connectToWrite() (edit.Workspace, error) {
-	workspace, err := c.connect()
-	switch {
-	case err != nil, c.write.headless():
-	case c.waiting.waits():
-		err = errors.New("--wait and --undo-on-failure need --yes; without it, the screen follows the push")
-	case !isTerminal(os.Stdout):
-		err = errors.New("there is no terminal for the review; pass --yes to push without one, or --dry-run")
-	}
-	return workspace, err
-}
 
 // carryOut takes a session to its end, on the screen or without one.
 func (c *cli) carryOut(ctx context.Context, s *edit.Session, editFirst bool) error {
 	if !c.write.headless() {
 		return c.review(ctx, tui.Session(s, editFirst))
 	}
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := untilSignal(ctx)
 	defer stop()
 	defer c.closeSession(s)
 	if editFirst {
@@ -101,6 +84,13 @@ func (c *cli) review(ctx context.Context, start tui.Start) error {
 	return err
 }
 
+func (c *cli) screenOptions() tui.Options {
+	return tui.Options{
+		Client: c.client, Keys: c.config.Keys, Theme: c.config.Theme(), Protected: c.config.Protects,
+		Push: c.options, ShowSecrets: c.write.showSecrets, RestartUsers: c.write.restartUsers, Pause: c.write.pause,
+	}
+}
+
 func (c *cli) runEditor(ctx context.Context, s *edit.Session) error {
 	if notice := s.Notice(); notice != "" {
 		c.tell(notice)
@@ -121,47 +111,6 @@ func (c *cli) runEditor(ctx context.Context, s *edit.Session) error {
 		return fmt.Errorf("%w, so nothing was pushed", err)
 	}
 	return ctx.Err()
-}
-
-func (c *cli) dryRun(ctx context.Context, s *edit.Session, plans push.Plans) {
-	var wg sync.WaitGroup
-	var others []push.Review
-	if c.write.dryRun != dryClient {
-		others = make([]push.Review, len(strategy.All))
-	}
-	for i := range others {
-		o := c.options
-		o.Strategy, o.UsualStrategy = strategy.All[i].Name, ""
-		wg.Go(func() { others[i] = plans.With(o).Try(ctx) })
-	}
-	var review push.Review
-	switch c.write.dryRun {
-	case dryClient:
-		review = plans.Preview(ctx)
-	case dryServer:
-		review = s.AskServer(ctx, plans)
-	default:
-		review = plans.Try(ctx)
-	}
-	wg.Wait()
-	results, alternatives := review.Results(), make([][]report.Alternative, len(plans))
-	for n, other := range others {
-		for i, t := range other.Trials {
-			a := report.Alternative{Name: strategy.All[n].Name, Outcome: t.Outcome, Reason: t.Reason}
-			if t.Plan.PatchOnly && a.Name != strategy.Patch {
-				a.Outcome, a.Reason = verdict.Unavailable, "a restart is always a patch"
-				if t.Plan.OnlyPauses {
-					a.Reason = "a pause is always a patch"
-				}
-			}
-			alternatives[i] = append(alternatives[i], a)
-		}
-	}
-	s.NoteDryRun()
-	s.Conclude(results)
-	c.showReview(review)
-	c.status = exitStatus(results, true)
-	c.printReport(c.report(s, results, alternatives))
 }
 
 // reportUnread accounts for a buffer that gave no change: it was cancelled, or is at fault.
