@@ -63,9 +63,6 @@ type Info struct {
 	MayPrompt bool
 }
 
-// ErrReadOnly is the answer of a read-only Client to any write.
-var ErrReadOnly = errors.New("--read-only is set, so nothing is written")
-
 var errNoKubeconfig = errors.New("no cluster is configured: set KUBECONFIG, or pass --kubeconfig or --context")
 
 // Connect reads the kubeconfig as kubectl does. It sends no request. Extra are
@@ -134,15 +131,6 @@ func (c *Client) dial(config *rest.Config) error {
 	}
 	c.discovery, err = discovery.NewDiscoveryClientForConfigAndClient(config, client)
 	return err
-}
-
-type readsOnly struct{ next http.RoundTripper }
-
-func (t readsOnly) RoundTrip(r *http.Request) (*http.Response, error) {
-	if r.Method != http.MethodGet {
-		return nil, ErrReadOnly
-	}
-	return t.next.RoundTrip(r)
 }
 
 func describe(flags *genericclioptions.ConfigFlags, raw clientcmdapi.Config, config *rest.Config) Info {

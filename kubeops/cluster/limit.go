@@ -77,3 +77,13 @@ func (g *dialGate) open() {
 	close(g.opened)
 	g.opened = nil
 }
+
+// Sleep waits for d, or until ctx ends.
+func Sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
+}

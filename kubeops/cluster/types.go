@@ -79,6 +79,11 @@ func (c *Client) Types(ctx context.Context) ([]Type, error) {
 	return listable(all), err
 }
 
+// Versions returns a type in each version that the server was last known to serve.
+func (c *Client) Versions(t Type) []Type {
+	return slices.DeleteFunc(slices.Clone(c.knownTypes()), func(other Type) bool { return other.Group != t.Group || other.Resource != t.Resource })
+}
+
 // SilentGroups returns the API group versions that the last call of Types left out.
 func (c *Client) SilentGroups() []string {
 	c.types.Lock()

@@ -65,7 +65,7 @@ func (s *Session) readBuffer(ctx context.Context) ([]intent.Intent, error) {
 }
 
 func (s *Session) editIntents(ctx context.Context, docs []*manifest.Document) ([]intent.Intent, error) {
-	pairs, err := s.pair(docs)
+	pairs, err := pair(s.buffer.Draft, docs)
 	if err != nil {
 		return nil, err
 	}

@@ -6,17 +6,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/store"
 	"github.com/kamend/kamend/kubeops/text"
 )
-
-// command spells a command for the user to paste, with their own connection flags.
-func (w Workspace) command(words string) string {
-	info := w.Client.Info
-	return text.Program + " " + words + info.FlagsFor(info.Namespace)
-}
 
 // Here reports whether a draft or a record belongs to the Workspace's cluster.
 func (w Workspace) Here(o store.Origin) bool { return w.origin().Same(o) }
@@ -74,16 +67,6 @@ func (s *Session) checkResumed(ctx context.Context) error {
 	return nil
 }
 
-// Refusal is the error for a request that is well formed, but may not be carried out.
-type Refusal string
-
-func (r Refusal) Error() string { return string(r) }
-
 func elsewhere(what string, origin store.Origin) Refusal {
 	return Refusal(fmt.Sprintf("%s is from another cluster: context %s, at %s", what, origin.Context, origin.Server))
-}
-
-func (w Workspace) target(ctx context.Context, ref object.Ref, subresource string) (cluster.Target, error) {
-	t, err := w.Client.TypeOf(ctx, ref.GVK())
-	return cluster.Target{Type: t, Namespace: ref.Namespace, Name: ref.Name, Subresource: subresource}, err
 }

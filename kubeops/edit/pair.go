@@ -7,13 +7,14 @@ import (
 	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/manifest"
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/store"
 )
 
 // pair finds, for each document, the base that it was made from: the one of its
 // name, or else the most alike of its kind, which it renames. A base whose document
 // was deleted is left alone.
-func (s *Session) pair(docs []*manifest.Document) ([]int, error) {
-	pairs, used := slices.Repeat([]int{-1}, len(docs)), make([]bool, len(s.buffer.Bases))
+func pair(draft store.Draft, docs []*manifest.Document) ([]int, error) {
+	pairs, used := slices.Repeat([]int{-1}, len(docs)), make([]bool, len(draft.Bases))
 	for _, group := range []func(object.Ref) [3]string{
 		identity,
 		func(r object.Ref) [3]string { return [3]string{r.Type(), r.Name} },
@@ -21,7 +22,7 @@ func (s *Session) pair(docs []*manifest.Document) ([]int, error) {
 		func(object.Ref) [3]string { return [3]string{} },
 	} {
 		free, unpaired := map[[3]string][]int{}, map[[3]string][]int{}
-		for i, base := range s.buffer.Bases {
+		for i, base := range draft.Bases {
 			if key := group(object.RefOf(base)); !used[i] {
 				free[key] = append(free[key], i)
 			}
@@ -32,9 +33,9 @@ func (s *Session) pair(docs []*manifest.Document) ([]int, error) {
 			}
 		}
 		for key, bases := range free {
-			mostAlike := s.mostAlike(bases)
+			take := mostAlike(draft, bases)
 			for _, d := range unpaired[key][:min(len(bases), len(unpaired[key]))] {
-				pairs[d] = mostAlike(docs[d])
+				pairs[d] = take(docs[d])
 				used[pairs[d]] = true
 			}
 		}
@@ -60,13 +61,13 @@ func identity(r object.Ref) [3]string { return [3]string{r.Type(), r.Name, r.Nam
 
 // mostAlike returns a function that gives out each of bases once, to the
 // document that is most like it.
-func (s *Session) mostAlike(bases []int) func(*manifest.Document) int {
+func mostAlike(draft store.Draft, bases []int) func(*manifest.Document) int {
 	if len(bases) == 1 {
 		return func(*manifest.Document) int { return bases[0] }
 	}
 	shown := make([]object.Object, len(bases))
 	for n, i := range bases {
-		shown[n] = s.buffer.Shown[i]
+		shown[n] = draft.Shown[i]
 	}
 	pool := change.NewPool(shown)
 	return func(doc *manifest.Document) int {

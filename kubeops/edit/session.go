@@ -1,7 +1,6 @@
 package edit
 
 import (
-	"bytes"
 	"errors"
 	"os/exec"
 	"slices"
@@ -129,15 +128,6 @@ func (s *Session) Edited(runErr error) (changed bool, err error) {
 		return changed, editorFailure(runErr)
 	}
 	return changed, nil
-}
-
-// protectSecrets takes a buffer that has come to hold a Secret out of the state folder.
-func (s *Session) protectSecrets() {
-	draft := s.buffer.Draft
-	if file, _ := s.buffer.Read(); !draft.Secret && bytes.Contains(bytes.ToLower(file), []byte("data")) && holdsSecret(file) {
-		draft.Secret = true
-		s.describe(draft)
-	}
 }
 
 // describe replaces the draft's description.

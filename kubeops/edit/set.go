@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/kamend/kamend/kubeops/assign"
 	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/cluster"
@@ -15,7 +13,6 @@ import (
 	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/manifest"
 	"github.com/kamend/kamend/kubeops/object"
-	"github.com/kamend/kamend/kubeops/push"
 	"github.com/kamend/kamend/kubeops/schema"
 	"github.com/kamend/kamend/kubeops/secret"
 	"github.com/kamend/kamend/kubeops/store"
@@ -78,23 +75,6 @@ func (w Workspace) Set(ctx context.Context, set Set) (*Session, error) {
 	return s, nil
 }
 
-// Read returns the targets' objects, and their schemas where the server has them.
-func (w Workspace) Read(ctx context.Context, targets []cluster.Target) ([]object.Object, []*schema.Schema, error) {
-	objects, schemas := make([]object.Object, len(targets)), make([]*schema.Schema, len(targets))
-	c := push.NewCluster(w.Client)
-	g, ctx := errgroup.WithContext(ctx)
-	g.SetLimit(cluster.MaxInFlight)
-	for i, t := range targets {
-		g.Go(func() (err error) { objects[i], err = c.Get(ctx, t); return err })
-		g.Go(func() error {
-			schemas[i], _ = c.SchemaOf(ctx, intent.Subject{Ref: t.Ref(), Subresource: t.Subresource}) // the review says if there is none
-			return nil
-		})
-	}
-	err := g.Wait()
-	return objects, schemas, err
-}
-
 // apply returns an edit of each object with the assignments made, and a warning for each that it has no place for.
 func (set Set) apply(bases []object.Object, schemas []*schema.Schema) (edits []*assign.Edit, misses [][]finding.Finding, err error) {
 	edits, misses = make([]*assign.Edit, len(bases)), make([][]finding.Finding, len(bases))
@@ -141,23 +121,6 @@ func (s *Session) draftUnwritten(errs []finding.Finding) error {
 				errs[i].Line = docs[0].Line(f.Path)
 			}
 		}
-	}
-	return nil
-}
-
-// beginChanged saves a change over the objects as they were shown, as an editor
-// would, so that the draft counts as edited.
-func (s *Session) beginChanged(draft store.Draft, typed []object.Object) error {
-	err := s.begin(draft, [][]byte{manifest.PrintAll(draft.Shown)}, false)
-	if err != nil {
-		return err
-	}
-	top, _ := header{draft: draft, info: s.workspace.Client.Info, holdsChange: true}.print(0)
-	err = s.buffer.Write(append(top, manifest.PrintAll(typed)...))
-	if err != nil {
-		_ = s.buffer.Discard() // it holds no change
-		s.buffer = nil
-		return fmt.Errorf("cannot save the buffer: %w", err)
 	}
 	return nil
 }

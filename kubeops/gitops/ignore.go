@@ -40,6 +40,22 @@ func (b blindSpot) hides(e Edit) func(change.Op) bool {
 	}
 }
 
+// otherwise returns o with another value at path, to stand for its source. The record has no values, as they may be a Secret's.
+func otherwise(o object.Object, path object.Path) object.Object {
+	last := path[len(path)-1]
+	switch {
+	case !last.Item:
+		return object.Put(o, path, "as in its source")
+	case object.Has(o, path):
+		return object.Remove(o, path)
+	}
+	item := object.Object{}
+	for _, key := range last.Keys {
+		item[key.Name] = key.Value
+	}
+	return object.Put(o, path, item)
+}
+
 // without passes over a rule that is malformed or matches nothing, as the tools do.
 func (b blindSpot) without(o object.Object) object.Object {
 	data, _ := json.Marshal(object.Without(o, "metadata", "managedFields")) // content is JSON by construction

@@ -314,19 +314,3 @@ func (f *Finder) AfterLifting(ctx context.Context, live object.Object, lifted, k
 	}
 	return verdicts
 }
-
-// otherwise returns o with another value at path, to stand for its source. The record has no values, as they may be a Secret's.
-func otherwise(o object.Object, path object.Path) object.Object {
-	last := path[len(path)-1]
-	switch {
-	case !last.Item:
-		return object.Put(o, path, "as in its source")
-	case object.Has(o, path):
-		return object.Remove(o, path)
-	}
-	item := object.Object{}
-	for _, key := range last.Keys {
-		item[key.Name] = key.Value
-	}
-	return object.Put(o, path, item)
-}

@@ -56,6 +56,12 @@ func (r Ref) Same(other Ref) bool {
 // String spells r as a command line takes it: "deployment/web".
 func (r Ref) String() string { return strings.ToLower(r.Kind) + "/" + r.Name }
 
+// Int returns the integer under keys, or 0.
+func Int(o Object, keys ...string) int {
+	n, _ := At(o, keys...).(int64)
+	return int(n)
+}
+
 // At returns the value under a chain of map keys, or nil.
 func At(o Object, keys ...string) any {
 	var v any = o
@@ -120,6 +126,13 @@ func Copy(o Object) Object {
 		return nil
 	}
 	return runtime.DeepCopyJSON(o)
+}
+
+// Typed returns content as its Go type, less any managedFields. From a field that does not fit, the rest may stay zero.
+func Typed[T any](o Object) *T {
+	var typed T
+	_ = runtime.DefaultUnstructuredConverter.FromUnstructured(Without(o, "metadata", "managedFields"), &typed)
+	return &typed
 }
 
 // Equal reports whether two values are the same JSON, in which 1 equals 1.0.

@@ -14,14 +14,8 @@ package push
 import (
 	"context"
 	"slices"
-	"sync/atomic"
 
-	"github.com/kamend/kamend/kubeops/breakage"
-	"github.com/kamend/kamend/kubeops/cluster"
-	"github.com/kamend/kamend/kubeops/impact"
 	"github.com/kamend/kamend/kubeops/intent"
-	"github.com/kamend/kamend/kubeops/object"
-	"github.com/kamend/kamend/kubeops/parallel"
 	"github.com/kamend/kamend/kubeops/pause"
 	"github.com/kamend/kamend/kubeops/strategy"
 )
@@ -45,20 +39,6 @@ type Item struct {
 	RestartUsers bool
 }
 
-// Cluster is a connection, with the look-ups that the items of a batch share.
-type Cluster struct {
-	*cluster.Client
-	lookups *impact.Lookups
-	// survey is replaced each time that a batch is prepared.
-	survey atomic.Pointer[breakage.Survey]
-}
-
-// NewCluster returns a Cluster for one batch. Its look-ups are made once, and
-// are not kept up to date.
-func NewCluster(c *cluster.Client) *Cluster {
-	return &Cluster{Client: c, lookups: impact.NewLookups(c)}
-}
-
 // Batch returns the intents as items, each in the usual stage of its kind.
 func (c *Cluster) Batch(o strategy.Options, intents ...intent.Intent) Batch {
 	batch := make(Batch, len(intents))
@@ -66,14 +46,6 @@ func (c *Cluster) Batch(o strategy.Options, intents ...intent.Intent) Batch {
 		batch[i] = Item{Cluster: c, Intent: in, Stage: stageOf(in)}.with(o)
 	}
 	return batch
-}
-
-// Prefetch starts to fetch what the review of an object will need, so that it
-// has come by the time that the user leaves the editor.
-func (c *Cluster) Prefetch(ctx context.Context, target cluster.Target, live object.Object) {
-	parallel.Start(func() impact.Facts { return c.lookups.Look(ctx, live) })
-	parallel.Start(func() typeInfo { return c.typeInfo(ctx, target) })
-	c.prefetchWorkloads(ctx, target.Ref())
 }
 
 // with keeps the user's choice of manager from a step of a pause.

@@ -224,47 +224,6 @@ func (p *Plan) differsFrom(earlier *Plan) bool {
 	return p.CannotCheck || p.Gone || p.Action != earlier.Action || finding.AnyError(p.Findings) || object.Version(p.Live) != object.Version(earlier.Live)
 }
 
-// isNoVerdict reports whether err says nothing about the change itself.
-func isNoVerdict(err error) bool {
-	return !errors.Is(err, errStale) && (!cluster.Refused(err) || !isStatus(err) || apierrors.IsUnauthorized(err) || apierrors.IsTooManyRequests(err))
-}
-
-func isStatus(err error) bool {
-	var status apierrors.APIStatus
-	return errors.As(err, &status)
-}
-
-// explainRefusal turns the failure of a write or a dry run into findings. AsNew
-// is called only if its answer is needed, and may be nil.
-func (t *Trial) explainRefusal(ctx context.Context, err error, dryRun bool, asNew func() verdict.Creation) []finding.Finding {
-	switch {
-	case errors.Is(err, errStale):
-		return []finding.Finding{finding.NewError(finding.ConcurrentChange, finding.Server, nil, "The object changes too often to be checked. Try again.")}
-	case isNoVerdict(err):
-		unreachable := finding.NewError(finding.Unreachable, finding.Server, nil, t.explain(err))
-		unreachable.Detail = t.attempt.Quote(err.Error())
-		return append([]finding.Finding{unreachable}, t.attempt.Expected()...)
-	}
-	r := verdict.Refusal{Err: err, DryRun: dryRun, User: t.Plan.Item.Cluster.Info.User}
-	if asNew != nil && t.Action == intent.Updating && verdict.NamesFields(err) {
-		r.AsNew = asNew()
-		r.PatchPasses = t.strategy.Applies && !finding.Has(t.attempt.Advice, finding.Immutable) && t.passesAsPatch(ctx)
-		if dryRun {
-			t.onlyApplyFails = r.PatchPasses
-		}
-	}
-	return verdict.Refused(t.attempt, r)
-}
-
-// explain puts an error of the client in a sentence.
-func (t *Trial) explain(err error) string {
-	said := t.Plan.Item.Cluster.Explain(err)
-	if isStatus(err) {
-		said = t.attempt.Quote(said)
-	}
-	return text.Sentence(said)
-}
-
 // askServer sends the dry run that try held back, and sees whether the server stored it.
 func (p *Plan) askServer(ctx context.Context) *Trial {
 	unasked := p.try(ctx)

@@ -14,7 +14,6 @@ import (
 	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/parallel"
-	"github.com/kamend/kamend/kubeops/schema"
 	"github.com/kamend/kamend/kubeops/strategy"
 	"github.com/kamend/kamend/kubeops/text"
 )
@@ -169,59 +168,3 @@ func (p *Plan) facts(ctx context.Context) impact.Facts {
 }
 
 func (p *Plan) hasScaledParent() bool { return object.At(p.parent, "spec", "replicas") != nil }
-
-// typeInfo is what the server says of a type, and of itself.
-type typeInfo struct {
-	schema *schema.Schema
-	// noSchema is set if it publishes none, as against one that could not be fetched.
-	noSchema      bool
-	honoursDryRun bool
-	minor         int
-}
-
-func (c *Cluster) typeInfo(ctx context.Context, t cluster.Target) typeInfo {
-	minor := parallel.Start(func() int { return c.Minor(ctx) })
-	honours := parallel.Start(func() bool { return c.HonoursDryRun(ctx, t.Type) })
-	s, err := c.SchemaOf(ctx, intent.Subject{Ref: t.Ref(), Subresource: t.Subresource})
-	return typeInfo{s, errors.Is(err, cluster.ErrNoSchema), honours(), minor()}
-}
-
-// SchemaOf returns the schema of what is read and written for a subject.
-func (c *Cluster) SchemaOf(ctx context.Context, s intent.Subject) (*schema.Schema, error) {
-	if s.Subresource == "scale" {
-		return schema.Scale, nil
-	}
-	return c.Schema(ctx, s.Ref.GVK())
-}
-
-// otherSchemas returns those of a type's other versions that can be had.
-func (c *Cluster) otherSchemas(ctx context.Context, t cluster.Type) (schemas []*schema.Schema) {
-	for _, other := range c.Versions(t) {
-		if other.Version == t.Version {
-			continue
-		}
-		if s, err := c.Schema(ctx, other.GVK()); err == nil {
-			schemas = append(schemas, s)
-		}
-	}
-	return schemas
-}
-
-// getIfThere returns nil for an object that does not exist, or has no name yet.
-func (c *Cluster) getIfThere(ctx context.Context, t cluster.Target) (object.Object, error) {
-	if t.Name == "" {
-		return nil, nil
-	}
-	live, err := c.Get(ctx, t)
-	if apierrors.IsNotFound(err) {
-		return nil, nil
-	}
-	return live, err
-}
-
-// parentOf returns the object of a subresource, or nil if it may not be read.
-func (c *Cluster) parentOf(ctx context.Context, t cluster.Target) object.Object {
-	t.Subresource = ""
-	parent, _ := c.Get(ctx, t)
-	return parent
-}
