@@ -13,7 +13,7 @@ import (
 	"github.com/kamend/kamend/kubeops/edit"
 	"github.com/kamend/kamend/kubeops/explain"
 	"github.com/kamend/kamend/kubeops/object"
-	"github.com/kamend/kamend/kubeops/rules"
+	"github.com/kamend/kamend/kubeops/text"
 )
 
 func (c *cli) explainCommand() *cobra.Command {
@@ -94,7 +94,7 @@ func withNearType(err error, typed string, types []cluster.Type) error {
 	for _, t := range types {
 		names = append(append(names, t.Resource, strings.ToLower(t.Kind)), t.ShortNames...)
 	}
-	near, _ := rules.Nearest(typed, names)
+	near, _ := text.Closest(typed, names)
 	if near != "" {
 		return fmt.Errorf("%w; did you mean %q?", err, near)
 	}

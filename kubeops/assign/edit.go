@@ -48,7 +48,7 @@ func (e *Edit) Result() object.Object {
 	slices.SortFunc(e.removed, comparePlaces)
 	e.removed = slices.CompactFunc(e.removed, func(a, b object.Path) bool { return comparePlaces(a, b) == 0 })
 	for _, p := range slices.Backward(e.removed) {
-		o = object.Remove(o, byPosition(p))
+		o = object.Remove(o, p.WithoutKeys())
 	}
 	return o
 }
@@ -58,21 +58,13 @@ func (e *Edit) Result() object.Object {
 func (e *Edit) matching(list []any, at object.Path, step object.Step, s *schema.Schema) []int {
 	isNew := slices.ContainsFunc(e.replaced, func(p object.Path) bool { return len(p) <= len(at) && comparePlaces(p, at[:len(p)]) == 0 })
 	if len(step.Keys) > 0 && !isNew {
-		content, _ := byPosition(at).Get(e.seen)
+		content, _ := at.WithoutKeys().Get(e.seen)
 		seen, _ := content.([]any)
 		if found := matching(seen[:min(len(seen), len(list))], step, s); found != nil {
 			return found
 		}
 	}
 	return matching(list, step, s)
-}
-
-func byPosition(p object.Path) object.Path {
-	p = slices.Clone(p)
-	for i := range p {
-		p[i].Keys = nil
-	}
-	return p
 }
 
 // comparePlaces orders paths by their fields and positions.

@@ -17,8 +17,7 @@ type LogSource struct {
 // LogTail returns the last lines that a container wrote.
 func (c *Client) LogTail(ctx context.Context, from LogSource, lines int) ([]string, error) {
 	const mostBytes = 64 << 10
-	pods := Type{Version: "v1", Resource: "pods", Kind: "Pod", Namespaced: true}
-	body, err := c.getRaw(ctx, c.request(http.MethodGet, Target{Type: pods, Namespace: from.Namespace, Name: from.Pod, Subresource: "log"}).
+	body, err := c.getRaw(ctx, c.request(http.MethodGet, Target{Type: Pods, Namespace: from.Namespace, Name: from.Pod, Subresource: "log"}).
 		Param("container", from.Container).Param("previous", strconv.FormatBool(from.Previous)).
 		Param("tailLines", strconv.Itoa(lines)).Param("limitBytes", strconv.Itoa(mostBytes)))
 	if err != nil {

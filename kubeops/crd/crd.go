@@ -18,8 +18,8 @@ func Defines(definition object.Object, ref object.Ref) bool {
 
 // Served returns the names of the versions that definition serves.
 func Served(definition object.Object) (names []string) {
-	for _, item := range object.List(definition, "spec", "versions") {
-		if v, _ := item.(object.Object); v["served"] == true {
+	for _, v := range object.Maps(definition, "spec", "versions") {
+		if v["served"] == true {
 			names = append(names, object.String(v, "name"))
 		}
 	}
@@ -47,8 +47,8 @@ func Namespaced(definition object.Object) bool {
 }
 
 func named(definition object.Object, version string) object.Object {
-	for _, item := range object.List(definition, "spec", "versions") {
-		if v, _ := item.(object.Object); v["name"] == version {
+	for _, v := range object.Maps(definition, "spec", "versions") {
+		if v["name"] == version {
 			return v
 		}
 	}

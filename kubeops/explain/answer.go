@@ -8,8 +8,8 @@ import (
 
 	"github.com/kamend/kamend/kubeops/manifest"
 	"github.com/kamend/kamend/kubeops/object"
-	"github.com/kamend/kamend/kubeops/rules"
 	"github.com/kamend/kamend/kubeops/schema"
+	"github.com/kamend/kamend/kubeops/text"
 )
 
 // Asked is a question with what it takes to answer it.
@@ -129,7 +129,7 @@ func (q *Asked) meant(path object.Path) object.Path {
 	if err != nil || !parent.Schema.Is(schema.Object) {
 		return nil
 	}
-	name, slips := rules.Nearest(path[len(path)-1].Field, slices.Sorted(maps.Keys(parent.Schema.Properties)))
+	name, slips := text.Closest(path[len(path)-1].Field, slices.Sorted(maps.Keys(parent.Schema.Properties)))
 	if name != "" && slips <= 1 {
 		return path[:len(path)-1].Field(name)
 	}

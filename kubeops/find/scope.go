@@ -82,5 +82,5 @@ func isKeptByKubernetes(o object.Object) bool {
 // compressed, so a match would be chance, and a replacement would ruin it.
 func isHelmRecord(o object.Object) bool {
 	kind := object.RefOf(o).Type()
-	return (kind == "Secret" || kind == "ConfigMap") && object.String(o, "metadata", "labels", "owner") == "helm" && object.String(o, "data", "release") != ""
+	return (kind == "Secret" || kind == "ConfigMap") && object.Label(o, "owner") == "helm" && object.String(o, "data", "release") != ""
 }

@@ -19,7 +19,6 @@ const logLines = 10
 
 // Every server has these types, so no round trip goes on discovery.
 var (
-	podType       = cluster.Type{Version: "v1", Resource: "pods", Kind: "Pod", Namespaced: true}
 	eventType     = cluster.Type{Version: "v1", Resource: "events", Kind: "Event", Namespaced: true}
 	revisionTypes = map[string]cluster.Type{
 		"ReplicaSet":         {Group: "apps", Version: "v1", Resource: "replicasets", Kind: "ReplicaSet", Namespaced: true},
@@ -93,7 +92,7 @@ func (s *sources) watchAll(at **feed, kind cluster.Type, q cluster.Query) {
 func (s *sources) watchPodsOf(o object.Object) {
 	needs := health.NeedsOf(o, s.revisions.Objects...)
 	q := cluster.Query{Namespace: object.RefOf(o).Namespace, Labels: needs.Selector}
-	s.watchAll(&s.pods, podType, q)
+	s.watchAll(&s.pods, cluster.Pods, q)
 	if needs.Revisions == "Job" {
 		q.Labels, q.Fields = "", "metadata.namespace="+q.Namespace // a feed with no selector would not start
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/pause"
+	"github.com/kamend/kamend/kubeops/secret"
 )
 
 // argo is an Argo CD application.
@@ -44,7 +45,7 @@ func (a argo) automated() bool {
 
 // hasOption lets an object's own annotation overrule its application.
 func (a argo) hasOption(o object.Object, option string) bool {
-	own := strings.Split(strings.ReplaceAll(annotation(o, "argocd.argoproj.io/sync-options"), " ", ""), ",")
+	own := strings.Split(strings.ReplaceAll(object.Annotation(o, "argocd.argoproj.io/sync-options"), " ", ""), ",")
 	switchedOff := slices.Contains(own, strings.Replace(option, "=true", "=false", 1))
 	return !switchedOff && slices.Contains(append(own, texts(object.List(a.app, "spec", "syncPolicy", "syncOptions"))...), option)
 }
@@ -73,7 +74,7 @@ func (a argo) selfHeals() bool {
 }
 
 func (a argo) skipped() bool {
-	skip, _ := strconv.ParseBool(annotation(a.app, "argocd.argoproj.io/skip-reconcile"))
+	skip, _ := strconv.ParseBool(object.Annotation(a.app, "argocd.argoproj.io/skip-reconcile"))
 	return skip
 }
 
@@ -92,7 +93,7 @@ func (a argo) judge(e Edit) []Verdict {
 	}
 	by, ignores, respects := object.RefOf(a.app), a.ignores(e), a.hasOption(nil, respectIgnores)
 	// A hook is never compared with its source.
-	heals := a.selfHeals() && annotation(e.Live, "argocd.argoproj.io/hook") == ""
+	heals := a.selfHeals() && object.Annotation(e.Live, "argocd.argoproj.io/hook") == ""
 	// Drift that it sees starts a sync, and that reverts all the rest as well.
 	syncsNow := heals && slices.ContainsFunc(e.Ops, func(op change.Op) bool { return declared(op) == yes && !ignores(op) })
 	when, byHand := a.nextSync()
@@ -119,7 +120,7 @@ func (a argo) judge(e Edit) []Verdict {
 // ignoreRules returns the application's and the installation's for an object.
 func (a argo) ignoreRules(ref object.Ref) (rules []object.Object) {
 	group := ref.GVK().Group
-	for _, rule := range maps(object.List(a.app, "spec", "ignoreDifferences")) {
+	for _, rule := range object.Maps(a.app, "spec", "ignoreDifferences") {
 		fitsIfSet := func(field, value string) bool { return rule[field] == nil || rule[field] == "" || rule[field] == value }
 		if glob(object.String(rule, "group"), group) && glob(object.String(rule, "kind"), ref.Kind) && fitsIfSet("name", ref.Name) && fitsIfSet("namespace", ref.Namespace) {
 			rules = append(rules, rule)
@@ -168,7 +169,7 @@ func (a argo) ignores(e Edit) func(change.Op) bool {
 	})
 	// A manager owns nothing of a field that it has removed.
 	return func(op change.Op) bool {
-		return hides(op) || trusted && (!op.Removed || len(wholeList(op.Path)) < len(op.Path))
+		return hides(op) || trusted && (!op.Removed || len(op.Path.WholeList()) < len(op.Path))
 	}
 }
 
@@ -183,7 +184,7 @@ func (a argo) pauses(e Edit, reverted []change.Op) []option {
 	rule := ruleFor(e.Live, op.Path)
 	oneValue := len(reverted) == 1 && rule != nil && object.Equal(rule, ruleFor(e.Desired, op.Path)) && !op.Added && !op.Removed && !e.Recreates
 	// An ApplicationSet would have to overlook the rules, Replace heeds none, and a Secret's source may have stringData in place of data.
-	if oneValue && !isDerived(a.app) && !a.hasOption(e.Live, "Replace=true") && !pause.IsTool(ref) && ref.Type() != "Secret" {
+	if oneValue && !isDerived(a.app) && !a.hasOption(e.Live, "Replace=true") && !pause.IsTool(ref) && !secret.IsRef(ref) {
 		for field, value := range map[string]string{"kind": ref.Kind, "name": ref.Name, "group": ref.GVK().Group, "namespace": ref.Namespace} {
 			if value != "" {
 				rule[field] = value

@@ -20,10 +20,10 @@ var usualHomes = []string{"argocd", "openshift-gitops"}
 func findArgo(r reader, live object.Object) keeper {
 	// An Application is written by Argo CD's controller whoever manages it.
 	written := writtenBy(live, argoManagers[0]) || writtenBy(live, argoManagers[1]) && object.RefOf(live).Type() != "Application.argoproj.io"
-	name := cmp.Or(trackedBy(live), label(live, "argocd.argoproj.io/instance"))
+	name := cmp.Or(trackedBy(live), object.Label(live, "argocd.argoproj.io/instance"))
 	sure := written || name != "" && !isDerived(live)
 	// Before 3.0 the mark is a label that charts set too, so it counts only if an application confirms it.
-	name = cmp.Or(name, label(live, "app.kubernetes.io/instance"))
+	name = cmp.Or(name, object.Label(live, "app.kubernetes.io/instance"))
 	if !sure && (name == "" || isDerived(live) || len(r.finder.served(applications)) == 0) {
 		return nil
 	}
@@ -58,7 +58,7 @@ func findArgo(r reader, live object.Object) keeper {
 // APP:GROUP/KIND:NAMESPACE/NAME, unless that was copied from another object.
 func trackedBy(o object.Object) string {
 	ref := object.RefOf(o)
-	app, rest, _ := strings.Cut(annotation(o, "argocd.argoproj.io/tracking-id"), ":")
+	app, rest, _ := strings.Cut(object.Annotation(o, "argocd.argoproj.io/tracking-id"), ":")
 	place, sameKind := strings.CutPrefix(rest, ref.GVK().Group+"/"+ref.Kind+":")
 	// An object with no namespace carries its application's destination.
 	if !sameKind || !strings.HasSuffix(place, "/"+ref.Name) || ref.Namespace != "" && place != ref.Namespace+"/"+ref.Name {
@@ -135,7 +135,7 @@ func listsResource(app, live object.Object) bool { return resourceIn(app, live) 
 // resourceIn returns an application's entry for an object, or nil.
 func resourceIn(app, live object.Object) object.Object {
 	ref := object.RefOf(live)
-	for _, r := range maps(object.List(app, "status", "resources")) {
+	for _, r := range object.Maps(app, "status", "resources") {
 		if r["kind"] == ref.Kind && r["name"] == ref.Name && object.String(r, "group") == ref.GVK().Group && object.String(r, "namespace") == ref.Namespace {
 			return r
 		}

@@ -13,7 +13,7 @@ import (
 // syncing by itself: a deny window is open, or it has allow windows and none is.
 func windowsBlock(project, app object.Object, now time.Time) bool {
 	var hasAllow, allowed bool
-	for _, w := range maps(object.List(project, "spec", "syncWindows")) {
+	for _, w := range object.Maps(project, "spec", "syncWindows") {
 		switch {
 		case !windowCovers(w, app):
 		case w["kind"] == "deny" && windowIsOpen(w, now):

@@ -32,7 +32,7 @@ func findApplicationSet(r reader, live object.Object) keeper {
 func (applicationSet) writesAs() []string { return []string{"argocd-applicationset-controller"} }
 
 func (s applicationSet) judge(e Edit) []Verdict {
-	rules := slices.DeleteFunc(maps(object.List(s.set, "spec", "ignoreApplicationDifferences")), func(rule object.Object) bool {
+	rules := slices.DeleteFunc(object.Maps(s.set, "spec", "ignoreApplicationDifferences"), func(rule object.Object) bool {
 		return cmp.Or(object.String(rule, "name"), object.RefOf(e.Live).Name) != object.RefOf(e.Live).Name
 	})
 	hides, who := blindSpotOf(rules).hides(e), "ApplicationSet "+s.ref.Name

@@ -41,7 +41,7 @@ func NewManifest(content, desired object.Object) *Manifest {
 
 // Opposes reports whether the manifest says otherwise than op.
 func (m *Manifest) Opposes(op change.Op) bool {
-	p := secret.StoredPath(object.RefOf(m.desired), wholeList(asKnown(op).Path))
+	p := secret.StoredPath(object.RefOf(m.desired), asKnown(op).Path.WholeList())
 	declared, _ := m.finder.Get(p, m.content)
 	if fields, isMap := declared.(object.Object); declared == nil || isMap && len(fields) == 0 && !op.Removed {
 		return false
@@ -100,14 +100,6 @@ func (m *Manifest) Sets(op change.Op) bool {
 	return has
 }
 
-// wholeList cuts a path at an item without keys, which is merged with its whole list.
-func wholeList(p object.Path) object.Path {
-	if i := slices.IndexFunc(p, func(s object.Step) bool { return s.Item && len(s.Keys) == 0 }); i >= 0 {
-		return p[:i]
-	}
-	return p
-}
-
 // asKnown turns the renaming of an item into its removal, since others know it only by its old key.
 func asKnown(op change.Op) change.Op {
 	if old, renamed := op.RenamedItem(); renamed {
@@ -145,7 +137,7 @@ func (e Edit) declaredBy(managers []string, manifest object.Object) func(change.
 		if written == nil {
 			written = secret.Encode(tidy.Show(object.WithoutLastApplied(e.Live), tidy.Clean, nil))
 		}
-		path := wholeList(op.Path)
+		path := op.Path.WholeList()
 		if isPart {
 			path = unit
 		}
@@ -170,10 +162,8 @@ func (e Edit) isPushed(op change.Op) bool {
 // declaredOnceEdited judges a field that has been pushed. If the tool still owns it, it has the value of the tool's source.
 func (e Edit) declaredOnceEdited(managers []string, path object.Path) certainty {
 	value, _ := path.Get(e.Live)
-	_, isMap := value.(object.Object)
-	_, isList := value.([]any)
 	owned := slices.ContainsFunc(e.index.Owning(path), func(m owners.Manager) bool { return slices.Contains(managers, m.Name) })
-	if owned && value != nil && !isMap && !isList && !slices.Contains(managers, e.Manager) && !e.writtenSincePause(managers) {
+	if owned && value != nil && !object.IsCollection(value) && !slices.Contains(managers, e.Manager) && !e.writtenSincePause(managers) {
 		return no
 	}
 	return yes
@@ -181,7 +171,7 @@ func (e Edit) declaredOnceEdited(managers []string, path object.Path) certainty 
 
 // writtenSincePause reports whether a tool, or a user under its name, has written the object since it was paused.
 func (e Edit) writtenSincePause(managers []string) bool {
-	return !e.pausedAt.IsZero() && slices.ContainsFunc(maps(object.ManagedFields(e.Live)), func(entry object.Object) bool {
+	return !e.pausedAt.IsZero() && slices.ContainsFunc(object.Maps(e.Live, "metadata", "managedFields"), func(entry object.Object) bool {
 		at, _ := time.Parse(time.RFC3339, object.String(entry, "time"))
 		return slices.Contains(managers, object.String(entry, "manager")) && !at.Before(e.pausedAt)
 	})

@@ -30,7 +30,7 @@ type flux struct {
 
 // findFlux goes by the labels GROUP/name and GROUP/namespace.
 func findFlux(r reader, live object.Object, k kind, ref object.Ref, manager string) (f flux, found bool) {
-	ref.Name, ref.Namespace = label(live, k.group+"/name"), label(live, k.group+"/namespace")
+	ref.Name, ref.Namespace = object.Label(live, k.group+"/name"), object.Label(live, k.group+"/namespace")
 	// A HelmRelease is written by its own controller whoever manages it.
 	written := writtenBy(live, manager) && object.RefOf(live).Type() != ref.Type()
 	if !written && (ref.Name == "" || isDerived(live)) {
@@ -51,7 +51,7 @@ func findFlux(r reader, live object.Object, k kind, ref object.Ref, manager stri
 
 // isInInventory is false for an object that its source has dropped, or that only bears a copy of the labels.
 func isInInventory(manager, live object.Object) bool {
-	ref, entries := object.RefOf(live), maps(object.List(manager, "status", "inventory", "entries"))
+	ref, entries := object.RefOf(live), object.Maps(manager, "status", "inventory", "entries")
 	id := strings.Join([]string{ref.Namespace, strings.ReplaceAll(ref.Name, ":", "__"), ref.GVK().Group, ref.Kind}, "_")
 	return entries == nil || slices.ContainsFunc(entries, func(entry object.Object) bool { return entry["id"] == id })
 }
@@ -69,9 +69,9 @@ func (f flux) suspension(stops string) option {
 }
 
 // ignored returns the paths of the rules whose target is the object.
-func ignored(rules []any, live object.Object) (b blindSpot) {
+func ignored(rules []object.Object, live object.Object) (b blindSpot) {
 	ref := object.RefOf(live)
-	for _, rule := range maps(rules) {
+	for _, rule := range rules {
 		target, fits := object.Map(rule, "target"), true
 		for field, value := range map[string]string{"group": ref.GVK().Group, "version": ref.GVK().Version, "kind": ref.Kind, "name": ref.Name, "namespace": ref.Namespace} {
 			matches, _ := regexp.MatchString("^(?:"+cmp.Or(object.String(target, field), ".*")+")$", value)
@@ -117,7 +117,7 @@ func (k kustomization) skips(e Edit) bool {
 }
 
 func (k kustomization) judge(e Edit) []Verdict {
-	declared, hides := e.declaredBy(k.writesAs(), nil), ignored(object.List(k.object, "spec", "ignore"), e.Live).hides(e)
+	declared, hides := e.declaredBy(k.writesAs(), nil), ignored(object.Maps(k.object, "spec", "ignore"), e.Live).hides(e)
 	// Flux takes over what these managers wrote, and then prunes it.
 	takesOver := !e.Scales && !marked(e.Desired, kustomizeGroup+"/ssa", "Merge") &&
 		(strings.HasPrefix(e.Manager, "kubectl") || e.Manager == "before-first-apply" || e.Manager == kustomizeManager)
@@ -177,7 +177,7 @@ func (helmRelease) writesAs() []string { return []string{helmControllerManager} 
 
 func (h helmRelease) judge(e Edit) []Verdict {
 	drift := object.Map(h.object, "spec", "driftDetection")
-	declared, hides := e.declaredBy(h.writesAs(), h.release.manifest), ignored(object.List(drift, "ignore"), e.Live).hides(e)
+	declared, hides := e.declaredBy(h.writesAs(), h.release.manifest), ignored(object.Maps(drift, "ignore"), e.Live).hides(e)
 	corrects := drift["mode"] == "enabled" && !marked(e.Desired, helmGroup+"/driftDetection", "disabled")
 	upgradeReverts := h.release.upgradeReverts(e, helmControllerManager)
 	return e.each(func(op change.Op) Verdict {

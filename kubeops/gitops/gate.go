@@ -101,7 +101,7 @@ func isSyncing(o object.Object) bool {
 	case "Application.argoproj.io":
 		return o["operation"] != nil || slices.Contains([]any{"Running", "Terminating"}, object.At(o, "status", "operationState", "phase"))
 	case "HelmRelease." + helmGroup, "Kustomization." + kustomizeGroup:
-		return slices.ContainsFunc(maps(object.List(o, "status", "conditions")), func(c object.Object) bool {
+		return slices.ContainsFunc(object.Maps(o, "status", "conditions"), func(c object.Object) bool {
 			return c["type"] == "Reconciling" && c["status"] == "True" && c["reason"] == "Progressing"
 		})
 	}

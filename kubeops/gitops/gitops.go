@@ -180,22 +180,16 @@ func unknown(sure certainty, who string, by object.Ref, unread unread) Verdict {
 	return Verdict{Fate: finding.Unknown, By: by, unread: why, Message: fmt.Sprintf(sentence, who, "revert this", why), ofDeletion: fmt.Sprintf(sentence, who, "make this again", why)}
 }
 
-func label(o object.Object, key string) string { return object.String(o, "metadata", "labels", key) }
-
-func annotation(o object.Object, key string) string {
-	return object.String(o, "metadata", "annotations", key)
-}
-
 // marked reports whether a label or an annotation has one of the values.
 func marked(o object.Object, key string, values ...string) bool {
 	return slices.ContainsFunc(values, func(v string) bool {
-		return strings.EqualFold(label(o, key), v) || strings.EqualFold(annotation(o, key), v)
+		return strings.EqualFold(object.Label(o, key), v) || strings.EqualFold(object.Annotation(o, key), v)
 	})
 }
 
 // writtenBy reports whether any of the managers has an entry in o.
 func writtenBy(o object.Object, managers ...string) bool {
-	return slices.ContainsFunc(maps(object.ManagedFields(o)), func(entry object.Object) bool {
+	return slices.ContainsFunc(object.Maps(o, "metadata", "managedFields"), func(entry object.Object) bool {
 		return slices.Contains(managers, object.String(entry, "manager"))
 	})
 }
@@ -204,16 +198,6 @@ func writtenBy(o object.Object, managers ...string) bool {
 func isDerived(o object.Object) bool {
 	_, controlled := object.Controller(o)
 	return controlled || object.RefOf(o).Type() == "Endpoints"
-}
-
-// maps returns the items of a list that are maps.
-func maps(list []any) (all []object.Object) {
-	for _, item := range list {
-		if m, ok := item.(object.Object); ok {
-			all = append(all, m)
-		}
-	}
-	return all
 }
 
 // texts returns the items of a list that are strings.

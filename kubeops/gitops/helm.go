@@ -51,7 +51,7 @@ type storedRelease struct {
 }
 
 func (r reader) releaseOf(live object.Object, storage string) release {
-	name, namespace := annotation(live, "meta.helm.sh/release-name"), annotation(live, "meta.helm.sh/release-namespace")
+	name, namespace := object.Annotation(live, "meta.helm.sh/release-name"), object.Annotation(live, "meta.helm.sh/release-namespace")
 	selector, err := labels.ValidatedSelectorFromSet(labels.Set{"owner": "helm", "name": name, "status": "deployed"})
 	if err != nil || name == "" || cmp.Or(storage, namespace) == "" {
 		return release{unread: whyUnread(errUnnamed)}
@@ -64,7 +64,7 @@ func (r reader) releaseOf(live object.Object, storage string) release {
 		return release{unread: elsewhere}
 	}
 	version := func(o object.Object) int {
-		n, _ := strconv.Atoi(label(o, "version"))
+		n, _ := strconv.Atoi(object.Label(o, "version"))
 		return n
 	}
 	latest := slices.MaxFunc(secrets, func(a, b object.Object) int { return cmp.Compare(version(a), version(b)) })
@@ -142,8 +142,8 @@ type helm struct {
 }
 
 func findHelm(r reader, live object.Object) keeper {
-	name := annotation(live, "meta.helm.sh/release-name")
-	if !writtenBy(live, HelmManager) && (name == "" || isDerived(live)) || label(live, helmGroup+"/name") != "" {
+	name := object.Annotation(live, "meta.helm.sh/release-name")
+	if !writtenBy(live, HelmManager) && (name == "" || isDerived(live)) || object.Label(live, helmGroup+"/name") != "" {
 		return nil
 	}
 	return helm{name, r.releaseOf(live, "")}

@@ -34,8 +34,8 @@ func (b blindSpot) hides(e Edit) func(change.Op) bool {
 	}
 	live, desired := b.without(source), b.without(e.Desired)
 	return func(op change.Op) bool {
-		before, _ := wholeList(op.Path).Get(live)
-		after, _ := wholeList(op.Path).Get(desired)
+		before, _ := op.Path.WholeList().Get(live)
+		after, _ := op.Path.WholeList().Get(desired)
 		return object.Equal(before, after) || object.IsEmpty(before) && after == nil || before == nil && object.IsEmpty(after)
 	}
 }
@@ -131,7 +131,10 @@ func ruleFor(o object.Object, path object.Path) object.Object {
 			list, _ := parent.([]any)
 			// Only the first key will do: the source may leave another to its default, as with a port's protocol.
 			key, item := step.Keys[0].Name, list[step.Find(list)].(object.Object)
-			namesakes := slices.DeleteFunc(maps(list), func(other object.Object) bool { return !object.Equal(other[key], item[key]) })
+			namesakes := slices.DeleteFunc(slices.Clone(list), func(v any) bool {
+				other, isMap := v.(object.Object)
+				return !isMap || !object.Equal(other[key], item[key])
+			})
 			if len(namesakes) > 1 {
 				return nil
 			}

@@ -32,7 +32,7 @@ var rules = []rule{
 	{
 		on: controlledBy("SealedSecret.bitnami.com"), fate: finding.NextSync,
 		reverts: func(e Edit, op change.Op) bool {
-			return !op.Added || annotation(e.Desired, "sealedsecrets.bitnami.com/patch") != "true"
+			return !op.Added || object.Annotation(e.Desired, "sealedsecrets.bitnami.com/patch") != "true"
 		},
 		message: "Its SealedSecret puts this back when that next changes, or its controller restarts. Seal the new value with kubeseal.",
 		deleted: Verdict{Fate: finding.AtOnce, Message: "Its SealedSecret makes this again within seconds."},
@@ -62,7 +62,7 @@ var rules = []rule{
 	},
 	{
 		on: func(o object.Object) bool {
-			return cmp.Or(annotation(o, "cert-manager.io/inject-ca-from"), annotation(o, "cert-manager.io/inject-ca-from-secret"), annotation(o, "cert-manager.io/inject-apiserver-ca")) != ""
+			return cmp.Or(object.Annotation(o, "cert-manager.io/inject-ca-from"), object.Annotation(o, "cert-manager.io/inject-ca-from-secret"), object.Annotation(o, "cert-manager.io/inject-apiserver-ca")) != ""
 		},
 		reverts: func(_ Edit, op change.Op) bool {
 			return len(op.Path) > 0 && op.Path[len(op.Path)-1].Field == "caBundle"
@@ -78,7 +78,7 @@ var rules = []rule{
 	{
 		// OLM compares only a hash that it keeps in a label, so an edit alone does not set it off.
 		on: func(o object.Object) bool {
-			return label(o, "olm.owner.kind") == "ClusterServiceVersion" && o["kind"] == "Deployment"
+			return object.Label(o, "olm.owner.kind") == "ClusterServiceVersion" && o["kind"] == "Deployment"
 		},
 		by: serviceVersionOf, reverts: under("spec"), fate: finding.Unknown, managers: []string{"olm"},
 		message: "OLM puts this back if it finds the operator not ready, as in a rollout, or upgrades it. Change its ClusterServiceVersion instead.",
@@ -86,7 +86,7 @@ var rules = []rule{
 	},
 	{
 		on: func(o object.Object) bool {
-			return label(o, "addonmanager.kubernetes.io/mode") == "Reconcile" && !isDerived(o)
+			return object.Label(o, "addonmanager.kubernetes.io/mode") == "Reconcile" && !isDerived(o)
 		},
 		reverts: func(e Edit, op change.Op) bool {
 			return e.declaredByLastApplied([]string{"kubectl-client-side-apply"})(op) != no
@@ -96,10 +96,10 @@ var rules = []rule{
 	},
 	{
 		on: func(o object.Object) bool {
-			return label(o, "kubernetes.io/bootstrapping") == "rbac-defaults"
+			return object.Label(o, "kubernetes.io/bootstrapping") == "rbac-defaults"
 		},
 		reverts: func(e Edit, op change.Op) bool {
-			return !op.Added && annotation(e.Desired, "rbac.authorization.kubernetes.io/autoupdate") != "false" && !under("metadata")(e, op)
+			return !op.Added && object.Annotation(e.Desired, "rbac.authorization.kubernetes.io/autoupdate") != "false" && !under("metadata")(e, op)
 		},
 		fate:    finding.NextSync,
 		message: "The API server restores what this removes when it next starts, unless you annotate it rbac.authorization.kubernetes.io/autoupdate=false.",
@@ -108,7 +108,7 @@ var rules = []rule{
 	{
 		on: annotated("apf.kubernetes.io/autoupdate-spec", "true"), fate: finding.OnInterval,
 		reverts: func(e Edit, op change.Op) bool {
-			return under("spec")(e, op) && annotation(e.Desired, "apf.kubernetes.io/autoupdate-spec") != "false"
+			return under("spec")(e, op) && object.Annotation(e.Desired, "apf.kubernetes.io/autoupdate-spec") != "false"
 		},
 		message: "The API server puts this back within a minute, unless you set the annotation apf.kubernetes.io/autoupdate-spec to false.",
 		deleted: Verdict{Fate: finding.OnInterval, Message: "The API server makes this again within a minute."},
@@ -121,13 +121,15 @@ var rules = []rule{
 		deleted: Verdict{Fate: finding.AtOnce, Message: "Kubernetes makes this again at once."},
 	},
 	{
-		on:      func(o object.Object) bool { return label(o, "kube-aggregator.kubernetes.io/automanaged") == "true" },
+		on: func(o object.Object) bool {
+			return object.Label(o, "kube-aggregator.kubernetes.io/automanaged") == "true"
+		},
 		reverts: under("spec"), fate: finding.AtOnce, message: "The API server puts this back within seconds.",
 		deleted: Verdict{Fate: finding.AtOnce, Message: "The API server makes this again within seconds."},
 	},
 	{
 		on: func(o object.Object) bool {
-			return o["kind"] == "Endpoints" && (label(o, "endpoints.kubernetes.io/managed-by") == "endpoint-controller" || writtenBy(o, "kube-controller-manager"))
+			return o["kind"] == "Endpoints" && (object.Label(o, "endpoints.kubernetes.io/managed-by") == "endpoint-controller" || writtenBy(o, "kube-controller-manager"))
 		},
 		// Its controller watches Endpoints only for their deletion.
 		reverts: under("subsets"), fate: finding.NextSync, message: "Kubernetes puts this back when the Service or one of its Pods next changes. Change the Service's selector instead.",
@@ -149,16 +151,16 @@ func controlledBy(kind string) func(object.Object) bool {
 // annotated tests for an annotation with a value, or with "" for any. A request for a certificate bears its Secret's marks.
 func annotated(key, value string) func(object.Object) bool {
 	return func(o object.Object) bool {
-		return annotation(o, key) != "" && (annotation(o, key) == value || value == "" && secret.Is(o))
+		return object.Annotation(o, key) != "" && (object.Annotation(o, key) == value || value == "" && secret.Is(o))
 	}
 }
 
 func certificateOf(o object.Object) object.Ref {
-	return object.Ref{APIVersion: "cert-manager.io/v1", Kind: "Certificate", Namespace: object.RefOf(o).Namespace, Name: annotation(o, "cert-manager.io/certificate-name")}
+	return object.Ref{APIVersion: "cert-manager.io/v1", Kind: "Certificate", Namespace: object.RefOf(o).Namespace, Name: object.Annotation(o, "cert-manager.io/certificate-name")}
 }
 
 func serviceVersionOf(o object.Object) object.Ref {
-	return object.Ref{APIVersion: "operators.coreos.com/v1alpha1", Kind: "ClusterServiceVersion", Namespace: object.RefOf(o).Namespace, Name: label(o, "olm.owner")}
+	return object.Ref{APIVersion: "operators.coreos.com/v1alpha1", Kind: "ClusterServiceVersion", Namespace: object.RefOf(o).Namespace, Name: object.Label(o, "olm.owner")}
 }
 
 // replacesKey reports whether a TLS Secret no longer has the key that cert-manager asked for, with a certificate that fits it.

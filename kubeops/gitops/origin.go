@@ -89,7 +89,7 @@ type deployer interface {
 // HasSource reports whether an object shows that it is deployed from files.
 func HasSource(live object.Object) bool {
 	deployers := slices.Concat(argoManagers, []string{kustomizeManager, helmControllerManager, HelmManager})
-	return annotation(live, object.LastApplied) != "" || slices.ContainsFunc(deployers, func(name string) bool { return writtenBy(live, name) })
+	return object.Annotation(live, object.LastApplied) != "" || slices.ContainsFunc(deployers, func(name string) bool { return writtenBy(live, name) })
 }
 
 // Origins returns where an object comes from, and after that where the objects with its

@@ -43,7 +43,7 @@ func (a argo) origins(r reader, _ object.Object) (found []Origin, settings objec
 // sources returns those that people edit, and the revision of each that was last deployed.
 func (a argo) sources() (sources []object.Object, applied []string) {
 	spec, last := object.Map(a.app, "spec"), object.Map(a.app, "status", "operationState", "syncResult")
-	if history := maps(object.List(a.app, "status", "history")); history != nil {
+	if history := object.Maps(a.app, "status", "history"); history != nil {
 		last = history[len(history)-1]
 	} else if object.At(a.app, "status", "operationState", "phase") != "Succeeded" {
 		last = nil
@@ -51,7 +51,7 @@ func (a argo) sources() (sources []object.Object, applied []string) {
 	if dry := object.Map(spec, "sourceHydrator", "drySource"); dry != nil {
 		return []object.Object{dry}, []string{object.String(a.app, "status", "sourceHydrator", "lastSuccessfulOperation", "drySHA")}
 	}
-	if several := maps(object.List(spec, "sources")); several != nil {
+	if several := object.Maps(spec, "sources"); several != nil {
 		return several, texts(object.List(last, "revisions"))
 	}
 	return []object.Object{object.Map(spec, "source")}, []string{object.String(last, "revision")}
@@ -112,7 +112,7 @@ func (k kustomization) origins(r reader, live object.Object) ([]Origin, object.O
 	}
 	// Kustomize notes the file from the folder that it builds. A generated object has that of its generator.
 	var noted struct{ Path, ConfiguredIn, Repo string }
-	err := yaml.Unmarshal([]byte(annotation(live, "config.kubernetes.io/origin")), &noted)
+	err := yaml.Unmarshal([]byte(object.Annotation(live, "config.kubernetes.io/origin")), &noted)
 	if file := cmp.Or(noted.Path, noted.ConfiguredIn); err == nil && file != "" && noted.Repo == "" {
 		o.File = path.Join(o.Path, file)
 	}
@@ -174,13 +174,13 @@ func (h helmRelease) origins(r reader, live object.Object) ([]Origin, object.Obj
 		r.readChart(&o, object.Map(h.object, "spec", "chart", "spec"), h.ref.Namespace)
 	}
 	// The newest is first, and may have failed.
-	for _, past := range maps(object.List(h.object, "status", "history")) {
+	for _, past := range object.Maps(h.object, "status", "history") {
 		if past["status"] == "deployed" {
 			o.Chart, o.ChartVersion = object.String(past, "chartName"), object.String(past, "chartVersion")
 			break
 		}
 	}
-	for _, from := range maps(object.List(h.object, "spec", "valuesFrom")) {
+	for _, from := range object.Maps(h.object, "spec", "valuesFrom") {
 		o.ValuesIn = append(o.ValuesIn, object.Ref{APIVersion: "v1", Kind: object.String(from, "kind"), Namespace: h.ref.Namespace, Name: object.String(from, "name")})
 	}
 	if object.At(h.object, "spec", "values") != nil {
@@ -199,7 +199,7 @@ func (h helm) origins(_ reader, live object.Object) ([]Origin, object.Object) {
 
 // describe adds what Helm has on record, which has no repository or revision.
 func (r release) describe(o Origin, live object.Object) Origin {
-	o.Release, o.ReleaseNamespace = annotation(live, "meta.helm.sh/release-name"), annotation(live, "meta.helm.sh/release-namespace")
+	o.Release, o.ReleaseNamespace = object.Annotation(live, "meta.helm.sh/release-name"), object.Annotation(live, "meta.helm.sh/release-namespace")
 	o.Chart, o.ChartVersion, o.Template = cmp.Or(r.chart.Name, o.Chart), cmp.Or(r.chart.Version, o.ChartVersion), r.template
 	return o
 }

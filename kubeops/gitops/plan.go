@@ -192,8 +192,8 @@ func (all Keepers) objects() (objects []object.Object) {
 
 // heldForAnother reports whether a switch of a managing object was set by a pause, whose record may be further up.
 func heldForAnother(managing object.Object, path object.Path) bool {
-	hasParent := isDerived(managing) || trackedBy(managing) != "" || label(managing, kustomizeGroup+"/name") != ""
-	return (hasParent || label(managing, pause.Label) != "") && object.Has(managing, path) &&
+	hasParent := isDerived(managing) || trackedBy(managing) != "" || object.Label(managing, kustomizeGroup+"/name") != ""
+	return (hasParent || object.Label(managing, pause.Label) != "") && object.Has(managing, path) &&
 		slices.ContainsFunc(owners.NewIndex(managing).Owning(path), func(m owners.Manager) bool { return m.Name == pause.Manager })
 }
 

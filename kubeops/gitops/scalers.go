@@ -55,8 +55,8 @@ func (all Keepers) Scale() bool { return all.SpeakFor(kedaManager) }
 func (k keda) judge(e Edit) []Verdict {
 	by, from, to := object.RefOf(k.scaler), object.Int(e.Live, "spec", "replicas"), object.Int(e.Desired, "spec", "replicas")
 	who, least, most := "KEDA's ScaledObject "+by.Name, object.Int(k.scaler, "spec", "minReplicaCount"), cmp.Or(object.Int(k.scaler, "spec", "maxReplicaCount"), 100)
-	is := func(key string) bool { return annotation(k.scaler, "autoscaling.keda.sh/"+key) == "true" }
-	fixed := annotation(k.scaler, "autoscaling.keda.sh/paused-replicas")
+	is := func(key string) bool { return object.Annotation(k.scaler, "autoscaling.keda.sh/"+key) == "true" }
+	fixed := object.Annotation(k.scaler, "autoscaling.keda.sh/paused-replicas")
 	v := Verdict{By: by, Pausable: true}
 	switch {
 	case fixed != "" && fixed != fmt.Sprint(to):
@@ -116,7 +116,7 @@ func (v vpa) judge(e Edit) []Verdict {
 // controls is given the rest of a path under a container's resources.
 func (v vpa) controls(container object.Step, rest object.Path) bool {
 	var policy object.Object
-	for _, p := range maps(object.List(v.scaler, "spec", "resourcePolicy", "containerPolicies")) {
+	for _, p := range object.Maps(v.scaler, "spec", "resourcePolicy", "containerPolicies") {
 		if p["containerName"] == "*" && policy == nil || len(container.Keys) > 0 && p["containerName"] == container.Keys[0].Value {
 			policy = p
 		}

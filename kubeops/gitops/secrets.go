@@ -28,7 +28,7 @@ func findExternalSecret(r reader, live object.Object) keeper {
 		return nil
 	}
 	s := externalSecret{ref: object.Ref{APIVersion: "external-secrets.io/v1", Kind: "ExternalSecret", Namespace: object.RefOf(live).Namespace}}
-	for _, entry := range maps(object.ManagedFields(live)) {
+	for _, entry := range object.Maps(live, "metadata", "managedFields") {
 		if name, is := strings.CutPrefix(object.String(entry, "manager"), externalSecretsManager); is {
 			s.ref.Name, s.manager = name, object.String(entry, "manager")
 		}
@@ -37,7 +37,7 @@ func findExternalSecret(r reader, live object.Object) keeper {
 	case owner.Type() == s.ref.Type():
 		s.ref, s.policy = owner, "Owner"
 		return s
-	case s.manager == "" && label(live, "reconcile.external-secrets.io/managed") == "":
+	case s.manager == "" && object.Label(live, "reconcile.external-secrets.io/managed") == "":
 		return nil
 	}
 	k := kind{"external-secrets.io", "externalsecrets"}
@@ -84,7 +84,7 @@ func (s externalSecret) sets(e Edit, op change.Op) certainty {
 	key := op.Path[len(op.Path)-1].Field
 	switch {
 	case object.At(s.spec, "target", "template", "data", key) != nil,
-		slices.ContainsFunc(maps(object.List(s.spec, "data")), func(item object.Object) bool { return item["secretKey"] == key }):
+		slices.ContainsFunc(object.Maps(s.spec, "data"), func(item object.Object) bool { return item["secretKey"] == key }):
 		return yes
 	case s.spec["dataFrom"] != nil && !op.Added:
 		return maybe

@@ -45,5 +45,5 @@ func (s Snapshot) newestRevisionHash() string {
 			newest = revision
 		}
 	}
-	return object.String(newest, "metadata", "labels", appsv1.DefaultDaemonSetUniqueLabelKey)
+	return object.Label(newest, appsv1.DefaultDaemonSetUniqueLabelKey)
 }

@@ -10,6 +10,7 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
 	"github.com/kamend/kamend/kubeops/cluster"
+	"github.com/kamend/kamend/kubeops/crd"
 	"github.com/kamend/kamend/kubeops/object"
 )
 
@@ -32,19 +33,17 @@ func (b Belongings) HoldData() bool { return slices.ContainsFunc(b.Objects, Lose
 var (
 	volumes = cluster.Type{Version: "v1", Resource: "persistentvolumes", Kind: "PersistentVolume"}
 
-	ownedPods        = cluster.Type{Version: "v1", Resource: "pods", Kind: "Pod", Namespaced: true}
-	ownedClaims      = cluster.Type{Version: "v1", Resource: "persistentvolumeclaims", Kind: claimType, Namespaced: true}
-	ownedReplicaSets = cluster.Type{Group: "apps", Version: "v1", Resource: "replicasets", Kind: "ReplicaSet", Namespaced: true}
+	ownedClaims = cluster.Type{Version: "v1", Resource: "persistentvolumeclaims", Kind: claimType, Namespaced: true}
 
 	// usuallyOwned spares the kinds that are deleted most a look at every type.
 	usuallyOwned = map[string][]cluster.Type{
-		"Deployment.apps":       {ownedReplicaSets, ownedPods},
-		"StatefulSet.apps":      {ownedPods, ownedClaims},
-		"CronJob.batch":         {jobs, ownedPods},
-		"ReplicaSet.apps":       {ownedPods},
-		"DaemonSet.apps":        {ownedPods},
-		"Job.batch":             {ownedPods},
-		"ReplicationController": {ownedPods},
+		"Deployment.apps":       {cluster.ReplicaSets, cluster.Pods},
+		"StatefulSet.apps":      {cluster.Pods, ownedClaims},
+		"CronJob.batch":         {cluster.Jobs, cluster.Pods},
+		"ReplicaSet.apps":       {cluster.Pods},
+		"DaemonSet.apps":        {cluster.Pods},
+		"Job.batch":             {cluster.Pods},
+		"ReplicationController": {cluster.Pods},
 		"Pod":                   {ownedClaims},
 	}
 )
@@ -55,7 +54,7 @@ func (l *Lookups) Belongings(ctx context.Context, live object.Object) Belongings
 	switch {
 	case ref.Type() == "Namespace":
 		return l.inventoryOf(ctx, ref.Name, nil)
-	case ref.Type() == crdType:
+	case ref.Type() == crd.Type:
 		return l.resourcesOf(ctx, live)
 	case ref.Namespace == "":
 		return Belongings{Unsought: true}
@@ -73,11 +72,11 @@ func (l *Lookups) Belongings(ctx context.Context, live object.Object) Belongings
 
 func (l *Lookups) resourcesOf(ctx context.Context, definition object.Object) Belongings {
 	t := cluster.Type{
-		Group: object.String(definition, "spec", "group"), Resource: object.String(definition, "spec", "names", "plural"),
+		Group: object.String(definition, "spec", "group"), Resource: crd.Plural(definition),
 		Kind: object.String(definition, "spec", "names", "kind"),
 	}
-	for _, item := range object.List(definition, "spec", "versions") {
-		if v, _ := item.(object.Object); v["served"] == true && (t.Version == "" || v["storage"] == true) {
+	for _, v := range object.Maps(definition, "spec", "versions") {
+		if v["served"] == true && (t.Version == "" || v["storage"] == true) {
 			t.Version = object.String(v, "name")
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/kamend/kamend/kubeops/cluster"
+	"github.com/kamend/kamend/kubeops/crd"
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/gitops"
 	"github.com/kamend/kamend/kubeops/object"
@@ -62,11 +63,11 @@ func (d Deletion) losses() []verdict {
 		return warn("Everything in namespace %s is deleted, data included, whatever --cascade says.%s", ref.Name, more)
 	case kind == "Namespace":
 		return warn("Everything in namespace %s is deleted, data included, whatever --cascade says: %s.%s", ref.Name, all, more)
-	case kind == crdType && all == "" && !unknown:
+	case kind == crd.Type && all == "" && !unknown:
 		return note("There is no %s in the cluster, so none is lost.", object.String(d.Live, "spec", "names", "kind"))
-	case kind == crdType && unknown:
+	case kind == crd.Type && unknown:
 		return warn("Every %s in the cluster is deleted, whatever --cascade says. They could not be counted.", object.String(d.Live, "spec", "names", "kind"))
-	case kind == crdType:
+	case kind == crd.Type:
 		return warn("Every %s in the cluster is deleted, whatever --cascade says: %s.", object.String(d.Live, "spec", "names", "kind"), all)
 	case all != "" && d.Cascade == "orphan":
 		return note("What it owns stays, and nothing looks after it any more: %s.%s", all, more)
@@ -115,7 +116,7 @@ func (d Deletion) listing() string {
 	for _, o := range d.Objects[:min(len(d.Objects), most)] {
 		ref := object.RefOf(o)
 		line := ref.String()
-		if object.RefOf(d.Live).Type() == crdType && ref.Namespace != "" {
+		if object.RefOf(d.Live).Type() == crd.Type && ref.Namespace != "" {
 			line += " in " + ref.Namespace
 		}
 		lines = append(lines, text.Safe(line))
@@ -224,7 +225,7 @@ func (d Deletion) undo(remade bool) []verdict {
 		return warn("Undo cannot make it again once kamend has exited, since the history never keeps a Secret's values.")
 	case kind == "Namespace":
 		return warn("Undo makes only the empty namespace again, and nothing that was in it.")
-	case kind == crdType && (len(d.Objects) > 0 || d.Unread != nil):
+	case kind == crd.Type && (len(d.Objects) > 0 || d.Unread != nil):
 		return warn("Undo makes only the definition again, and none of its resources.")
 	case kind == claimType && object.String(d.Volume, "spec", "persistentVolumeReclaimPolicy") == "Retain":
 		return note("Undo makes the claim again. It gets its volume back once that claimRef is cleared.")

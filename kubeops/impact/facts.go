@@ -41,7 +41,6 @@ const (
 // Every server has these types, so no round trip goes on discovery.
 var (
 	autoscalers    = cluster.Type{Group: "autoscaling", Version: "v1", Resource: "horizontalpodautoscalers", Kind: autoscalerKind, Namespaced: true}
-	jobs           = cluster.Type{Group: "batch", Version: "v1", Resource: "jobs", Kind: "Job", Namespaced: true}
 	storageClasses = cluster.Type{Group: "storage.k8s.io", Version: "v1", Resource: "storageclasses", Kind: "StorageClass"}
 )
 
@@ -126,7 +125,7 @@ func (l *Lookups) ask(ctx context.Context, t cluster.Target, a *answer) {
 }
 
 func (l *Lookups) expandable(ctx context.Context, claim object.Object) *bool {
-	name := cmp.Or(annotation(claim, "volume.beta.kubernetes.io/storage-class"), object.String(claim, "spec", "storageClassName"))
+	name := cmp.Or(object.Annotation(claim, "volume.beta.kubernetes.io/storage-class"), object.String(claim, "spec", "storageClassName"))
 	if name == "" {
 		return new(false)
 	}
@@ -142,7 +141,7 @@ func (l *Lookups) cronJobOf(ctx context.Context, pod object.Object) *object.Ref 
 	if job.Type() != "Job.batch" {
 		return nil
 	}
-	found, err := l.fetch(ctx, cluster.Target{Type: jobs, Namespace: job.Namespace, Name: job.Name})
+	found, err := l.fetch(ctx, cluster.Target{Type: cluster.Jobs, Namespace: job.Namespace, Name: job.Name})
 	if err != nil {
 		return nil
 	}

@@ -51,7 +51,7 @@ func (ch Change) lastFinalizer() []finding.Finding {
 	ref := object.RefOf(ch.Live)
 	held := len(object.List(ch.Desired, "metadata", "finalizers")) > 0 ||
 		ref.Type() == "Namespace" && len(object.List(ch.Live, "spec", "finalizers")) > 0
-	if !edited || held || ch.Subresource != "" || object.At(ch.Live, "metadata", "deletionTimestamp") == nil {
+	if !edited || held || ch.Subresource != "" || !object.Terminating(ch.Live) {
 		return nil
 	}
 	return remark(finding.Deletes, finding.Warning, path,
@@ -101,8 +101,4 @@ func replicas(o object.Object) int {
 		return number(o, 0, "spec", "replicas") // a Scale leaves out a zero
 	}
 	return number(o, 1, "spec", "replicas")
-}
-
-func annotation(o object.Object, key string) string {
-	return object.String(o, "metadata", "annotations", key)
 }

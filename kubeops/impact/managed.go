@@ -53,7 +53,7 @@ func (ch Change) Unpausable() error {
 
 func (ch Change) managed() []finding.Finding {
 	r := review{Change: ch, ref: object.RefOf(ch.Live), index: owners.NewIndex(ch.Live), finder: &object.Finder{}}
-	r.keepsManifest = annotation(ch.Desired, object.LastApplied) == annotation(ch.Live, object.LastApplied)
+	r.keepsManifest = object.LastAppliedText(ch.Desired) == object.LastAppliedText(ch.Live)
 	before, _ := tidy.LastApplied(ch.Live)
 	after, _ := tidy.LastApplied(ch.Desired)
 	r.applied, r.recorded = gitops.NewManifest(before, ch.Desired), gitops.NewManifest(after, ch.Desired)
@@ -95,7 +95,7 @@ func (r review) judge(op change.Op, byTools []gitops.Verdict) []verdict {
 	if r.Subresource == "status" {
 		return r.statusWriters(op)
 	}
-	if op.Path.Under(object.Fields("metadata", "managedFields")) || op.Path.Under(object.Fields("metadata", "annotations", object.LastApplied)) {
+	if op.Path.Under(object.ManagedFieldsPath) || op.Path.Under(object.LastAppliedPath) {
 		return nil
 	}
 	return slices.Concat(r.autoscaled(op), r.controlled(op), r.deployers(op, byTools))

@@ -5,20 +5,18 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/kamend/kamend/kubeops/crd"
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/text"
 )
 
-const (
-	crdType   = "CustomResourceDefinition.apiextensions.k8s.io"
-	claimType = "PersistentVolumeClaim"
-)
+const claimType = "PersistentVolumeClaim"
 
 // LosesData reports whether deleting live can destroy stored data.
 func LosesData(live object.Object) bool {
 	switch object.RefOf(live).Type() {
-	case "Namespace", crdType, claimType, "PersistentVolume":
+	case "Namespace", crd.Type, claimType, "PersistentVolume":
 		return true
 	case "StatefulSet.apps":
 		return object.String(live, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted") == "Delete" &&
@@ -66,7 +64,7 @@ func losses(live, desired object.Object, orphan bool) []verdict {
 		return serviceLosses(live, desired)
 	case "Namespace":
 		return warn("Everything in namespace %s is deleted, data included, whatever --cascade says. None of it is made again.", ref.Name)
-	case crdType:
+	case crd.Type:
 		return warn("Every %s in the cluster is deleted, whatever --cascade says. None is made again.", cmp.Or(object.String(live, "spec", "names", "kind"), "object of this type"))
 	case claimType:
 		if volume := object.String(live, "spec", "volumeName"); volume != "" {

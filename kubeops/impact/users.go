@@ -1,7 +1,6 @@
 package impact
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/kamend/kamend/kubeops/intent"
@@ -61,10 +60,7 @@ func (c Config) Changes() bool { return len(c.changedKeys()) > 0 }
 func (c Config) changedKeys() (paths []object.Path) {
 	for _, field := range []string{"data", "binaryData"} {
 		before, after := object.Map(c.Live, field), object.Map(c.Desired, field)
-		both := object.Object{}
-		maps.Copy(both, before)
-		maps.Copy(both, after)
-		for _, key := range slices.Sorted(maps.Keys(both)) {
+		for _, key := range object.Keys(before, after) {
 			if !object.Equal(before[key], after[key]) {
 				paths = append(paths, object.Fields(field, key))
 			}

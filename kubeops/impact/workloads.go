@@ -162,7 +162,7 @@ func hasEnded(o object.Object) bool {
 		c, _ := v.(object.Object)
 		return c["status"] == "True" && (c["type"] == "Complete" || c["type"] == "Failed")
 	}
-	return object.At(o, "metadata", "deletionTimestamp") != nil || o["kind"] == "Job" && slices.ContainsFunc(object.List(o, "status", "conditions"), ended)
+	return object.Terminating(o) || o["kind"] == "Job" && slices.ContainsFunc(object.List(o, "status", "conditions"), ended)
 }
 
 func isCoveredByOwner(o object.Object) bool {

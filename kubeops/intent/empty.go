@@ -28,9 +28,9 @@ func (now State) fillEmpty(content object.Object) object.Object {
 		at := toLive.Translate(op.Path)
 		live, present := finder.Get(at, now.Live)
 		if present && len(at) == len(op.Path) && !object.IsEmpty(live) && filledIn(at) {
-			fills = append(fills, change.Op{Path: byPosition(op.Path), From: live})
+			fills = append(fills, change.Op{Path: op.Path.WithoutKeys(), From: live})
 		} else if key, isKey := defaultKey(op.Path, now.Schema); isKey {
-			fills = append(fills, change.Op{Path: byPosition(op.Path), From: key})
+			fills = append(fills, change.Op{Path: op.Path.WithoutKeys(), From: key})
 		}
 	}
 	return change.Revert(content, fills)
@@ -76,15 +76,6 @@ func (now State) withoutNeedlessRemovals(desired, file object.Object) object.Obj
 		}
 		return !filledIn(op.Path) && (len(fields) > 0 || !finder.Has(whole(), op.Path))
 	}))
-}
-
-// byPosition drops the keys from a path, since an empty key does not find its item.
-func byPosition(path object.Path) object.Path {
-	path = slices.Clone(path)
-	for i := range path {
-		path[i].Keys = nil
-	}
-	return path
 }
 
 // defaultKey returns the default of a field that is a list item's key. An apply

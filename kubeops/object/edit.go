@@ -23,6 +23,27 @@ func Remove(o Object, p Path) Object {
 	}).(Object)
 }
 
+// MapText returns a copy of v with f applied to each string value.
+func MapText(v any, f func(string) string) any {
+	switch v := v.(type) {
+	case string:
+		return f(v)
+	case []any:
+		out := make([]any, len(v))
+		for i, item := range v {
+			out[i] = MapText(item, f)
+		}
+		return out
+	case Object:
+		out := make(Object, len(v))
+		for k, inner := range v {
+			out[k] = MapText(inner, f)
+		}
+		return out
+	}
+	return v
+}
+
 // rewrite copies the containers on the way to the end of p, and hands the last
 // one to inMap or inList.
 func rewrite(v any, p Path, inMap func(Object, string), inList func([]any, Step) []any) any {

@@ -19,11 +19,17 @@ func UID(o Object) string { return String(o, "metadata", "uid") }
 // Version returns the resourceVersion of o, or "".
 func Version(o Object) string { return String(o, "metadata", "resourceVersion") }
 
+// Label returns a label of o, or "".
+func Label(o Object, key string) string { return String(o, "metadata", "labels", key) }
+
+// Annotation returns an annotation of o, or "".
+func Annotation(o Object, key string) string { return String(o, "metadata", "annotations", key) }
+
 // ManagedFields returns the entries of o's managedFields.
 func ManagedFields(o Object) []any { return List(o, "metadata", "managedFields") }
 
 // LastAppliedText returns o's last-applied annotation, or "".
-func LastAppliedText(o Object) string { return String(o, "metadata", "annotations", LastApplied) }
+func LastAppliedText(o Object) string { return Annotation(o, LastApplied) }
 
 // Terminating reports whether o is being deleted.
 func Terminating(o Object) bool { return At(o, "metadata", "deletionTimestamp") != nil }
@@ -54,17 +60,6 @@ func NamedLike(part, whole Object) Object {
 		}
 	}
 	return part
-}
-
-// IsBlank reports whether v is empty, or a map of nothing but blank values.
-func IsBlank(v any) bool {
-	m, _ := v.(Object)
-	for _, inner := range m {
-		if !IsBlank(inner) {
-			return false
-		}
-	}
-	return m != nil || IsEmpty(v)
 }
 
 // RestartedAtPath is where a workload has the time of its last restart.

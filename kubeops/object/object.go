@@ -93,6 +93,25 @@ func List(o Object, keys ...string) []any {
 	return l
 }
 
+// Maps returns the items of the list under keys that are maps.
+func Maps(o Object, keys ...string) (all []Object) {
+	for _, item := range List(o, keys...) {
+		if m, ok := item.(Object); ok {
+			all = append(all, m)
+		}
+	}
+	return all
+}
+
+// Keys returns those of all the maps, sorted and each once.
+func Keys(all ...Object) (keys []string) {
+	for _, o := range all {
+		keys = slices.AppendSeq(keys, maps.Keys(o))
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
 // With returns o with v under keys. Only the maps on the way are copied.
 func With(o Object, v any, keys ...string) Object {
 	out := make(Object, len(o)+1)
@@ -170,4 +189,24 @@ func IsEmpty(v any) bool {
 		return len(v) == 0
 	}
 	return v == nil || v == false || v == "" || Equal(v, int64(0))
+}
+
+// IsBlank reports whether v is empty, or a map of nothing but blank values.
+func IsBlank(v any) bool {
+	m, _ := v.(Object)
+	for _, inner := range m {
+		if !IsBlank(inner) {
+			return false
+		}
+	}
+	return m != nil || IsEmpty(v)
+}
+
+// IsCollection reports whether v is a map or a list.
+func IsCollection(v any) bool {
+	switch v.(type) {
+	case Object, []any:
+		return true
+	}
+	return false
 }

@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/secret"
 )
 
 // claim is one member of a manager's set, found in an object. Items with twin
@@ -166,12 +167,8 @@ func isKey(p object.Path) bool {
 		slices.ContainsFunc(p[n-2].Keys, func(k object.Key) bool { return k.Name == p[n-1].Field })
 }
 
-func isSecret(o object.Object) bool {
-	return object.String(o, "kind") == "Secret" && object.String(o, "apiVersion") == "v1"
-}
-
 func isStringData(o object.Object, p object.Path) bool {
-	return len(p) > 0 && p[0].Field == "stringData" && isSecret(o)
+	return len(p) > 0 && p[0].Field == "stringData" && secret.Is(o)
 }
 
 // stored returns where o keeps the value that p spells: a Secret's stringData

@@ -51,28 +51,8 @@ func (t *Trial) tryUnderFreeName(ctx context.Context) cluster.Reply {
 		return cluster.Reply{}
 	}
 	// What was derived from the free name would be derived from the real one.
-	reply.Object = replaceText(reply.Object, free, name).(object.Object)
+	reply.Object = object.MapText(reply.Object, func(s string) string { return strings.ReplaceAll(s, free, name) }).(object.Object)
 	return reply
-}
-
-func replaceText(v any, old, replacement string) any {
-	switch v := v.(type) {
-	case string:
-		return strings.ReplaceAll(v, old, replacement)
-	case []any:
-		out := make([]any, len(v))
-		for i, item := range v {
-			out[i] = replaceText(item, old, replacement)
-		}
-		return out
-	case object.Object:
-		out := make(object.Object, len(v))
-		for k, inner := range v {
-			out[k] = replaceText(inner, old, replacement)
-		}
-		return out
-	}
-	return v
 }
 
 // passesAsPatch dry-runs the trial's change as a patch, to tell a fault of the

@@ -38,7 +38,7 @@ var metadataRules = []rule{
 	},
 }
 
-func deleted(e *edit) bool { return object.At(e.before, "metadata", "deletionTimestamp") != nil }
+func deleted(e *edit) bool { return object.Terminating(e.before) }
 
 const notThroughStatus = "The status subresource would ignore {field}. Edit it without --subresource."
 

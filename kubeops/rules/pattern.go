@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -66,7 +65,7 @@ func (pt pattern) expand(a, b object.Object) []object.Path {
 			for i := range max(len(asList(x)), len(asList(y))) {
 				next = append(next, p.Item(i))
 			}
-			for _, key := range keysOf(asMap(x), asMap(y)) {
+			for _, key := range object.Keys(asMap(x), asMap(y)) {
 				if stepMatches(want, object.Step{Field: key}) {
 					next = append(next, p.Field(key))
 				}
@@ -75,12 +74,6 @@ func (pt pattern) expand(a, b object.Object) []object.Path {
 		paths = next
 	}
 	return paths
-}
-
-func keysOf(a, b object.Object) []string {
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
-	slices.Sort(keys)
-	return slices.Compact(keys)
 }
 
 // mask returns v, which sits at p, less what ps cover and the maps left empty.
@@ -154,7 +147,7 @@ func (u Update) differences(p object.Path, from, to any) (paths []object.Path) {
 // within looks inside a map that appears or goes whole, if that is only the
 // doing of a mask, or if the map was added for the sake of one key.
 func (u Update) within(p object.Path, from, to any) (paths []object.Path) {
-	keys := keysOf(asMap(from), asMap(to))
+	keys := object.Keys(asMap(from), asMap(to))
 	live, _ := u.finder.Get(p, u.Live)
 	desired, _ := u.finder.Get(p, u.Desired)
 	whole := (from == nil || to == nil) && len(keys) > 0 && len(p) > 0 && !p[len(p)-1].Item

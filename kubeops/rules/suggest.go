@@ -4,23 +4,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/kamend/kamend/kubeops/schema"
 	"github.com/kamend/kamend/kubeops/text"
 )
-
-// Nearest returns the one of names that is spelled most like name, and how many
-// slips apart they are. It returns "" if none is close.
-func Nearest(name string, names []string) (closest string, slips int) {
-	slips = len(name)/3 + 1
-	for _, candidate := range names {
-		if d := text.Distance(strings.ToLower(name), strings.ToLower(candidate), slips); d < slips {
-			closest, slips = candidate, d
-		}
-	}
-	return closest, slips
-}
 
 // Unknown says that s has no such field, and what it may have been meant to be.
 // Outer is the schema of the object around s, or nil.
@@ -32,7 +19,7 @@ func Unknown(name string, s, outer *schema.Schema) string {
 // of s was meant to be: a slip of the fingers, or of the indentation.
 func suggest(name string, s, outer *schema.Schema) string {
 	names := slices.Sorted(maps.Keys(s.Properties))
-	closest, least := Nearest(name, names)
+	closest, least := text.Closest(name, names)
 	if closest != "" && least <= 1 {
 		return fmt.Sprintf(" Did you mean %q?", closest)
 	}

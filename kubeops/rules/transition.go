@@ -122,7 +122,7 @@ func (t *transitions) blame(r schema.Rule, p object.Path, old, now any, s *schem
 		now, _ = field.Get(now)
 	} else if before, after := asMap(old), asMap(now); before != nil && len(s.Properties) > 0 {
 		var paths []object.Path
-		for _, key := range keysOf(before, after) {
+		for _, key := range object.Keys(before, after) {
 			if object.Equal(before[key], after[key]) {
 				continue
 			}

@@ -69,7 +69,7 @@ func valuePaths(o object.Object) (paths []object.Path) {
 				paths = append(paths, object.Fields(field, key))
 			}
 		case v == nil, field == "metadata" && isMap:
-		case !slices.Contains(publicFields, field) || isContainer(v):
+		case !slices.Contains(publicFields, field) || object.IsCollection(v):
 			paths = append(paths, object.Fields(field))
 		}
 	}
@@ -83,20 +83,12 @@ func valuePaths(o object.Object) (paths []object.Path) {
 		// An empty stringData here was indented too far, and its keys with it.
 		strayed := entries[StringData] == "" || entries[Data] == ""
 		for key, v := range entries {
-			if strayed || isContainer(v) {
+			if strayed || object.IsCollection(v) {
 				paths = append(paths, object.Fields("metadata", field, key))
 			}
 		}
 	}
 	return paths
-}
-
-func isContainer(v any) bool {
-	switch v.(type) {
-	case object.Object, []any:
-		return true
-	}
-	return false
 }
 
 // repeatingAnnotations lists the annotations of o that hold a copy of a manifest,

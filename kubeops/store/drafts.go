@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/secret"
 )
 
 // Draft describes an edit that has not been pushed.
@@ -42,8 +43,8 @@ type Draft struct {
 }
 
 func (d Draft) holdsSecret() bool {
-	return d.Secret || slices.ContainsFunc(d.Objects, isSecret) ||
-		slices.ContainsFunc(d.Bases, func(o object.Object) bool { return isSecret(object.RefOf(o)) })
+	return d.Secret || slices.ContainsFunc(d.Objects, secret.IsRef) ||
+		slices.ContainsFunc(d.Bases, func(o object.Object) bool { return secret.IsRef(object.RefOf(o)) })
 }
 
 // parkedFor is how long a parked draft waits for a save.

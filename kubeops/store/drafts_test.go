@@ -168,7 +168,7 @@ func TestBadDraftsHideNoOthers(t *testing.T) {
 
 func TestSecretWithoutMemoryIsVolatile(t *testing.T) {
 	s := newStore(t)
-	h := newDraft(t, s, Draft{Objects: []object.Ref{secret}}, "hunter2")
+	h := newDraft(t, s, Draft{Objects: []object.Ref{dbSecret}}, "hunter2")
 	equal(t, "volatile, and said so", h.Volatile && strings.Contains(h.Notice, "removed when kamend exits"), true)
 	equal(t, "state folder", contents(t, s.state), "")
 	check(t, h.Release())

@@ -72,13 +72,13 @@ func TestHistory(t *testing.T) {
 
 func TestSecretMustBeRedacted(t *testing.T) {
 	s := newStore(t)
-	for _, r := range []Record{{Object: secret}, {After: object.Object{"apiVersion": "v1", "kind": "Secret"}}} {
+	for _, r := range []Record{{Object: dbSecret}, {After: object.Object{"apiVersion": "v1", "kind": "Secret"}}} {
 		if _, err := s.NewPush([]Record{r}); err == nil {
 			t.Errorf("%+v was recorded", r)
 		}
 	}
 	equal(t, "state folder", contents(t, s.state), "")
-	record(t, s, Record{Object: secret, Redacted: true})
+	record(t, s, Record{Object: dbSecret, Redacted: true})
 	record(t, s, Record{Object: object.Ref{APIVersion: "example.com/v1", Kind: "Secret"}})
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/secret"
 )
 
 // LockedPush is a push in the history that no other kamend can change until it is
@@ -87,7 +88,7 @@ func identify(records []Record, older []pushFile) {
 
 func checkRedacted(records []Record) error {
 	for _, r := range records {
-		if !r.Redacted && slices.ContainsFunc([]object.Ref{r.Object, object.RefOf(r.Before), object.RefOf(r.After)}, isSecret) {
+		if !r.Redacted && slices.ContainsFunc([]object.Ref{r.Object, object.RefOf(r.Before), object.RefOf(r.After)}, secret.IsRef) {
 			return errors.New("a Secret's values must be taken out first")
 		}
 	}

@@ -12,8 +12,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
-
-	"github.com/kamend/kamend/kubeops/object"
 )
 
 var (
@@ -82,5 +80,3 @@ var validID = regexp.MustCompile(`^` + idPattern + `$`)
 func newID() string {
 	return strings.NewReplacer("l", "8", "o", "9").Replace(strings.ToLower(rand.Text()[:6]))
 }
-
-func isSecret(r object.Ref) bool { return r.Type() == "Secret" }

@@ -15,10 +15,10 @@ import (
 )
 
 var (
-	noon   = time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)
-	prod   = Origin{Context: "prod", Server: "https://prod.example:6443", CA: "5d1f", User: "alice"}
-	web    = object.Ref{APIVersion: "apps/v1", Kind: "Deployment", Namespace: "shop", Name: "web"}
-	secret = object.Ref{APIVersion: "v1", Kind: "Secret", Namespace: "shop", Name: "db"}
+	noon     = time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)
+	prod     = Origin{Context: "prod", Server: "https://prod.example:6443", CA: "5d1f", User: "alice"}
+	web      = object.Ref{APIVersion: "apps/v1", Kind: "Deployment", Namespace: "shop", Name: "web"}
+	dbSecret = object.Ref{APIVersion: "v1", Kind: "Secret", Namespace: "shop", Name: "db"}
 )
 
 func deployment(replicas int64) object.Object {

@@ -8,17 +8,24 @@ import (
 // Nearest returns the name that a slip of the fingers most likely made into
 // typed, or else one that holds it or is held in it, or "".
 func Nearest(typed string, names []string) string {
-	closest, least := "", len(typed)/3+1
-	for _, name := range names {
-		if d := Distance(strings.ToLower(typed), strings.ToLower(name), least); d < least {
-			closest, least = name, d
-		}
-	}
+	closest, _ := Closest(typed, names)
 	if closest == "" {
 		// A short name that happens to be a part of a long one is not near it.
 		return Containing(typed, slices.DeleteFunc(slices.Clone(names), func(name string) bool { return 2*len(name) < len(typed) }))
 	}
 	return closest
+}
+
+// Closest returns the one of names that is spelled most like name, and how many
+// slips apart they are. It returns "" if none is close.
+func Closest(name string, names []string) (closest string, slips int) {
+	slips = len(name)/3 + 1
+	for _, candidate := range names {
+		if d := Distance(strings.ToLower(name), strings.ToLower(candidate), slips); d < slips {
+			closest, slips = candidate, d
+		}
+	}
+	return closest, slips
 }
 
 // Containing returns the first of names that holds name or is held in it.

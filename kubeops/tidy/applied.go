@@ -18,7 +18,7 @@ func IsExport(o object.Object) bool {
 // one that can be read.
 func LastApplied(o object.Object) (object.Object, bool) {
 	var applied object.Object
-	text := object.String(o, "metadata", "annotations", object.LastApplied)
+	text := object.LastAppliedText(o)
 	if json.Unmarshal([]byte(text), &applied) != nil {
 		return nil, false
 	}

@@ -37,7 +37,7 @@ var prerequisites = map[string]func(a Attempt, refusal error, other Attempt) boo
 	},
 	"Namespace": func(a Attempt, refusal error, namespace Attempt) bool {
 		const level = "pod-security.kubernetes.io/enforce"
-		changed := object.String(namespace.Live, "metadata", "labels", level) != object.String(namespace.Desired, "metadata", "labels", level)
+		changed := object.Label(namespace.Live, level) != object.Label(namespace.Desired, level)
 		return changed && namespace.Ref.Name == a.Ref.Namespace && strings.Contains(refusal.Error(), "violates PodSecurity")
 	},
 	"StorageClass.storage.k8s.io": func(a Attempt, refusal error, class Attempt) bool {

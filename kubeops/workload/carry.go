@@ -84,7 +84,7 @@ func fit(op change.Op, template object.Object, s *schema.Schema) (fitted change.
 		return nil, notInThere
 	case present && object.Equal(current, op.To):
 		return nil, ""
-	case present && !op.Removed && isComposite(current) && !object.Equal(current, op.From):
+	case present && !op.Removed && object.IsCollection(current) && !object.Equal(current, op.From):
 		return nil, differs // to replace it whole would change more than was typed
 	}
 	op.From, op.Added = current, !present
@@ -126,14 +126,6 @@ func lastItem(template object.Object, list object.Path, s *schema.Schema) object
 		return nil
 	}
 	return list.Item(len(items)-1, s.At(list).KeysOf(items[len(items)-1])...)
-}
-
-func isComposite(v any) bool {
-	switch v.(type) {
-	case []any, object.Object:
-		return true
-	}
-	return false
 }
 
 // fitTolerations carries only the items that changed. They have no keys, and every Pod is given some.

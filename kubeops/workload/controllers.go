@@ -52,7 +52,7 @@ func UsuallyControlled(ref object.Ref) bool {
 	return slices.Contains([]string{"Pod", replicaSet, job}, ref.Type())
 }
 
-// ControllerOf is impact.Controller, less a Node, which only mirrors its static Pods.
+// ControllerOf is object.Controller, less a Node, which only mirrors its static Pods.
 func ControllerOf(o object.Object) (object.Ref, bool) {
 	owner, ok := object.Controller(o)
 	return owner, ok && owner.Type() != "Node"

@@ -14,8 +14,6 @@ import (
 	"github.com/kamend/kamend/kubeops/object"
 )
 
-var jobs = cluster.Type{Group: "batch", Version: "v1", Resource: "jobs", Kind: "Job", Namespaced: true}
-
 // HasPods reports whether PodsOf knows the type of ref.
 func HasPods(ref object.Ref) bool {
 	return slices.Contains([]string{deployment, statefulSet, daemonSet, replicaSet, "ReplicationController", job, cronJob, "Service", "Node"}, ref.Type())
@@ -63,7 +61,7 @@ func selectorOf(o object.Object) (string, error) {
 // selectorOfJobs picks the Pods of the Jobs that a CronJob has now. It has no selector of its own.
 func selectorOfJobs(ctx context.Context, c *cluster.Client, cron object.Object) (string, error) {
 	ref := object.RefOf(cron)
-	all, err := c.List(ctx, jobs, cluster.Query{Namespace: ref.Namespace})
+	all, err := c.List(ctx, cluster.Jobs, cluster.Query{Namespace: ref.Namespace})
 	if err != nil {
 		return "", err
 	}

@@ -22,11 +22,10 @@ import (
 )
 
 var (
-	replicaSets         = cluster.Type{Group: "apps", Version: "v1", Resource: "replicasets", Kind: "ReplicaSet", Namespaced: true}
 	controllerRevisions = cluster.Type{Group: "apps", Version: "v1", Resource: "controllerrevisions", Kind: "ControllerRevision", Namespaced: true}
 
 	// keepers are the types in which each kind of workload keeps its revisions.
-	keepers = map[string]cluster.Type{deployment: replicaSets, statefulSet: controllerRevisions, daemonSet: controllerRevisions}
+	keepers = map[string]cluster.Type{deployment: cluster.ReplicaSets, statefulSet: controllerRevisions, daemonSet: controllerRevisions}
 )
 
 // Revision is a Pod template that a workload has had. Its JSON is for scripts: fields are only added.
