@@ -6,11 +6,8 @@
 package change
 
 import (
-	"fmt"
 	"maps"
 	"slices"
-
-	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/schema"
@@ -114,15 +111,7 @@ func isBag(name string, s *schema.Schema) bool {
 func isMarks(name string) bool { return name == "labels" || name == "annotations" }
 
 func sameScalar(a, b any, s *schema.Schema) bool {
-	if object.Equal(a, b) {
-		return true
-	}
-	if !s.Is(schema.Quantity) {
-		return false
-	}
-	qa, errA := resource.ParseQuantity(fmt.Sprint(a))
-	qb, errB := resource.ParseQuantity(fmt.Sprint(b))
-	return errA == nil && errB == nil && qa.Cmp(qb) == 0
+	return object.Equal(a, b) || s.Is(schema.Quantity) && object.SameQuantity(a, b)
 }
 
 // both asserts the type of two values at once.

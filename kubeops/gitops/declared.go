@@ -4,11 +4,8 @@ package gitops
 // finds out what a tool's source sets, from the best evidence that there is.
 
 import (
-	"fmt"
 	"slices"
 	"time"
-
-	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/object"
@@ -71,14 +68,7 @@ func (m *Manifest) meets(value, declared any, isAmount bool) bool {
 		items, _ := value.([]any)
 		return slices.EqualFunc(items, declared, func(item, part any) bool { return m.meets(item, part, isAmount) })
 	}
-	if isAmount && !m.bySpelling {
-		a, errA := resource.ParseQuantity(fmt.Sprint(value))
-		b, errB := resource.ParseQuantity(fmt.Sprint(declared))
-		if errA == nil && errB == nil {
-			return a.Equal(b)
-		}
-	}
-	return object.Equal(value, declared)
+	return object.Equal(value, declared) || isAmount && !m.bySpelling && object.SameQuantity(value, declared)
 }
 
 func holdsAmounts(field string) bool {

@@ -41,7 +41,7 @@ func canonicalValue(v any, t reflect.Type) any {
 	list, isList := v.([]any)
 	switch {
 	case t == quantityType:
-		if q, ok := quantity(v); ok {
+		if q, ok := object.Quantity(v); ok {
 			return resource.NewDecimalQuantity(*q.AsDec(), resource.DecimalSI).String()
 		}
 	case t == reflect.TypeFor[metav1.Time]() || t == reflect.TypeFor[metav1.MicroTime]():
@@ -94,18 +94,4 @@ func storedAsAbsent(v any, t reflect.Type) bool {
 		return v == nil
 	}
 	return object.IsEmpty(v)
-}
-
-func quantity(v any) (resource.Quantity, bool) {
-	switch v.(type) {
-	case string, int64, float64:
-		// Parsing a huge exponent takes as long as writing the number out.
-		text := strings.TrimSpace(fmt.Sprint(v))
-		if i := strings.LastIndexAny(text, "eE"); i >= 0 && len(text)-i > len("e-999") {
-			return resource.Quantity{}, false
-		}
-		q, err := resource.ParseQuantity(text)
-		return q, err == nil
-	}
-	return resource.Quantity{}, false
 }

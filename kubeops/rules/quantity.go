@@ -8,6 +8,8 @@ import (
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/kamend/kamend/kubeops/object"
 )
 
 var celQuantityType = cel.OpaqueType("kubernetes.Quantity")
@@ -17,7 +19,7 @@ var celQuantityType = cel.OpaqueType("kubernetes.Quantity")
 func quantityFunctions() []cel.EnvOption {
 	parser := func(name string, result *cel.Type, f func(resource.Quantity, bool) ref.Val) cel.EnvOption {
 		return cel.Function(name, cel.Overload(name, []*cel.Type{cel.StringType}, result,
-			cel.UnaryBinding(func(v ref.Val) ref.Val { return f(quantity(v.Value())) })))
+			cel.UnaryBinding(func(v ref.Val) ref.Val { return f(object.Quantity(v.Value())) })))
 	}
 	comparer := func(name string, result *cel.Type, f func(order int) ref.Val) cel.EnvOption {
 		return cel.Function(name, cel.MemberOverload(name, []*cel.Type{celQuantityType, celQuantityType}, result,

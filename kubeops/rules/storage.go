@@ -48,14 +48,14 @@ var storageRules = []rule{
 		kinds: claim, fields: []string{claimSize}, when: bound,
 		allow: func(e *edit, from, to any) bool {
 			// A growth that failed can be taken back, down to what the volume holds.
-			return !larger(from, to) || !e.olderThan(32) && larger(to, capacity(e.before))
+			return !object.Exceeds(from, to) || !e.olderThan(32) && object.Exceeds(to, capacity(e.before))
 		},
 		condition: "a bound claim can grow; from 1.32 it can shrink while above `status.capacity`",
 		message:   "A claim cannot shrink. Make a smaller claim and copy the data.",
 	},
 	{
 		kinds: claim, fields: []string{claimSize}, when: func(e *edit) bool { return bound(e) && !mayExpand(e) },
-		allow:     func(_ *edit, from, to any) bool { return !larger(to, from) },
+		allow:     func(_ *edit, from, to any) bool { return !object.Exceeds(to, from) },
 		condition: "a claim grows only if its StorageClass has `allowVolumeExpansion`",
 		message:   "This claim cannot grow: it needs a StorageClass with allowVolumeExpansion: true.",
 	},
@@ -126,13 +126,6 @@ func capacity(claim object.Object) any {
 		return size
 	}
 	return "0"
-}
-
-// larger reports whether both are quantities, and a is the larger.
-func larger(a, b any) bool {
-	x, okA := quantity(a)
-	y, okB := quantity(b)
-	return okA && okB && x.Cmp(y) > 0
 }
 
 var stableLabels = map[string]string{

@@ -119,7 +119,7 @@ func expectedType(value any, s *schema.Schema) string {
 	case schema.IntOrString:
 		fits, want = isWhole || isString, "an integer or a string"
 	case schema.Quantity:
-		_, fits = quantity(value)
+		_, fits = object.Quantity(value)
 		want = "a quantity, such as 500m, 2 or 1Gi"
 	case schema.String:
 		if isString {

@@ -1,11 +1,8 @@
 package tidy
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-
-	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/kamend/kamend/kubeops/object"
 )
@@ -107,36 +104,10 @@ func dropEmptied(parent edit, key string) {
 // Huge pages and extended resources cannot be overcommitted.
 func fits(name string, request, limit any) bool {
 	exact := strings.HasPrefix(name, "hugepages-") || strings.Contains(name, "/") && !strings.Contains(name, "kubernetes.io/")
-	if exact && (limit == nil || exceeds(limit, request)) {
+	if exact && (limit == nil || object.Exceeds(limit, request)) {
 		return false
 	}
-	return !exceeds(request, limit)
-}
-
-// exceeds reports whether a and b are quantities and a is the greater.
-func exceeds(a, b any) bool {
-	x, okX := quantity(a)
-	y, okY := quantity(b)
-	return okX && okY && x.Cmp(y) > 0
-}
-
-// hugeExponent matches quantities that would take minutes to work out.
-var hugeExponent = regexp.MustCompile(`[eE][-+]?\d{4}`)
-
-func quantity(v any) (resource.Quantity, bool) {
-	switch v := v.(type) {
-	case string:
-		if hugeExponent.MatchString(v) {
-			break
-		}
-		q, err := resource.ParseQuantity(v)
-		return q, err == nil
-	case int64:
-		return *resource.NewQuantity(v, resource.DecimalSI), true
-	case float64:
-		return *resource.NewMilliQuantity(int64(v*1000), resource.DecimalSI), true
-	}
-	return resource.Quantity{}, false
+	return !object.Exceeds(request, limit)
 }
 
 func adjustLimitRange(e edit) {
@@ -147,7 +118,7 @@ func adjustLimitRange(e edit) {
 		least, most := item.at("min").desired, item.at("max").desired
 		limits, requests := item.at("default"), item.at("defaultRequest")
 		for name, limit := range limits.desired {
-			if exceeds(limit, most[name]) || exceeds(least[name], limit) || exceeds(requests.desired[name], limit) {
+			if object.Exceeds(limit, most[name]) || object.Exceeds(least[name], limit) || object.Exceeds(requests.desired[name], limit) {
 				limits.shed(name)
 			}
 		}
@@ -156,7 +127,7 @@ func adjustLimitRange(e edit) {
 			if limit == nil {
 				limit = most[name]
 			}
-			if limit != nil && !fits(name, request, limit) || exceeds(least[name], request) {
+			if limit != nil && !fits(name, request, limit) || object.Exceeds(least[name], request) {
 				requests.shed(name)
 			}
 		}

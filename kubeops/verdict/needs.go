@@ -65,8 +65,8 @@ func quotaLifts(_ Attempt, refusal error, quota Attempt) bool {
 	used := amounts(m[3])
 	for name, total := range amounts(m[2]) {
 		total.Add(used[name])
-		limit, err := resource.ParseQuantity(fmt.Sprint(object.At(quota.Desired, "spec", "hard", name)))
-		if err == nil && limit.Cmp(total) < 0 {
+		limit, ok := object.Quantity(object.At(quota.Desired, "spec", "hard", name))
+		if ok && limit.Cmp(total) < 0 {
 			return false
 		}
 	}

@@ -5,8 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/api/resource"
-
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/object"
 )
@@ -61,6 +59,6 @@ func countsOf(typeName string, objects []object.Object) map[string][]int {
 }
 
 func quotaAmount(quota object.Object, keys ...string) (_ int64, present bool) {
-	amount, err := resource.ParseQuantity(fmt.Sprint(object.At(quota, keys...)))
-	return amount.Value(), err == nil
+	amount, present := object.Quantity(object.At(quota, keys...))
+	return amount.Value(), present
 }
