@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -24,14 +23,12 @@ import (
 type Survey struct {
 	client  *cluster.Client
 	lookups *impact.Lookups
-
-	mu    sync.Mutex
-	asked map[string]func() answer
+	asked   parallel.Once[string, answer]
 }
 
 // NewSurvey returns a Survey that has asked nothing yet. Workloads come from lookups.
 func NewSurvey(c *cluster.Client, lookups *impact.Lookups) *Survey {
-	return &Survey{client: c, lookups: lookups, asked: map[string]func() answer{}}
+	return &Survey{client: c, lookups: lookups}
 }
 
 type answer struct {
@@ -43,22 +40,13 @@ type answer struct {
 }
 
 func (s *Survey) once(ctx context.Context, key string, ask func(context.Context) answer) func() answer {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.asked[key] == nil {
-		// One caller giving up must not fail the others.
-		s.asked[key] = parallel.Start(func() answer { return ask(context.WithoutCancel(ctx)) })
-	}
-	wait := s.asked[key]
+	wait := s.asked.Start(ctx, key, ask)
 	return func() answer {
-		arrived := make(chan answer, 1)
-		go func() { arrived <- wait() }()
-		select {
-		case a := <-arrived:
-			return a
-		case <-ctx.Done():
-			return answer{err: ctx.Err()}
+		a, err := wait()
+		if err != nil {
+			return answer{err: err}
 		}
+		return a
 	}
 }
 
@@ -122,7 +110,7 @@ func (s *Survey) workloads(ctx context.Context, namespace string) func() answer 
 func (s *Survey) tryPod(ctx context.Context, pod object.Object) func() answer {
 	body, _ := json.Marshal(pod) // content is JSON by construction
 	return s.once(ctx, "try "+string(body), func(ctx context.Context) answer {
-		target := cluster.Target{Type: typeOf(pods), Namespace: object.RefOf(pod).Namespace}
+		target := cluster.Target{Type: cluster.Pods, Namespace: object.RefOf(pod).Namespace}
 		_, err := s.client.Write(ctx, target, cluster.Write{Method: cluster.Create, Body: pod, Manager: "kamend", DryRun: true})
 		return answer{err: err}
 	})

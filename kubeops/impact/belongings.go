@@ -7,8 +7,6 @@ import (
 	"sync"
 	"time"
 
-	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
-
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/crd"
 	"github.com/kamend/kamend/kubeops/object"
@@ -85,24 +83,16 @@ func (l *Lookups) resourcesOf(ctx context.Context, definition object.Object) Bel
 
 // inventoryOf lists some types in a namespace, or with none given all that it can hold.
 func (l *Lookups) inventoryOf(ctx context.Context, namespace string, types []cluster.Type) Belongings {
-	key := namespace + fmt.Sprint(types)
-	take, _ := l.inventories.LoadOrStore(key, sync.OnceValue(func() Belongings {
-		// One caller giving up must not fail the others.
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), inventoryPatience)
+	wait := l.inventories.Start(ctx, namespace+fmt.Sprint(types), func(ctx context.Context) Belongings {
+		ctx, cancel := context.WithTimeout(ctx, inventoryPatience)
 		defer cancel()
 		return l.takeInventory(ctx, namespace, types)
-	}))
-	done := make(chan Belongings, 1)
-	go func() {
-		defer utilruntime.HandleCrash()
-		done <- take.(func() Belongings)()
-	}()
-	select {
-	case b := <-done:
-		return b
-	case <-ctx.Done():
+	})
+	b, err := wait()
+	if err != nil {
 		return Belongings{Unsought: true}
 	}
+	return b
 }
 
 const (

@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/gitops"
@@ -47,21 +46,21 @@ var (
 // Lookups gathers facts for the objects of one review. It makes each request
 // once, however many objects need its answer. It is safe for concurrent use.
 type Lookups struct {
-	Tools  *gitops.Finder
-	client *cluster.Client
-	mu     sync.Mutex
-	made   map[lookup]*answer
+	Tools   *gitops.Finder
+	client  *cluster.Client
+	fetched parallel.Once[lookup, answer]
+	// inventories are by namespace and set of types.
+	inventories parallel.Once[string, Belongings]
+
+	mu sync.Mutex
 	// surveys are by namespace.
 	surveys map[string]*survey
-	// inventories hold a func() Belongings for each namespace and set of types.
-	inventories sync.Map
 }
 
 // lookup is a list of a type in a namespace, or one object by name.
 type lookup struct{ resource, namespace, name string }
 
 type answer struct {
-	done    chan struct{}
 	objects []object.Object
 	// more is set if a list stopped short.
 	more bool
@@ -70,7 +69,7 @@ type answer struct {
 
 // NewLookups returns Lookups that have asked nothing yet.
 func NewLookups(c *cluster.Client) *Lookups {
-	return &Lookups{Tools: gitops.NewFinder(c), client: c, made: map[lookup]*answer{}, surveys: map[string]*survey{}}
+	return &Lookups{Tools: gitops.NewFinder(c), client: c, surveys: map[string]*survey{}}
 }
 
 // Look gathers the facts about live. A look-up that
@@ -96,32 +95,16 @@ func (l *Lookups) lookByKind(ctx context.Context, live object.Object) Facts {
 
 // fetch returns the objects at t, which are all of its type if it has no name.
 func (l *Lookups) fetch(ctx context.Context, t cluster.Target) ([]object.Object, error) {
-	key := lookup{t.Type.String(), t.Namespace, t.Name}
-	l.mu.Lock()
-	a := l.made[key]
-	if a == nil {
-		a = &answer{done: make(chan struct{})}
-		l.made[key] = a
-		go l.ask(context.WithoutCancel(ctx), t, a) // one caller giving up must not fail the others
-	}
-	l.mu.Unlock()
-	select {
-	case <-a.done:
-		return a.objects, a.err
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-}
-
-func (l *Lookups) ask(ctx context.Context, t cluster.Target, a *answer) {
-	defer utilruntime.HandleCrash()
-	defer close(a.done)
-	if t.Name == "" {
-		a.objects, a.err = l.client.List(ctx, t.Type, cluster.Query{Namespace: t.Namespace})
-		return
-	}
-	o, err := l.client.Get(ctx, t)
-	a.objects, a.err = []object.Object{o}, err
+	wait := l.fetched.Start(ctx, lookup{t.Type.String(), t.Namespace, t.Name}, func(ctx context.Context) answer {
+		if t.Name == "" {
+			objects, err := l.client.List(ctx, t.Type, cluster.Query{Namespace: t.Namespace})
+			return answer{objects: objects, err: err}
+		}
+		o, err := l.client.Get(ctx, t)
+		return answer{objects: []object.Object{o}, err: err}
+	})
+	a, err := wait()
+	return a.objects, cmp.Or(err, a.err)
 }
 
 func (l *Lookups) expandable(ctx context.Context, claim object.Object) *bool {

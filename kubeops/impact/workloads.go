@@ -10,6 +10,7 @@ import (
 
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/parallel"
 	"github.com/kamend/kamend/kubeops/refs"
 )
 
@@ -54,8 +55,8 @@ type survey struct {
 	started time.Time
 	// outdated is set once the next caller is to start another.
 	outdated bool
-	// lists has an answer for each of workloadLists.
-	lists []*answer
+	// lists wait for the answer to each of workloadLists.
+	lists []func() answer
 	done  chan struct{}
 	found Workloads
 }
@@ -105,17 +106,16 @@ func (l *Lookups) startSurvey(ctx context.Context, namespace string, earlier *su
 			s.lists = append(s.lists, earlier.lists[i])
 			continue
 		}
-		a, q := &answer{done: make(chan struct{})}, list.query
-		s.lists, q.Namespace = append(s.lists, a), namespace
-		go func() {
-			defer utilruntime.HandleCrash()
-			defer close(a.done)
+		q := list.query
+		q.Namespace = namespace
+		s.lists = append(s.lists, parallel.Start(func() (a answer) {
 			if list.many {
 				a.objects, a.more, a.err = l.client.ListFirst(ctx, list.Type, q, mostOfMany)
 			} else {
 				a.objects, a.err = l.client.List(ctx, list.Type, q)
 			}
-		}()
+			return a
+		}))
 	}
 	go s.collect()
 	return s
@@ -124,8 +124,8 @@ func (l *Lookups) startSurvey(ctx context.Context, namespace string, earlier *su
 func (s *survey) collect() {
 	defer utilruntime.HandleCrash()
 	defer close(s.done)
-	for i, a := range s.lists {
-		<-a.done
+	for i, wait := range s.lists {
+		a := wait()
 		switch kinds := workloadLists[i].Kind + "s"; {
 		case apierrors.IsNotFound(a.err): // a server without the type runs none
 		case a.err != nil && !apierrors.IsForbidden(a.err) && slices.Contains(restartableKinds, kinds):
