@@ -14,38 +14,6 @@ import (
 	"github.com/kamend/kamend/kubeops/text"
 )
 
-// templateOf returns the Pods that o makes, and the path of their spec.
-func templateOf(o object.Object) (*corev1.Pod, object.Path) {
-	template, at, _ := refs.PodTemplate(o)
-	return object.Typed[corev1.Pod](object.Object{"metadata": template["metadata"], "spec": template["spec"]}), at.Field("spec")
-}
-
-// specChanges reports whether any of the fields of a Pod spec changes, or with none given the spec at all.
-func (c Change) specChanges(fields ...string) bool {
-	before, _, _ := refs.PodTemplate(c.Before)
-	after, _, _ := refs.PodTemplate(c.After)
-	differs := func(keys ...string) bool { return !object.Equal(object.At(before, keys...), object.At(after, keys...)) }
-	return fields == nil && differs("spec") || slices.ContainsFunc(fields, func(field string) bool { return differs("spec", field) })
-}
-
-// container is one of a template's, with its path.
-type container struct {
-	corev1.Container
-	path object.Path
-}
-
-func containersOf(o object.Object) (all []container) {
-	pod, at := templateOf(o)
-	add := func(field string, list []corev1.Container) {
-		for i, c := range list {
-			all = append(all, container{c, at.Field(field).Item(i, object.Key{Name: "name", Value: c.Name})})
-		}
-	}
-	add("containers", pod.Spec.Containers)
-	add("initContainers", pod.Spec.InitContainers)
-	return all
-}
-
 func portNames(containers ...container) (names []string) {
 	for _, c := range containers {
 		for _, port := range c.Ports {

@@ -20,11 +20,7 @@ const logLines = 10
 // Every server has these types, so no round trip goes on discovery.
 var (
 	eventType     = cluster.Type{Version: "v1", Resource: "events", Kind: "Event", Namespaced: true}
-	revisionTypes = map[string]cluster.Type{
-		"ReplicaSet":         {Group: "apps", Version: "v1", Resource: "replicasets", Kind: "ReplicaSet", Namespaced: true},
-		"Job":                {Group: "batch", Version: "v1", Resource: "jobs", Kind: "Job", Namespaced: true},
-		"ControllerRevision": {Group: "apps", Version: "v1", Resource: "controllerrevisions", Kind: "ControllerRevision", Namespaced: true},
-	}
+	revisionTypes = map[string]cluster.Type{"ReplicaSet": cluster.ReplicaSets, "Job": cluster.Jobs, "ControllerRevision": cluster.ControllerRevisions}
 )
 
 // feed is one watch or request, and what it has brought. The zero feed is not needed, and so lacks nothing.

@@ -49,21 +49,6 @@ func (g *Goal) applyChange(base object.Object, set change.Set) (settled []object
 	return settled
 }
 
-// refuseIfGone adds an error if the live object is not the one that the user saw.
-func (g *Goal) refuseIfGone(seen object.Object) (gone bool) {
-	if g.Answers.AcceptGone || g.Live != nil && object.UID(g.Live) == object.UID(seen) {
-		return false
-	}
-	was := "deleted"
-	if g.Live != nil {
-		was = "deleted and made again"
-	}
-	g.Gone = true
-	g.add(finding.NewError(finding.ConcurrentChange, finding.Server, nil,
-		fmt.Sprintf("%s was %s since you saw it, so the change is not pushed unasked.", g.Ref, was)))
-	return true
-}
-
 func (g *Goal) choiceNote(o change.Overlap, taken change.Value) finding.Finding {
 	whose := "theirs"
 	if taken.Equal(o.Mine) {

@@ -42,17 +42,6 @@ func (c copied) Goal(now State) Goal {
 	return g
 }
 
-// create makes o the goal, and reports whether its name is free.
-func (g *Goal) create(o object.Object) (free bool) {
-	free = g.Live == nil
-	g.Action, g.Live, g.Desired = Creating, nil, o
-	if !free {
-		g.add(finding.NewError(finding.Invalid, finding.Server, object.Fields("metadata", "name"),
-			fmt.Sprintf("The name is taken: %s exists already, and is not overwritten. Choose another.", g.Ref)))
-	}
-	return free
-}
-
 // Successor returns the object to create in the place of old so that it comes
 // out as desired, which was made from old.
 func Successor(old, desired object.Object, s *schema.Schema) object.Object {

@@ -39,12 +39,3 @@ func (r Release) Goal(now State) Goal {
 		fmt.Sprintf("%s gives up %s to %s. No value changes.", r.From, text.Count(len(released), "field"), cmp.Or(r.To, "nobody"))))
 	return g
 }
-
-// refuseIfAbsent adds an error if there is no such object.
-func (g *Goal) refuseIfAbsent() (absent bool) {
-	if g.Live == nil {
-		g.CannotCheck = true
-		g.add(finding.NewError(finding.Invalid, finding.Server, nil, fmt.Sprintf("There is no %s.", g.Ref)))
-	}
-	return g.Live == nil
-}

@@ -21,12 +21,8 @@ import (
 	"github.com/kamend/kamend/kubeops/tidy"
 )
 
-var (
-	controllerRevisions = cluster.Type{Group: "apps", Version: "v1", Resource: "controllerrevisions", Kind: "ControllerRevision", Namespaced: true}
-
-	// keepers are the types in which each kind of workload keeps its revisions.
-	keepers = map[string]cluster.Type{deployment: cluster.ReplicaSets, statefulSet: controllerRevisions, daemonSet: controllerRevisions}
-)
+// keepers are the types in which each kind of workload keeps its revisions.
+var keepers = map[string]cluster.Type{deployment: cluster.ReplicaSets, statefulSet: cluster.ControllerRevisions, daemonSet: cluster.ControllerRevisions}
 
 // Revision is a Pod template that a workload has had. Its JSON is for scripts: fields are only added.
 type Revision struct {
