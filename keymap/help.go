@@ -1,10 +1,6 @@
 package keymap
 
-import (
-	"fmt"
-	"slices"
-	"strings"
-)
+import "slices"
 
 // Section is the help for one screen.
 type Section struct {
@@ -40,18 +36,4 @@ func (m Map) section(of, on Scope) Section {
 		}
 	}
 	return s
-}
-
-// Markdown returns the key tables of the docs.
-func (m Map) Markdown() string {
-	sections := m.Help(List)
-	sections[0], sections[1] = sections[1], sections[0]
-	var b strings.Builder
-	for _, s := range sections {
-		fmt.Fprintf(&b, "\n## %s\n\n| keys | action | does |\n| --- | --- | --- |\n", s.Title)
-		for _, e := range s.Entries {
-			fmt.Fprintf(&b, "| `%s` | `%s` | %s |\n", strings.Join(e.Keys, "` `"), e.Action, e.Help)
-		}
-	}
-	return b.String()
 }

@@ -3,6 +3,7 @@ package keymap
 import (
 	"errors"
 	"flag"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -170,7 +171,7 @@ func TestDocsListTheKeys(t *testing.T) {
 		t.Fatal(err)
 	}
 	intro, _, _ := strings.Cut(string(page), marker)
-	want := intro + marker + Map{}.Markdown()
+	want := intro + marker + markdown(Map{})
 	if *update {
 		if err := os.WriteFile(path, []byte(want), 0o600); err != nil {
 			t.Fatal(err)
@@ -178,4 +179,18 @@ func TestDocsListTheKeys(t *testing.T) {
 	} else if string(page) != want {
 		t.Error("docs/keys.md is out of date; run go test ./keymap -update")
 	}
+}
+
+// markdown returns the key tables of the docs.
+func markdown(m Map) string {
+	sections := m.Help(List)
+	sections[0], sections[1] = sections[1], sections[0]
+	var b strings.Builder
+	for _, s := range sections {
+		fmt.Fprintf(&b, "\n## %s\n\n| keys | action | does |\n| --- | --- | --- |\n", s.Title)
+		for _, e := range s.Entries {
+			fmt.Fprintf(&b, "| `%s` | `%s` | %s |\n", strings.Join(e.Keys, "` `"), e.Action, e.Help)
+		}
+	}
+	return b.String()
 }

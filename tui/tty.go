@@ -17,8 +17,8 @@ import (
 	"github.com/kamend/kamend/kubeops/edit"
 )
 
-// ErrNoTerminal is Run's answer where there is nothing to draw on.
-var ErrNoTerminal = errors.New("this command needs a terminal")
+// errNoTerminal is Run's answer where there is nothing to draw on.
+var errNoTerminal = errors.New("this command needs a terminal")
 
 // Terminal is what the root model does with a terminal besides drawing and reading keys.
 type Terminal interface {
@@ -48,7 +48,7 @@ func openTTY() (*tty, error) {
 	t := &tty{in: in, out: &stampedOutput{file: out}}
 	if inErr != nil || outErr != nil {
 		t.close()
-		return nil, ErrNoTerminal
+		return nil, errNoTerminal
 	}
 	return t, nil
 }

@@ -28,8 +28,8 @@ type Field struct {
 	keepsEmpty bool
 }
 
-// LongestValue is the most that a line of input holds.
-const LongestValue = 1024
+// longestValue is the most that a line of input holds.
+const longestValue = 1024
 
 // FieldAt returns the field at a path of o, whose items may be named by position.
 func FieldAt(o object.Object, s *schema.Schema, path object.Path) (Field, error) {
@@ -58,7 +58,7 @@ func FieldAt(o object.Object, s *schema.Schema, path object.Path) (Field, error)
 		return f, errors.New("this is not a single value")
 	case string:
 		spelled, f.keepsEmpty = v, schemaAt(s, path).Is(schema.String)
-		if len(v) > LongestValue || text.Safe(v) != v || f.Masked && path[0].Field == secret.Data {
+		if len(v) > longestValue || text.Safe(v) != v || f.Masked && path[0].Field == secret.Data {
 			return f, errors.New("this value does not fit on a line")
 		}
 		if read, _ := (Assignment{Text: v}).value(schemaAt(s, path)); read != v && !s.At(path).Is(schema.Quantity) {

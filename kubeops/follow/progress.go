@@ -42,8 +42,8 @@ type Log struct {
 	Lines          []string
 }
 
-// Settled reports whether waiting would not change the verdict.
-func (p Progress) Settled() bool { return p.Whole && !p.isOnItsWay() }
+// settled reports whether waiting would not change the verdict.
+func (p Progress) settled() bool { return p.Whole && !p.isOnItsWay() }
 
 func (p Progress) isOnItsWay() bool { return p.State == report.Progressing && !p.Held || p.restRolls }
 

@@ -33,9 +33,9 @@ func Wait(ctx context.Context, c *cluster.Client, items []Item, tell func([]Prog
 		tell(all)
 		failed := slices.ContainsFunc(all, func(p Progress) bool { return p.Whole && p.State == report.Unhealthy })
 		if pushed && !failed && slices.ContainsFunc(all, func(p Progress) bool { return p.State == report.Healthy }) {
-			return confirmFor, every(all, Progress.Settled)
+			return confirmFor, every(all, Progress.settled)
 		}
-		return 0, failed || every(all, Progress.Settled)
+		return 0, failed || every(all, Progress.settled)
 	})
 }
 

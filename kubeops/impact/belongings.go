@@ -25,8 +25,8 @@ type Belongings struct {
 	Volume object.Object
 }
 
-// HoldData reports whether a claim is among them.
-func (b Belongings) HoldData() bool { return slices.ContainsFunc(b.Objects, LosesData) }
+// holdData reports whether a claim is among them.
+func (b Belongings) holdData() bool { return slices.ContainsFunc(b.Objects, LosesData) }
 
 var (
 	volumes = cluster.Type{Version: "v1", Resource: "persistentvolumes", Kind: "PersistentVolume"}

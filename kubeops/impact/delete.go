@@ -48,7 +48,7 @@ func (d Deletion) Findings() (out []finding.Finding) {
 }
 
 // LosesData reports whether stored data can go with the object.
-func (d Deletion) LosesData() bool { return LosesData(d.Live) || d.Cascade != "orphan" && d.HoldData() }
+func (d Deletion) LosesData() bool { return LosesData(d.Live) || d.Cascade != "orphan" && d.holdData() }
 
 // losses are the other objects that go with it, or that it leaves behind.
 func (d Deletion) losses() []verdict {
@@ -71,7 +71,7 @@ func (d Deletion) losses() []verdict {
 		return warn("Every %s in the cluster is deleted, whatever --cascade says: %s.", object.String(d.Live, "spec", "names", "kind"), all)
 	case all != "" && d.Cascade == "orphan":
 		return note("What it owns stays, and nothing looks after it any more: %s.%s", all, more)
-	case all != "" && d.HoldData():
+	case all != "" && d.holdData():
 		return warn("What it owns is deleted too, with the data in its claims: %s. --cascade orphan keeps that.%s", all, more)
 	case all != "" && kind == "Service" && !slices.ContainsFunc(d.Objects, func(o object.Object) bool { return o["kind"] != "EndpointSlice" }):
 		return nil // these are a part of the Service, to its user
@@ -136,7 +136,7 @@ func (d Deletion) ownLosses() []verdict {
 			return warn("Its containers stop. Their logs, their files and any emptyDir data are lost.")
 		}
 	case "StatefulSet.apps":
-		if len(object.List(live, "spec", "volumeClaimTemplates")) == 0 || d.HoldData() {
+		if len(object.List(live, "spec", "volumeClaimTemplates")) == 0 || d.holdData() {
 			return nil
 		} else if LosesData(live) && d.Cascade != "orphan" {
 			return claimLosses(live, live, false)
@@ -231,7 +231,7 @@ func (d Deletion) undo(remade bool) []verdict {
 		return note("Undo makes the claim again. It gets its volume back once that claimRef is cleared.")
 	case kind == claimType && object.String(d.Live, "spec", "volumeName") != "",
 		kind == "PersistentVolume" && object.String(d.Live, "spec", "persistentVolumeReclaimPolicy") == "Delete",
-		d.Cascade != "orphan" && (d.HoldData() || kind == "StatefulSet.apps" && LosesData(d.Live)):
+		d.Cascade != "orphan" && (d.holdData() || kind == "StatefulSet.apps" && LosesData(d.Live)):
 		return warn("Undo makes the object again, but cannot bring the data back.")
 	case controlled && remade:
 		return note("Undo cannot take this back once its controller has replaced it.")

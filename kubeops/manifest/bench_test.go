@@ -56,7 +56,7 @@ func BenchmarkDensest(b *testing.B) {
 		values int
 	}{"items": {"- a\n", 1}, "maps": {"- a: b\n", 3}, "comments": {"- a # b\n", 3}} {
 		b.Run(name, func(b *testing.B) {
-			text := head + "v:\n" + strings.Repeat(c.line, MaxValues/c.values-10)
+			text := head + "v:\n" + strings.Repeat(c.line, maxValues/c.values-10)
 			b.ReportAllocs()
 			for b.Loop() {
 				mustDecode(b, text, nil)

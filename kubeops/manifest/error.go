@@ -11,18 +11,18 @@ import (
 const (
 	// MaxBytes is the size of a file.
 	MaxBytes = 32 << 20
-	// MaxDocuments is the number of documents, empty ones included.
-	MaxDocuments = 100_000
-	// MaxValues is the number of keys and values, which decides the memory that
+	// maxDocuments is the number of documents, empty ones included.
+	maxDocuments = 100_000
+	// maxValues is the number of keys and values, which decides the memory that
 	// parsing takes. A document is judged by its punctuation before it is parsed.
 	// A value counts once more for each 16 levels that it is nested, as its
 	// indentation and its path cost that much more to show.
-	MaxValues = 1_500_000
+	maxValues = 1_500_000
 	// MaxDepth is how deep maps and lists may nest.
 	MaxDepth = 200
-	// MaxAliasValues is the number of keys and values that aliases may add.
+	// maxAliasValues is the number of keys and values that aliases may add.
 	// Their text may add MaxBytes.
-	MaxAliasValues = 250_000
+	maxAliasValues = 250_000
 )
 
 // Error is a fault in a manifest. It never quotes a value, which may be a Secret's.
@@ -69,11 +69,11 @@ func tooLarge() *Error {
 }
 
 func tooManyValues(line int) *Error {
-	return pastLimit(line, "the file has more than the limit of about %d keys and values; split it", MaxValues)
+	return pastLimit(line, "the file has more than the limit of about %d keys and values; split it", maxValues)
 }
 
 func tooManyDocuments(line int) *Error {
-	return pastLimit(line, "the file has more than the limit of %d documents; split it", MaxDocuments)
+	return pastLimit(line, "the file has more than the limit of %d documents; split it", maxDocuments)
 }
 
 func tooDeep(line int) *Error {

@@ -19,10 +19,10 @@ type expander struct {
 
 // admit refuses a piece that may take the file past its limits, before it is parsed.
 func (x *expander) admit(p piece) *Error {
-	if x.pieces++; x.pieces > MaxDocuments {
+	if x.pieces++; x.pieces > maxDocuments {
 		return tooManyDocuments(p.line)
 	}
-	if x.written+mostValues(p.text) > MaxValues {
+	if x.written+mostValues(p.text) > maxValues {
 		return tooManyValues(p.line)
 	}
 	return nil
@@ -32,7 +32,7 @@ func (x *expander) admit(p piece) *Error {
 type extent struct{ values, bytes, depth int }
 
 func (x *expander) expand(n *yaml.Node, depth int) (extent, *Error) {
-	if x.written += 1 + depth/16; x.written > MaxValues {
+	if x.written += 1 + depth/16; x.written > maxValues {
 		return extent{}, tooManyValues(n.Line)
 	}
 	if n.Kind == yaml.AliasNode {
@@ -67,8 +67,8 @@ func (x *expander) alias(n *yaml.Node, depth int) (extent, *Error) {
 	switch {
 	case !ended:
 		return size, fault(n.Line, "an alias refers to the value that it is part of")
-	case x.aliased.values > MaxAliasValues:
-		return size, pastLimit(n.Line, "aliases expand to more than the limit of %d keys and values", MaxAliasValues)
+	case x.aliased.values > maxAliasValues:
+		return size, pastLimit(n.Line, "aliases expand to more than the limit of %d keys and values", maxAliasValues)
 	case x.aliased.bytes > MaxBytes:
 		return size, pastLimit(n.Line, "aliases expand to more than the limit of %d MiB", MaxBytes>>20)
 	case depth+size.depth > MaxDepth:

@@ -20,7 +20,7 @@ func parseJSON(p piece) ([]*yaml.Node, *Error) {
 		if len(rest.body().text) == 0 {
 			return roots, nil
 		}
-		if len(roots) == MaxDocuments {
+		if len(roots) == maxDocuments {
 			return nil, tooManyDocuments(r.line)
 		}
 		root, err := r.value(0)

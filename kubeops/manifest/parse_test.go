@@ -251,11 +251,11 @@ func TestLimits(t *testing.T) {
 	nest := func(n int, inner string) string { return strings.Repeat("[", n) + inner + strings.Repeat("]", n) }
 	for name, c := range map[string]struct{ text, says string }{
 		"size":          {strings.Repeat(" ", MaxBytes+1), "MiB"},
-		"dense":         {head + "a: [" + strings.Repeat("1,", MaxValues) + "]", "keys and values"},
-		"comments":      {strings.Repeat("#\n\n", MaxValues), "keys and values"},
-		"documents":     {strings.Repeat("---\n", MaxDocuments+1), "documents"},
+		"dense":         {head + "a: [" + strings.Repeat("1,", maxValues) + "]", "keys and values"},
+		"comments":      {strings.Repeat("#\n\n", maxValues), "keys and values"},
+		"documents":     {strings.Repeat("---\n", maxDocuments+1), "documents"},
 		"deep":          {head + "a: " + nest(MaxDepth, "1"), "nest"},
-		"deep and wide": {head + "a: " + nest(MaxDepth-1, strings.Repeat("1,", MaxValues/12)), "keys and values"},
+		"deep and wide": {head + "a: " + nest(MaxDepth-1, strings.Repeat("1,", maxValues/12)), "keys and values"},
 		"very deep":     {head + "a: " + nest(20_000, ""), "nest"},
 		"deep JSON":     {`{"a":` + nest(20_000, "") + "}", "nest"},
 		"deep by alias": {head + "a: &a " + nest(150, "1") + "\nb: " + nest(150, "*a"), "nest"},

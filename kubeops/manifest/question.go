@@ -99,7 +99,7 @@ type questionFinder struct {
 
 func (f *questionFinder) search(data []byte) *Error {
 	for p := range pieces(data) {
-		if mostValues(p.text) > MaxValues {
+		if mostValues(p.text) > maxValues {
 			return tooManyValues(p.line)
 		}
 		roots, err := p.parse()

@@ -26,7 +26,7 @@ func TestTableIsCurrent(t *testing.T) {
 	if !ok {
 		t.Fatalf("%s lacks its markers", path)
 	}
-	want := head + begin + Table() + end + tail
+	want := head + begin + markdownTable() + end + tail
 	if *update {
 		if err := os.WriteFile(path, []byte(want), 0o600); err != nil {
 			t.Fatal(err)

@@ -19,8 +19,8 @@ import (
 // Past either bound the oldest pushes go, each with all its records. The one
 // just written always stays.
 const (
-	MaxPushes       = 1000
-	MaxHistoryBytes = 64 << 20
+	maxPushes       = 1000
+	maxHistoryBytes = 64 << 20
 )
 
 // Record is what a push did to one object.
@@ -157,7 +157,7 @@ func prune(older []pushFile, size int64, temps []string) {
 		if info, err := os.Lstat(f.path); err == nil {
 			size += info.Size()
 		}
-		if i+1 >= MaxPushes || size > MaxHistoryBytes {
+		if i+1 >= maxPushes || size > maxHistoryBytes {
 			_ = os.Remove(f.path)
 		}
 	}

@@ -45,10 +45,10 @@ func TestAPushIsOnRecordBeforeItIsClosed(t *testing.T) {
 
 func TestABatchIsKeptWhole(t *testing.T) {
 	s := newStore(t)
-	record(t, s, make([]Record, MaxPushes+50)...)
+	record(t, s, make([]Record, maxPushes+50)...)
 	record(t, s, Record{})
 	records, errs := s.History()
-	equal(t, "records and errors", []int{len(records), len(errs)}, []int{MaxPushes + 51, 0})
+	equal(t, "records and errors", []int{len(records), len(errs)}, []int{maxPushes + 51, 0})
 }
 
 func TestHistory(t *testing.T) {
@@ -102,7 +102,7 @@ func TestBadRecordsHideNoOthers(t *testing.T) {
 }
 
 func TestHistoryIsBounded(t *testing.T) {
-	for _, c := range []struct{ planted, size, kept int }{{MaxPushes + 1, 1, MaxPushes - 1}, {5, MaxHistoryBytes / 4, 3}} {
+	for _, c := range []struct{ planted, size, kept int }{{maxPushes + 1, 1, maxPushes - 1}, {5, maxHistoryBytes / 4, 3}} {
 		s := newStore(t)
 		for n := range c.planted {
 			plant(t, s, n, c.size, `{"version":1}`+"\n")
@@ -116,7 +116,7 @@ func TestHistoryIsBounded(t *testing.T) {
 
 func BenchmarkRecordInAFullHistory(b *testing.B) {
 	s := newStore(b)
-	for n := range MaxPushes {
+	for n := range maxPushes {
 		plant(b, s, n, 1, `{"version":1}`)
 	}
 	for b.Loop() {

@@ -41,8 +41,8 @@ func New(env screen.Env) *Model {
 	return &Model{table.New(env, views.Table{Title: "Drafts", Empty: "Every edit was pushed or given up."}, read), workspace}
 }
 
-// Describe names a draft and its age.
-func Describe(d store.Listed) string {
+// describe names a draft and its age.
+func describe(d store.Listed) string {
 	return edit.Title(d.Draft) + ", from " + views.Age(d.Time, time.Now()) + " ago"
 }
 
@@ -70,7 +70,7 @@ func (m *Model) Bindings() keymap.Bindings {
 }
 
 func (m *Model) preview(d edit.Preview) {
-	m.Request(screen.Open{Model: page.New(m.Env, "Draft of "+Describe(d.Listed), indented(views.DraftChange(d, 0)))})
+	m.Request(screen.Open{Model: page.New(m.Env, "Draft of "+describe(d.Listed), indented(views.DraftChange(d, 0)))})
 }
 
 func indented(lines []views.Line) []views.Line {
@@ -83,7 +83,7 @@ func indented(lines []views.Line) []views.Line {
 func (m *Model) confirmDiscard(d store.Listed) {
 	const discard = "discard it"
 	m.Request(screen.Open{Model: picker.New(m.Env, picker.Options{
-		Title: "Discard the draft of " + Describe(d) + "?", Label: "choose: ",
+		Title: "Discard the draft of " + describe(d) + "?", Label: "choose: ",
 		Rows: []views.Choice{{Value: "keep it"}, {Value: discard, Detail: views.Text(views.Muted, "it cannot be brought back")}},
 		Reply: func(value string) tea.Msg {
 			if value == discard {

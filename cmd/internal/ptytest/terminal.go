@@ -21,7 +21,6 @@ const (
 	Enter     = "\r"
 	Esc       = "\x1b"
 	Backspace = "\x7f"
-	Up        = "\x1b[A"
 	Down      = "\x1b[B"
 	CtrlC     = "\x03"
 	CtrlZ     = "\x1a"

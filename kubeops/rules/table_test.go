@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// Table returns the rules for built-in kinds as a Markdown table.
-func Table() string {
+// markdownTable returns the rules for built-in kinds as a Markdown table.
+func markdownTable() string {
 	var b strings.Builder
 	b.WriteString("| kind | fields | a change is | condition |\n| --- | --- | --- | --- |\n")
 	for _, r := range allRules {
