@@ -14,6 +14,7 @@ import (
 	"github.com/kamend/kamend/kubeops/secret"
 	"github.com/kamend/kamend/kubeops/source"
 	"github.com/kamend/kamend/kubeops/source/overlay"
+	"github.com/kamend/kamend/kubeops/spelling"
 	"github.com/kamend/kamend/kubeops/text"
 	"github.com/kamend/kamend/kubeops/tidy"
 )
@@ -196,9 +197,9 @@ func (l *layer) choose(o change.Overlap) change.Value {
 	switch {
 	case l.isPastIt(o):
 		return o.Theirs
-	case o.Base.Present && l.isSameButForDefaults(o.Path, o.Base):
+	case o.Base.Present && l.isSameButForDefaults(o.Path, o.Base), !o.Base.Present && l.isNotStored(o.Path):
 		return o.Mine
-	case o.Mine.Present && o.Theirs.Present && l.isSameButForDefaults(o.Path, o.Mine):
+	case o.Mine.Present && o.Theirs.Present && l.isSameButForDefaults(o.Path, o.Mine), !o.Mine.Present && l.isNotStored(o.Path):
 		return o.Theirs
 	case placeholder.MatchString(spelled) && !placeholder.MatchString(was):
 		l.fail("%s is a template: %s of %s is filled in from %s. Change it where that is set.", l.source(), o.Path, l.ref, placeholder.FindString(spelled))
@@ -238,7 +239,13 @@ func (l *layer) isSameButForDefaults(p object.Path, v change.Value) bool {
 		with = object.Remove(with, p)
 	}
 	with = object.Put(with, p, v.Content)
-	return object.Has(with, p) && len(change.Diff(tidy.Bare(with, nil), tidy.Bare(l.object, nil), l.schema)) == 0
+	bare := func(o object.Object) object.Object { return tidy.Bare(spelling.AsStored(o), nil) }
+	return object.Has(with, p) && len(change.Diff(bare(with), bare(l.object), l.schema)) == 0
+}
+
+// isNotStored reports whether the source has a value at p that the server drops, such as initialDelaySeconds: 0.
+func (l *layer) isNotStored(p object.Path) bool {
+	return object.Has(l.object, p) && !object.Has(spelling.AsStored(l.object), p)
 }
 
 // wasApplied reports whether the manifest that was last applied had a field.

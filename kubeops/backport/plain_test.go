@@ -18,6 +18,8 @@ const (
 
 func TestPlainManifests(t *testing.T) {
 	shop := tree{"web.yaml": webManifest, "README.md": "web", "broken.yaml": "a: [", "other/settings.yaml": settings}
+	const probe = "          livenessProbe: {tcpSocket: {port: 80}, initialDelaySeconds: 0}"
+	withProbe := shop.replacing("web.yaml", "          args:", probe+"\n          args:")
 	withNamespace := func(namespace string) string {
 		return strings.Replace(webManifest, "  name: web\n", "  name: web\n  namespace: "+namespace+"\n", 1)
 	}
@@ -47,6 +49,11 @@ web.yaml
 +      serviceAccountName: web
 +  strategy:
 +    type: Recreate`},
+		{name: "a zero that the server dropped", files: withProbe, lines: line(web, op(first+".livenessProbe.initialDelaySeconds", "", "30")),
+			diff: "web.yaml\n-" + probe + "\n+" + strings.Replace(probe, ": 0", ": 30", 1)},
+		{name: "a removal of what has such a zero", files: withProbe, diff: "web.yaml\n-" + probe,
+			lines: line(web, op(first+".livenessProbe", `{"tcpSocket": {"port": 80}, "timeoutSeconds": 1, "periodSeconds": 10, "successThreshold": 1, "failureThreshold": 3}`, ""))},
+		{name: "the source has a removal as a zero", files: withProbe, lines: line(web, op(first+".livenessProbe.initialDelaySeconds", "30", ""))},
 		{name: "a removal", files: shop, lines: line(web, op(pod+".containers[name=proxy]", `{"name": "proxy", "image": "envoy:1.30"}`, "")),
 			diff: "web.yaml\n-        - name: proxy\n-          image: envoy:1.30"},
 		{name: "a text merges by line", files: shop.replacing("other/settings.yaml", "a = 1", "a = 9"),
