@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/kamend/kamend/kubeops/manifest"
 	"github.com/kamend/kamend/kubeops/object"
@@ -55,7 +56,8 @@ func (c *contest) render(ctx context.Context, p proposal) trial {
 func (c *contest) judge(t trial, p proposal) {
 	switch {
 	case t.err != nil:
-		if c.refusal == nil && p.doubt <= likely && p.knob.shape() < flip {
+		// Broken YAML tells of a bad guess, and not of a rule of the chart.
+		if c.refusal == nil && p.doubt <= likely && p.knob.shape() < flip && !strings.Contains(t.err.Error(), "YAML parse error") {
 			c.refusal = fmt.Errorf("The change to %s needs a new value for %s, but %w.", c.place(), text.Safe(flagName(p.knob.path)), t.err)
 		}
 	case t.distance() >= c.now.distance(), t.repeatedKeys() > c.now.repeatedKeys():

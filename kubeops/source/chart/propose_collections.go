@@ -119,7 +119,9 @@ func (p *proposer) asAddition(l landing) {
 		for i, as := range spellings[:3] {
 			key, value := s.filled(held, as)
 			if list, _ := s.value.([]any); s.shape() == items {
-				p.offer(likely+i, s.knob, set(p.values, s.path.Item(len(list)), value))
+				for _, at := range p.placesIn(list, a) {
+					p.offer(likely+i, s.knob, set(p.values, s.path, slices.Concat(list[:at], []any{value}, list[at:])))
+				}
 			} else if key != "" {
 				p.offer(likely+i, s.knob, set(p.values, s.path.Field(key), value))
 			}
@@ -130,6 +132,27 @@ func (p *proposer) asAddition(l landing) {
 			p.offer(possible, s.knob, set(p.values, s.path.Field(key), object.Without(item, a.path[len(a.path)-1].Field)))
 		}
 	}
+}
+
+// placesIn returns where in a list the item may belong that is to make a: beside
+// the items that seem to make its neighbours in a text, or else at the end.
+func (p *proposer) placesIn(list []any, a atom) (places []int) {
+	lines := atomsOf(p.To, p.Path)
+	n := slices.IndexFunc(lines, func(line atom) bool { return line.text == a.text })
+	makes := func(item any, line int) bool {
+		return line >= 0 && line < len(lines) && slices.ContainsFunc(atomsOf(item, nil), func(part atom) bool {
+			return part.text != "" && strings.Contains(lines[line].text, part.text)
+		})
+	}
+	for i, item := range list {
+		if makes(item, n-1) {
+			places = append(places, i+1)
+		}
+		if makes(item, n+1) {
+			places = append(places, i)
+		}
+	}
+	return append(places, len(list))
 }
 
 // matchSiblings adds what the sample's other markers hold, in the new item that a is part of.

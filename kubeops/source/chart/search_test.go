@@ -104,6 +104,9 @@ func TestTheValuesThatMakeAChange(t *testing.T) {
 			changes: []string{inConfig + `data["app.ini"] ~ [idle = 1, idle = 4]`, inConfig + `data["app.ini"] ~ ["on\n", "on\nsearch = off\n"]`},
 			want:    "{pool: {idle: 4}, features: {search: 'off'}}",
 		},
+		"a line between those of a list": {
+			changes: []string{inConfig + `data.chain ~ ["auth;\n", "auth;\nuse limit;\n"]`}, want: "filters: [{name: auth}, {name: limit}, {name: gzip}]",
+		},
 		"a value in other units": {changes: []string{inConfig + "data.timeout = '300'"}, want: "timeoutMinutes: 5"},
 		"YAML within a text": {
 			values: "app: {db: {version: '1.10'}}", changes: []string{inConfig + `data.app = "db:\n  tls:\n    verify: true\n  version: \"1.20\"\n"`},

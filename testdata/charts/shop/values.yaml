@@ -41,6 +41,7 @@ banner: |
   Welcome to {{ .Release.Name }}.
   We are open.
   Come in.
+filters: [{name: auth}, {name: gzip}]
 origins: [a.example, b.example]
 mode: single
 extraObjects: []

@@ -17,6 +17,10 @@ data:
   app: |
     {{- toYaml . | nindent 4 }}
   {{- end }}
+  chain: |
+    {{- range .Values.filters }}
+    use {{ .name }};
+    {{- end }}
   origins: {{ join "," .Values.origins }}
   {{- if eq .Values.mode "replicated" }}
   quorum: majority
