@@ -207,6 +207,16 @@ func TestAFieldThatNoValueReaches(t *testing.T) {
 	u.hasSources(want)
 }
 
+func TestAReleaseWhoseValuesOrChartAreElsewhere(t *testing.T) {
+	t.Parallel()
+	u, _ := shopOwner(t, "--set", "copies=3")
+	want := u.sources()
+	u.run("set", "deploy/my-shop", "--yes", "spec.replicas=5").exits(0)
+	u.backportToValues("deploy/my-shop", "--yes").exits(1, "is 2, but the push changed it from 3 to 5", "--set flags", "--overwrite")
+	u.run("backport", "deploy/my-shop", "--to", t.TempDir(), "--yes").exits(1, "Nothing under", "--chart", "helm pull")
+	u.hasSources(want)
+}
+
 func TestAValueThatMovesOtherFields(t *testing.T) {
 	t.Parallel()
 	u, deploy := shopOwner(t)

@@ -208,6 +208,8 @@ func (l *layer) choose(o change.Overlap) change.Value {
 		l.note("%s It is overwritten, as you asked.", l.difference(o))
 	case !o.Theirs.Present && l.schema == nil && !l.wasApplied(o.Path):
 		l.note("%s did not set %s. Its old value, %s, is taken for a default.", l.source(), o.Path, l.mention(o.Path, o.Base))
+	case l.match.isInstalled():
+		l.err = cmp.Or[error](l.err, MovedOn{Refusal(l.difference(o) + " Either the source has moved on, or the release has more values files or --set flags.")})
 	default:
 		l.err = cmp.Or[error](l.err, MovedOn{Refusal("The source has moved on. " + l.difference(o))})
 	}

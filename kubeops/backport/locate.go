@@ -128,7 +128,10 @@ func (s *sources) notFound(ref object.Ref) error {
 	}
 	said := fmt.Sprintf("Nothing under %s deploys %s", s.files.Name(s.files.Dir()), ref)
 	elsewhere := s.matches(ref)
-	if len(elsewhere) == 0 {
+	switch {
+	case len(elsewhere) == 0 && s.lacksChart:
+		return refuse("%s. It comes from a Helm chart: name that with --chart, after a helm pull if need be.", said)
+	case len(elsewhere) == 0:
 		return refuse("%s.", said)
 	}
 	namespace := object.RefOf(elsewhere[0].object).Namespace

@@ -39,4 +39,5 @@ func (s *sources) addReleases(ctx context.Context, r Request, hotfixes []hotfix)
 		s.rendered = append(s.rendered, &candidate{Rendered: release, isRelease: true})
 	}
 	s.skipped = skipped
+	s.lacksChart = (o.Release != "" || o.Values != nil) && o.Chart == "" && o.Charts == nil
 }

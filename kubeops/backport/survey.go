@@ -85,6 +85,12 @@ func (c *candidate) isIncomplete() bool {
 	return ok && release.Incomplete()
 }
 
+// isInstalled reports whether the source is a release whose values only the user can name.
+func (c *candidate) isInstalled() bool {
+	_, isNested := c.Source.(nested)
+	return c.isRelease && !isNested
+}
+
 // sources are those under a folder.
 type sources struct {
 	files    source.Files
@@ -98,6 +104,8 @@ type sources struct {
 	skipped []error
 	// onlyReleases is set if the user has said that the source is one.
 	onlyReleases bool
+	// lacksChart is set if the objects are known to be of a release, and no chart is at hand.
+	lacksChart bool
 }
 
 // survey renders the sources that may have the objects.

@@ -97,6 +97,8 @@ func (c *contest) whyNot(found trace, gaveUp bool) error {
 		return fmt.Errorf("No value was found that removes %s. It comes from the template %s.", text.Safe(t.Object.String()), template)
 	case len(t.gone)+len(t.come) == 0 && !t.Added && !t.Removed:
 		return fmt.Errorf("The template %s prints %s in another order than was pushed, and no value changes that order.", template, c.place())
+	case found.gates != nil:
+		return fmt.Errorf("The template %s leaves out %s because of %s. Change that by hand, if the chart is to set the field.", template, c.place(), text.Safe(text.List(found.gates)))
 	case reaching != "":
 		return fmt.Errorf("No setting of %s was found that makes the change to %s. Set it by hand, or change the template %s.", reaching, c.place(), template)
 	case gaveUp:

@@ -184,5 +184,5 @@ func TestARefusalNamesTheSwitchThatLeavesAFieldOut(t *testing.T) {
 	check(t, exec.Command("helm", "create", dir).Run())
 	r := theRelease(t, files, nil, Options{Chart: dir, Release: "my", Values: []string{filepath.Join(files.Dir(), "prod.yaml")}})
 	_, err := r.Place(t.Context(), files, goalOf(t, r.Objects, moreCopies))
-	wantSaid(t, err, "No setting of autoscaling.enabled", "shop/templates/deployment.yaml")
+	wantSaid(t, err, "because of autoscaling.enabled", "shop/templates/deployment.yaml")
 }

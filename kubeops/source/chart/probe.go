@@ -47,7 +47,6 @@ func (t trace) reaching(p object.Path) (names []string) {
 			names = append(names, flagName(k.path))
 		}
 	}
-	names = append(names, t.gates...)
 	slices.Sort(names)
 	return slices.Compact(names)
 }

@@ -40,7 +40,12 @@ func (p *proposer) asSubtree(l landing) {
 	if object.IsEmpty(k.value) {
 		doubt = likely
 	}
-	p.offer(doubt, k, set(p.values, k.path, carry(k.value, have, want)))
+	carried := carry(k.value, have, want)
+	// One null says it better than one for each key, and holds when the chart gains another.
+	if _, isMap := carried.(object.Object); isMap && want == nil && object.IsEmpty(carried) {
+		p.offer(doubt, k, object.Remove(p.values, k.path))
+	}
+	p.offer(doubt, k, set(p.values, k.path, carried))
 	// Other changes in there may be for other knobs.
 	others := slices.DeleteFunc(change.Diff(p.have, p.want, source.Schema(p.Object)), func(op change.Op) bool { return op.Path.Overlaps(p.Path) })
 	p.offer(possible, k, set(p.values, k.path, carry(k.value, have, get(change.Revert(p.want, others), at))))

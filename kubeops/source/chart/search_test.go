@@ -72,6 +72,7 @@ func TestTheValuesThatMakeAChange(t *testing.T) {
 		"a removal of one's own needs no null": {
 			values: "nodeSelector: {disk: ssd, zone: a}", changes: []string{inWeb + "POD.nodeSelector.zone = null"}, want: "nodeSelector: {disk: ssd}",
 		},
+		"a map that goes takes one null": {changes: []string{inWeb + "MAIN.resources.limits = null"}, want: "resources: {limits: null}"},
 		"a removal that would bare a default": {
 			values: "resources: {limits: {cpu: 2}}", changes: []string{inWeb + "MAIN.resources.limits.cpu = null"}, want: "resources: {limits: {cpu: null}}",
 		},
