@@ -55,8 +55,9 @@ bench: build ## Measure kamend beside k9s and kubectl, on Linux
 	go run ./cmd/bench $(BENCH_FLAGS) bin/kamend
 	go test -run '^$$' -bench . ./kubeops/edit
 
-screenshot: build ## Draw docs/review.svg from the real review screen
-	go run ./cmd/sandbox -- go run ./cmd/screenshot bin/kamend docs/review.svg
+screenshot: build ## Record the demo's incident as docs/incident.svg
+	CGO_ENABLED=0 go build -o bin/screenshot ./cmd/screenshot
+	CGO_ENABLED=0 go run ./cmd/sandbox --demo -- bin/screenshot "$(CURDIR)/bin/kamend" "$(CURDIR)/docs/incident.svg"
 
 completions: build ## Write the shells' completion scripts to bin/completions
 	mkdir -p bin/completions

@@ -19,6 +19,7 @@ import (
 
 	"github.com/kamend/kamend/kubeops/sandbox"
 	"github.com/kamend/kamend/kubeops/sandbox/binaries"
+	"github.com/kamend/kamend/kubeops/sandbox/demo"
 	"github.com/kamend/kamend/kubeops/sandbox/link"
 	"github.com/kamend/kamend/testdata/shop"
 )
@@ -34,6 +35,16 @@ when COMMAND ends. The exit status is COMMAND's.
 
 `
 
+const (
+	introduction = `
+payments is crashing in shop and in staging, and Flux reverts what is not in its
+source. You start in that source, where a saved file counts as merged:
+%s
+
+`
+	farewell = "sandbox: the cluster and the checkout are thrown away. Each run starts afresh.\n"
+)
+
 // Exit statuses of our own, as env and timeout have them.
 const (
 	exitUsage    = 2
@@ -46,7 +57,7 @@ var endings = []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall
 
 func main() {
 	delay := flag.Duration("delay", 0, "round-trip time of the link to the server")
-	demo := flag.Bool("demo", false, "introduce the shop's incident, and run COMMAND in the checkout that Flux deploys")
+	incident := flag.Bool("demo", false, "introduce the shop's incident, and run COMMAND in the checkout that Flux deploys")
 	flag.Usage = func() {
 		fmt.Fprint(os.Stderr, usage)
 		flag.PrintDefaults()
@@ -57,14 +68,14 @@ func main() {
 		os.Exit(exitUsage)
 	}
 	klog.SetLogger(logr.Discard()) // the terminal belongs to the command
-	status, err := run(*delay, *demo, flag.Args())
+	status, err := run(*delay, *incident, flag.Args())
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "sandbox:", err)
 	}
 	os.Exit(status)
 }
 
-func run(delay time.Duration, demo bool, args []string) (status int, err error) {
+func run(delay time.Duration, incident bool, args []string) (status int, err error) {
 	if _, err := exec.LookPath(args[0]); err != nil && args[0] != "kubectl" {
 		return exitNotFound, err
 	}
@@ -84,10 +95,11 @@ func run(delay time.Duration, demo bool, args []string) (status int, err error) 
 		return failed(err)
 	}
 	defer func() { err = errors.Join(err, cluster.Stop()) }()
-	if demo {
-		fmt.Fprintf(os.Stderr, introduction, checkout(cluster))
+	if incident {
+		fmt.Fprintf(os.Stderr, introduction, demo.Checkout(cluster))
 	}
-	if err := openShop(starting, cluster); err != nil {
+	fmt.Fprintln(os.Stderr, "sandbox: loading the shop")
+	if err := demo.Open(starting, cluster); err != nil {
 		return failed(err)
 	}
 
@@ -108,8 +120,8 @@ func run(delay time.Duration, demo bool, args []string) (status int, err error) 
 	if err != nil || starting.Err() != nil {
 		return failed(err)
 	}
-	if demo {
-		cmd.Dir = checkout(cluster)
+	if incident {
+		cmd.Dir = demo.Checkout(cluster)
 		defer fmt.Fprint(os.Stderr, farewell)
 	}
 	return supervise(cmd, signals)

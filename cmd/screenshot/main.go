@@ -1,5 +1,5 @@
-// Command screenshot makes a hotfix to the demo shop in a real terminal, and
-// draws the review screen as SVG. It pushes nothing. Run it in the sandbox.
+// Command screenshot solves the demo's incident in a real terminal, and draws
+// the screens on the way as an animated SVG. Run it in the sandbox, with --demo.
 package main
 
 import (
@@ -8,26 +8,20 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/kamend/kamend/cmd/internal/ptytest"
+	"github.com/kamend/kamend/cmd/internal/story"
 	"github.com/kamend/kamend/kubeops/sandbox"
 )
 
-// editor changes the image, which Helm owns, and the replicas, which the
-// autoscaler does.
-const editor = `#!/bin/sh
-sed -e 's/image: nginx:1.27.3/image: nginx:1.27.4/' -e 's/^  replicas: 3/  replicas: 5/' "$1" >"$1.new" && mv "$1.new" "$1"
-`
-
-const title = "kamend edit deploy/web"
+const title = "kamend fixes a crashing Deployment that Flux deploys"
 
 func main() {
 	if len(os.Args) != 3 {
-		fmt.Fprintln(os.Stderr, "Usage: sandbox -- screenshot KAMEND-BINARY OUTPUT.svg")
+		fmt.Fprintln(os.Stderr, "Usage: sandbox --demo -- screenshot /PATH/TO/kamend /PATH/TO/OUTPUT.svg")
 		os.Exit(2)
 	}
 	if err := run(os.Args[1], os.Args[2]); err != nil {
@@ -46,26 +40,45 @@ func run(kamend, output string) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	script := filepath.Join(dir, "editor")
-	if err := os.WriteFile(script, []byte(editor), 0o700); err != nil {
+	editor := filepath.Join(dir, "editor")
+	if err := os.WriteFile(editor, []byte("#!/bin/sh\n"+story.Editor(story.Fixed)), 0o700); err != nil {
 		return err
 	}
-	cmd := exec.Command(kamend, strings.Fields(title)[1:]...)
+	cmd := exec.Command(kamend)
 	// COLORFGBG is how a terminal says that its background is dark.
-	cmd.Env = append(sandbox.Environ(kubeconfig, dir), "KUBE_EDITOR="+script, "LC_ALL=C.UTF-8", "NO_COLOR=", "COLORFGBG=15;0")
+	cmd.Env = append(sandbox.Environ(kubeconfig, dir), "KUBE_EDITOR="+editor, "LC_ALL=C.UTF-8", "NO_COLOR=", "COLORFGBG=15;0")
 
-	var picture string
-	err = ptytest.Run(func(t ptytest.T) {
-		term := ptytest.Start(t, cmd, ptytest.Options{})
-		term.WaitFor("nginx:1.27.4", "replicas: 5", "✓ ok", "helm")
-		// A frame may come in pieces, and later findings in frames of their own.
-		for written := 0; written != term.BytesWritten(); time.Sleep(time.Second) {
-			written = term.BytesWritten()
-		}
-		picture = draw(title, term.Cells())
-	})
+	var frames []frame
+	err = ptytest.Run(func(t ptytest.T) { frames = record(story.Player{Terminal: ptytest.Start(t, cmd, ptytest.Options{})}) })
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(output, []byte(picture), 0o644)
+	return os.WriteFile(output, []byte(draw(title, frames)), 0o644)
+}
+
+func record(p story.Player) (frames []frame) {
+	shoot := func(caption string) {
+		// A screen may come in pieces, and later findings on their own.
+		for written := 0; written != p.BytesWritten(); time.Sleep(300 * time.Millisecond) {
+			written = p.BytesWritten()
+		}
+		frames = append(frames, frame{caption, p.Cells()})
+	}
+	p.Select()
+	p.AskWhy()
+	p.WaitFor("✗")
+	shoot("d tells why payments is crashing")
+	p.Edit(story.Fixed)
+	shoot("e opens your editor, and then the review")
+	p.Pause()
+	shoot("P keeps Flux from reverting the fix")
+	p.Push("healthy")
+	shoot("p pushes, and follows the rollout")
+	p.Backport()
+	shoot("b writes the fix into its source")
+	p.Write()
+	p.Unpause()
+	shoot("Z lists the pause, and u lifts it")
+	p.Push("Pauses 0")
+	return frames
 }

@@ -18,6 +18,9 @@ const (
 	padding, titleBar     = 18, 38
 )
 
+// frameSeconds is how long each frame stays.
+const frameSeconds = 5
+
 const (
 	background = "#14171f"
 	foreground = "#dfe3ea"
@@ -33,20 +36,47 @@ var shapes = map[string][4]int{
 	"▌": {0, 0, cellWidth / 2, cellHeight},
 }
 
-// draw returns a window that holds the cells.
-func draw(title string, rows [][]uv.Cell) string {
+// A frame is a screen, and what the title bar says of it.
+type frame struct {
+	caption string
+	rows    [][]uv.Cell
+}
+
+// draw returns a window that shows the frames in turn. Where nothing is
+// animated, it shows the first.
+func draw(title string, frames []frame) string {
+	rows := frames[0].rows
 	width, height := len(rows[0])*cellWidth+2*padding, len(rows)*cellHeight+2*padding+titleBar
 	var b strings.Builder
 	fmt.Fprintf(&b, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" font-family="%s" font-size="%d" role="img">
 <title>%s</title>
 <rect width="%[1]d" height="%[2]d" rx="10" fill="%[6]s"/>
 <path d="M0 %[7]dV10A10 10 0 0 1 10 0H%[8]dA10 10 0 0 1 %[1]d 10V%[7]dZ" fill="%[9]s"/>
-<text x="%[10]d" y="24" text-anchor="middle" font-size="13" fill="#9aa3b5">%[5]s</text>
-`, width, height, fonts, fontSize, html.EscapeString(title), background, titleBar, width-10, barColour, width/2)
+`, width, height, fonts, fontSize, html.EscapeString(title), background, titleBar, width-10, barColour)
+	fmt.Fprintf(&b, `<style>
+@keyframes turn { 0%% { opacity: 1 } %.3f%%, 100%% { opacity: 0 } }
+@media (prefers-reduced-motion: no-preference) { g { animation: turn %ds step-end infinite } }
+</style>
+`, 100/float64(len(frames)), frameSeconds*len(frames))
 	for i, colour := range []string{"#f0655c", "#f2bd4b", "#5fc45a"} {
 		fmt.Fprintf(&b, `<circle cx="%d" cy="%d" r="6" fill="%s"/>`+"\n", padding+6+20*i, titleBar/2, colour)
 	}
-	fmt.Fprintf(&b, `<g transform="translate(%d %d)">`+"\n", padding, titleBar+padding)
+	for i, f := range frames {
+		opacity := 0
+		if i == 0 {
+			opacity = 1
+		}
+		fmt.Fprintf(&b, `<g transform="translate(%d %d)" fill="%s" opacity="%d" style="animation-delay: %ds">
+<text x="%d" y="%d" text-anchor="middle">%d/%d · %s</text>
+%s</g>
+`, padding, titleBar+padding, foreground, opacity, i*frameSeconds,
+			width/2-padding, 24-titleBar-padding, i+1, len(frames), html.EscapeString(f.caption), drawCells(f.rows))
+	}
+	return b.String() + "</svg>\n"
+}
+
+func drawCells(rows [][]uv.Cell) string {
+	var b strings.Builder
 	for y, row := range rows {
 		runs := split(row)
 		// Backgrounds go first, or one would cover the edge of the run before it.
@@ -59,7 +89,7 @@ func draw(title string, rows [][]uv.Cell) string {
 			b.WriteString(r.ink(y * cellHeight))
 		}
 	}
-	return b.String() + "</g>\n</svg>\n"
+	return b.String()
 }
 
 // A stretch is cells of one style that are placed as one: a word, blanks, a
@@ -120,7 +150,10 @@ func (r stretch) ink(top int) string {
 	if r.style.Attrs&uv.AttrFaint != 0 {
 		attributes += ` opacity=".6"`
 	}
-	return fmt.Sprintf(`<text %s y="%d" fill="%s">%s</text>`+"\n", attributes, top+baseline, ink, html.EscapeString(r.text)) + underline
+	if ink != foreground {
+		attributes += fmt.Sprintf(` fill="%s"`, ink)
+	}
+	return fmt.Sprintf(`<text %s y="%d">%s</text>`+"\n", attributes, top+baseline, html.EscapeString(r.text)) + underline
 }
 
 func rectangle(x, y, width, height int, fill string) string {

@@ -1,10 +1,10 @@
-package main
+// Package demo fills a sandbox with the sample shop and its incident.
+package demo
 
 import (
 	"bytes"
 	"context"
 	"fmt"
-	"os"
 	"os/exec"
 
 	"golang.org/x/sync/errgroup"
@@ -17,9 +17,8 @@ import (
 	"github.com/kamend/kamend/testdata/shop"
 )
 
-// openShop returns once the shop looks alive.
-func openShop(ctx context.Context, cluster *sandbox.Cluster) error {
-	fmt.Fprintln(os.Stderr, "sandbox: loading the shop")
+// Open returns once the shop looks alive.
+func Open(ctx context.Context, cluster *sandbox.Cluster) error {
 	for _, namespace := range []string{shop.Namespace, shop.Staging, flux.Namespace} {
 		if err := cluster.CreateNamespace(ctx, namespace); err != nil {
 			return err

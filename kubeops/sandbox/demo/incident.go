@@ -1,4 +1,4 @@
-package main
+package demo
 
 import (
 	"context"
@@ -12,18 +12,8 @@ import (
 	"github.com/kamend/kamend/testdata/shop"
 )
 
-const (
-	introduction = `
-payments is crashing in shop and in staging, and Flux reverts what is not in its
-source. You start in that source, where a saved file counts as merged:
-%s
-
-`
-	farewell = "sandbox: the cluster and the checkout are thrown away. Each run starts afresh.\n"
-)
-
-// checkout is the throwaway folder that Flux deploys.
-func checkout(cluster *sandbox.Cluster) string { return filepath.Join(cluster.Dir, "payments") }
+// Checkout is the throwaway folder that Flux deploys.
+func Checkout(cluster *sandbox.Cluster) string { return filepath.Join(cluster.Dir, "payments") }
 
 // startIncident returns once Flux has deployed the checkout.
 func startIncident(ctx context.Context, cluster *sandbox.Cluster) error {
@@ -31,13 +21,13 @@ func startIncident(ctx context.Context, cluster *sandbox.Cluster) error {
 	if err != nil {
 		return err
 	}
-	if err := os.CopyFS(checkout(cluster), files); err != nil {
+	if err := os.CopyFS(Checkout(cluster), files); err != nil {
 		return err
 	}
 	if err := flux.Install(ctx, cluster); err != nil {
 		return err
 	}
-	setUp := strings.ReplaceAll(shop.Flux, "$CHECKOUT", checkout(cluster))
+	setUp := strings.ReplaceAll(shop.Flux, "$CHECKOUT", Checkout(cluster))
 	if err := applyServerSide(ctx, cluster, flux.Namespace, "flux", []byte(setUp)); err != nil {
 		return err
 	}
