@@ -36,6 +36,10 @@ func New(configured map[Action][]string) (Map, error) {
 	return m, nil
 }
 
+// firstScreens are those of the first release. A config from then may give one key to
+// two actions that meet only on a later screen. There, the earlier in the table has it.
+const firstScreens = List | Object | Review | Overlap | History | Drafts | Text | Input
+
 // promptExits are the actions without which a prompt could not be left.
 var promptExits = []Action{Accept, Back, Interrupt}
 
@@ -53,6 +57,9 @@ func (m Map) check(action Action) (problem string) {
 				continue
 			}
 			shared := d.claims() & other.claims()
+			if d.scope&firstScreens != 0 && other.scope&firstScreens != 0 {
+				shared &= firstScreens
+			}
 			if shared != 0 && m.isConfigured(other.action) {
 				return fmt.Sprintf("%q is also the key of %s (%s); give one of them another key", key, other.action, shared)
 			}
@@ -111,8 +118,10 @@ func (m Map) isTaken(in Scope, d definition, key string) bool {
 		return false // the defaults do not clash
 	}
 	givesWay := d.claims()&in == 0
+	isEarlier := true
 	return slices.ContainsFunc(table, func(other definition) bool {
-		wins := givesWay || m.isConfigured(other.action) && !m.isConfigured(d.action)
+		isEarlier = isEarlier && other.action != d.action
+		wins := givesWay || m.isConfigured(other.action) && (isEarlier || !m.isConfigured(d.action))
 		return wins && other.action != d.action && other.claims()&in != 0 && slices.Contains(m.Keys(other.action), key)
 	})
 }

@@ -194,3 +194,21 @@ func markdown(m Map) string {
 	}
 	return b.String()
 }
+
+func TestActionsThatMeetOnlyOnALaterScreenMayShareAKey(t *testing.T) {
+	for _, c := range []struct {
+		first, second Action
+		own, later    Scope
+	}{{Push, Undo, History, Follow}, {Undo, Edit, Object, Follow}, {Open, Reveal, Review, Matches}, {ShowHistory, Details, Review, Follow}} {
+		m, err := New(map[Action][]string{c.first: {"f5"}, c.second: {"f5"}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if m.Key(c.later, c.first) != "f5" || m.Key(c.later, c.second) != "" || m.Key(c.own, c.second) != "f5" {
+			t.Errorf("%s and %s do not share a key as they should", c.first, c.second)
+		}
+	}
+	if _, err := New(map[Action][]string{Write: {"f5"}, Folder: {"f5"}}); err == nil {
+		t.Error("two actions of one screen share a key")
+	}
+}
