@@ -3,6 +3,7 @@ package assign
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -168,6 +169,20 @@ func TestCommonFields(t *testing.T) {
 		if got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
+	}
+}
+
+func TestCommonFieldsHaveTheVariablesThatAreSpelledOut(t *testing.T) {
+	o := objecttest.Parse(t, `{apiVersion: apps/v1, kind: DaemonSet, metadata: {name: d}, spec: {template: {spec: {containers: [
+		{name: web, env: [{name: MODE, value: calm}, {name: KEY, valueFrom: {secretKeyRef: {name: s, key: k}}}, {name: LOG, value: info}]}]}}}}`)
+	var got []string
+	for _, f := range Common([]object.Object{o}, schema.BuiltIn(object.RefOf(o).GVK())) {
+		if strings.HasPrefix(f.Label, "env") {
+			got = append(got, f.Label+"="+f.Values[0])
+		}
+	}
+	if want := []string{"env MODE=calm", "env LOG=info"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

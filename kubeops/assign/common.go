@@ -14,6 +14,9 @@ import (
 // entry is a field that people often change. A path that ends in [*] stands for each key of a map.
 type entry struct{ label, path string }
 
+// variable is the label of an entry whose fields go by their own names, and are offered only if they are set.
+const variable = "env"
+
 var (
 	replicas  = []entry{{"replicas", "spec.replicas"}}
 	suspend   = []entry{{"suspend", "spec.suspend"}}
@@ -27,6 +30,7 @@ func containers(pod string) []entry {
 		{"image", each + "image"}, {"init image", pod + ".initContainers[*].image"},
 		{"cpu request", each + "resources.requests.cpu"}, {"cpu limit", each + "resources.limits.cpu"},
 		{"memory request", each + "resources.requests.memory"}, {"memory limit", each + "resources.limits.memory"},
+		{variable, each + "env[*].value"},
 	}
 }
 
@@ -72,7 +76,7 @@ func Common(objects []object.Object, s *schema.Schema) (fields []Field) {
 		for _, o := range objects {
 			for _, path := range expand(secret.Decode(o), pattern, nil) {
 				f, err := FieldAt(o, s, path)
-				if err != nil {
+				if err != nil || e.label == variable && !object.Has(o, path) {
 					continue
 				}
 				i, listed := places[f.Path.String()]
@@ -84,13 +88,24 @@ func Common(objects []object.Object, s *schema.Schema) (fields []Field) {
 				}
 			}
 		}
-		if added := fields[start:]; len(added) > 1 && e.label != "" {
-			for i := range added {
-				added[i].Label += " of " + itemName(added[i].Path)
-			}
-		}
+		tellApart(fields[start:], e)
 	}
 	return fields
+}
+
+// tellApart adds to the labels of one entry's fields the names of the items that they are in.
+func tellApart(fields []Field, e entry) {
+	inSeveral := slices.ContainsFunc(fields, func(f Field) bool {
+		return e.label != "" && len(fields) > 1 && itemName(f.Path) != itemName(fields[0].Path)
+	})
+	for i, f := range fields {
+		if e.label == variable {
+			fields[i].Label += " " + itemName(f.Path[len(f.Path)-2:])
+		}
+		if inSeveral {
+			fields[i].Label += " of " + itemName(f.Path)
+		}
+	}
 }
 
 // expand returns the paths in v that the rest of a pattern stands for.
