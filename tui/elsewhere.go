@@ -32,17 +32,21 @@ func (m opener) compareScreen(r screen.Compare) screen.Model {
 
 // replayScreen asks where to replay, and then opens the review there.
 func (m opener) replayScreen(r screen.Replay) screen.Model {
-	title, namespace := "Replay "+r.Record.Object.String()+" in", r.Record.Object.Namespace
-	if r.Batch {
-		// A failure shows in the review, which reads them again.
-		changes, _ := history.Changes(store.Open(), r.Record.ID, true)
-		title, namespace = "Replay "+text.Count(len(changes), "object")+" in", onlyNamespace(changes)
+	if r.Here {
+		return review.New(m.env, m.reviewOptions(), review.Replay(r.RecordID, r.Batch, ""))
+	}
+	// A failure shows in the review, which reads them again.
+	changes, _ := history.Changes(store.Open(), r.RecordID, r.Batch)
+	changes = recorded.WithoutPauses(changes)
+	title := "Replay " + text.Count(len(changes), "object") + " in"
+	if len(changes) == 1 {
+		title = "Replay " + changes[0].Object.String() + " in"
 	}
 	return place.New(m.env, place.Options{
-		Title: title, Namespace: namespace,
+		Title: title, Namespace: onlyNamespace(changes),
 		Then: func(client *cluster.Client, there string) screen.Request {
 			m.env.Client = client
-			return screen.Open{Model: review.New(m.env, m.reviewOptions(), review.Replay(r.Record.ID, r.Batch, there))}
+			return screen.Open{Model: review.New(m.env, m.reviewOptions(), review.Replay(r.RecordID, r.Batch, there))}
 		},
 	})
 }

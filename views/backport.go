@@ -133,6 +133,9 @@ func (b Backport) Lines(key func(keymap.Action) string) []Line {
 	switch {
 	case b.Written:
 		lines = append([]Line{Notice(Good, "Wrote "+text.List(b.Plan.Files())+"."), nil}, Steps(b.Left)...)
+		if b.Plan.IsPaused() {
+			lines = append(lines, nil, Text(Accent|Bold, key(keymap.ShowPauses)).Add(Plain, " lists the pause, to lift it from here."))
+		}
 	case b.Plan != nil:
 		for _, row := range BackportDiffs(b.Plan, "") {
 			for _, f := range row.findings[unplaced] {
@@ -143,7 +146,7 @@ func (b Backport) Lines(key func(keymap.Action) string) []Line {
 	case b.Refusal != nil:
 		lines = slices.Concat(b.refusalLines(key), []Line{nil}, b.originLines())
 	default:
-		lines = append(b.originLines(), nil, Text(Plain, "Name your checkout, and kamend shows what would change in its files."),
+		lines = append(b.originLines(), nil, Text(Plain, "Name your checkout, or just press enter if you are in it. kamend then shows what would change in its files."),
 			Text(Muted, "If that is on another machine, leave the prompt, and "+key(keymap.CopyPatch)+" copies the change."))
 	}
 	for i, l := range lines {

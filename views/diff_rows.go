@@ -87,7 +87,7 @@ func (d *Diff) rows(o layout) (rows []diffRow) {
 		}
 		if folded > 0 {
 			// The row's first line follows the folded ones.
-			add(line-1, false, nil, fold(folded, d.placeAhead(line), o.width)...)
+			add(line-1, false, nil, fold(folded, d.placeAhead(line), o.width))
 		}
 		changed := !isSame(d.lines[line])
 		first := len(rows)
@@ -104,7 +104,7 @@ func (d *Diff) rows(o layout) (rows []diffRow) {
 		remark(line)
 	}
 	if folded > 0 {
-		add(len(d.lines), false, nil, fold(folded, "", o.width)...)
+		add(len(d.lines), false, nil, fold(folded, "", o.width))
 	}
 	return rows
 }
@@ -183,15 +183,16 @@ func abridge(style Style, s string) Line {
 }
 
 // fold stands for lines that are left out, and names the place after them.
-func fold(lines int, path string, width int) []Line {
+func fold(lines int, path string, width int) Line {
 	count := Text(Muted, "⋯ "+text.Count(lines, "line"))
 	if path != "" {
-		count = count.Add(Muted, " · ").Add(Accent, path)
+		count = count.Add(Muted, " · ")
 	}
 	if width == 0 {
-		return []Line{Join(Indent(1), count)}
+		return Join(Indent(1), count).Add(Accent, path)
 	}
-	return Join(Indent(2), count).Wrap(width, Indent(4))
+	count = Join(Indent(2), count)
+	return Join(count, clipLeft(Text(Accent, path), max(width-count.Width(), 1))).Clip(width)
 }
 
 // severity returns a glyph and a word, so that colour is not the only signal.

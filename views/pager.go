@@ -221,7 +221,7 @@ func (p *Pager) layout(top int) {
 }
 
 // leadOfProse is what a line's further rows are indented past: blanks, and then a number, a mark or a label.
-var leadOfProse = regexp.MustCompile(`^ *(\d+\. |[✓▲✗•] |\S.{0,11}\S {2,})?`)
+var leadOfProse = regexp.MustCompile(`^ *(\d+\. |[✓▲✗•] |\S(.{0,11}\S)? {2,})?`)
 
 func (p *Pager) addRows(l Line, pattern *regexp.Regexp) {
 	const mostPerLine = 200 // bounds the cost of one letter in a megabyte of base64

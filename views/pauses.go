@@ -3,6 +3,8 @@ package views
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/kamend/kamend/kubeops/pause"
@@ -10,17 +12,24 @@ import (
 	"github.com/kamend/kamend/kubeops/text"
 )
 
-// Pauses returns the table of pauses.
-func Pauses(pauses []pause.Pause, now time.Time) Grid {
+// Pauses returns the table of pauses. Short of width, it leaves out the field.
+func Pauses(pauses []pause.Pause, now time.Time, width int) Grid {
 	g := newGrid("AGE", "NAMESPACE", "HOTFIX", "FIELD", "PAUSED", "BY")
 	for _, p := range pauses {
-		paused := Text(Warn, p.Of)
+		tool := strings.TrimSuffix(p.Of, " for "+p.For.String()) // that has a column of its own
+		paused := Text(Warn, tool)
 		if p.Lapsed != "" {
-			paused = Text(Bad|Bold, "NOT HOLDING: ").Add(Plain, p.Of)
+			paused = Text(Bad|Bold, "NOT HOLDING: ").Add(Plain, tool)
 		}
 		g = append(g, []Line{
 			Text(Plain, Age(p.At, now)), Text(Plain, cmp.Or(p.For.Namespace, "-")), Text(Bold, p.For.String()), Text(Plain, heldFields(p)), paused, Text(Plain, p.By),
 		})
+	}
+	if g.lines(1 << 24)[0].Width() > width {
+		const field = 3
+		for i := range g {
+			g[i] = slices.Delete(g[i], field, field+1)
+		}
 	}
 	return g
 }
@@ -42,10 +51,21 @@ func Lapse(p pause.Pause) string {
 
 // PausesText is the table of pauses as plain text.
 func PausesText(pauses []pause.Pause, now time.Time, width int) string {
-	return Pauses(pauses, now).textWithin(width)
+	return Pauses(pauses, now, width).textWithin(width)
 }
 
-// PauseLines name the pauses that a push has made, and how to lift them. Flags lead to a namespace of this cluster.
+// PausesSentence says what a push did to pauses, as in "Paused Argo CD application shop.", or is "" for none.
+func PausesSentence(did string, pauses []pause.Pause) string {
+	switch len(pauses) {
+	case 0:
+		return ""
+	case 1:
+		return did + " " + pauses[0].Of + "."
+	}
+	return fmt.Sprintf("%s the tools of %d hotfixes.", did, len(pauses))
+}
+
+// PauseLines name the pauses that a push has made or lifted, and how to lift the new ones. Flags lead to a namespace of this cluster.
 func PauseLines(results []push.Result, flags func(namespace string) string) (lines []string) {
 	const most = 3
 	held, left := push.PausesMade(results)
@@ -62,6 +82,9 @@ func PauseLines(results []push.Result, flags func(namespace string) string) (lin
 	}
 	for _, p := range left {
 		lines = append(lines, "The push did not finish. What it wrote of the pause is still there, on record in "+p.Holder.String()+".", "To remove that: "+lift(p))
+	}
+	if lifted := push.PausesLifted(results); len(lifted) > 0 {
+		lines = append(lines, PausesSentence("Unpaused", lifted))
 	}
 	for i, l := range lines {
 		lines[i] = text.Safe(l)

@@ -12,6 +12,7 @@ import (
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/pause"
 	"github.com/kamend/kamend/kubeops/report"
 	"github.com/kamend/kamend/kubeops/store"
 	"github.com/kamend/kamend/kubeops/text"
@@ -114,7 +115,8 @@ func History(records []store.Record, now time.Time, wide bool) Grid {
 // gist names what a push changed by the last keys of its paths.
 func gist(r store.Record) string {
 	var fields []string
-	for _, c := range r.Changes {
+	own, _ := splitOffPauses(r)
+	for _, c := range own {
 		name := nameAt(c.Path)
 		if isRestart(c) {
 			name = "restart"
@@ -122,6 +124,12 @@ func gist(r store.Record) string {
 		if len(c.Path) > 0 && !slices.Contains(fields, name) {
 			fields = append(fields, name)
 		}
+	}
+	switch {
+	case r.Paused != nil:
+		fields = append(fields, "pause")
+	case r.Lifted != nil && (fields == nil || r.Undoes == ""):
+		fields = append(fields, "unpause")
 	}
 	what := text.List(fields)
 	if r.Action != string(intent.Updating) || what == "" {
@@ -131,6 +139,18 @@ func gist(r store.Record) string {
 		what = "undo: " + what
 	}
 	return what
+}
+
+// splitOffPauses tells the changes that the user made from those that made or lifted a pause.
+func splitOffPauses(r store.Record) (own, ofPauses []change.Op) {
+	for _, c := range r.Changes {
+		if pause.AnyTouches(slices.Concat(r.Paused, r.Lifted), r.Object, c.Path) {
+			ofPauses = append(ofPauses, c)
+		} else {
+			own = append(own, c)
+		}
+	}
+	return own, ofPauses
 }
 
 // isRestart also finds the annotation where it is the only one, and so came or went with their map.
@@ -164,7 +184,8 @@ func RecordDiffs(r store.Record) []*Diff {
 	diffs := []*Diff{newDiff(nil, nil, notes, nil)}
 	diffs[0].Heading = Text(Bold, r.Action).Add(Plain, " by "+r.Strategy+" as "+r.FieldManager+": "+r.Result).
 		Add(Muted, " · user "+r.Origin.User+" · "+r.Time.Format("2006-01-02 15:04:05 MST"))
-	for _, c := range r.Changes {
+	own, ofPauses := splitOffPauses(r)
+	for _, c := range slices.Concat(own, ofPauses) {
 		from, to := change.Value{Content: c.From, Present: !c.Added}, change.Value{Content: c.To, Present: !c.Removed}
 		d := newDiff(named(c.Path, from), named(c.Path, to), nil, nil)
 		d.Heading = Text(Accent, c.Path.String())

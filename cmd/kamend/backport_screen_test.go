@@ -56,6 +56,13 @@ func TestTheHistoryBackportsAPushAndLeadsToItsPause(t *testing.T) {
 	}
 	term.Send("Z")
 	term.WaitFor("u unpause")
+	term.Send("u")
+	term.WaitFor(reviewIsOK)
+	term.Send("p")
+	term.WaitFor("Unpaused Argo CD", "No hotfix")
+	term.Send(ptytest.Esc)
+	term.WaitFor("Commit the change")
+	term.WaitGone("lift the pause")
 	term.Send("q")
-	ends(term, 0, "Wrote", "kamend unpause deployment/web")
+	ends(term, 0, "Wrote", "Commit the change", "Unpaused Argo CD")
 }

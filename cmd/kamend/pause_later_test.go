@@ -72,7 +72,7 @@ func TestPausableIsSetIfAPauseWouldBeMade(t *testing.T) {
 		set := append([]string{"set", "deploy/web", "--dry-run", "-o", "json"}, edit...)
 		offered, paused := u.run(set...).exits(0), u.run(append(set, "--pause")...)
 		made := strings.Contains(paused.stdout, "This pauses") && !strings.Contains(paused.stdout, `"severity":"error"`)
-		if strings.Contains(offered.stdout, `"pausable":true`) != want || strings.Contains(offered.stdout, "To pause it") != want || made != want {
+		if strings.Contains(offered.stdout, `"pausable":true`) != want || strings.Contains(u.run(append(set[:3:3], edit...)...).stdout, "add --pause") != want || made != want {
 			t.Errorf("%v: want pausable %t, got %s and %s", edit, want, offered, paused)
 		}
 	}
@@ -96,4 +96,21 @@ func TestAPauseSaysNothingOfItsManagersLastApplied(t *testing.T) {
 	u.run("set", "application/"+u.ns, "-n", u.setUp.Home, "spec.project=other", "--dry-run").exits(0, "holds server state")
 	u.hotfix(hotImage).exits(0).lacks("server state")
 	u.unpause("deploy/web").exits(0).lacks("server state")
+}
+
+func TestAPauseIsNotCarriedElsewhere(t *testing.T) {
+	t.Parallel()
+	for _, setUp := range []string{"flux-plain", "argo-selfheal"} {
+		u := onCallUnder(t, setUp)
+		other := u.Namespace(t)
+		twin := u.Create(t, other, jsonText(object.Without(tidy.Fresh(u.setUp.Target(), nil, true), "metadata", "namespace")))
+		report := u.hotfix(hotImage, "-o", "json").exits(0).stdout
+		u.run("compare", "deploy/web", "--with-namespace", other).exits(1, "shop/web:hot").lacks("kamend/pause", "reconcile")
+		u.pipe(report, "replay", "-f", "-", "-n", other, "--yes").exits(0, "That pause is not replayed")
+		u.has(twin, webImage, `"shop/web:hot"`)
+		u.hasNoMark(twin)
+		u.run("history", "deploy/web").exits(0, "image")
+		lifted := u.run("unpause", "deploy/web", "--yes", "-o", "json").exits(0).stdout
+		u.pipe(lifted, "replay", "-f", "-", "--yes").exits(1, "only made or lifted a pause")
+	}
 }

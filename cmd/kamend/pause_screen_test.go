@@ -29,7 +29,7 @@ func TestAKeyAddsThePauseAndTheFollowScreenUndoesIt(t *testing.T) {
 	term.Send("P")
 	term.WaitFor("Review 3 objects", reviewIsOK)
 	term.Send("p")
-	term.WaitFor(following, "The pause stands: Argo CD")
+	term.WaitFor(following, "Paused Argo CD")
 	if strings.Contains(term.Screen(), "applicationset/") {
 		term.Fatalf("a managing object is followed")
 	}
@@ -68,7 +68,7 @@ func TestAPushIsPausedFromTheHistory(t *testing.T) {
 	term.Send("P")
 	term.WaitFor("This pauses Argo CD application", reviewIsOK)
 	term.Send("p")
-	term.WaitFor("The pause stands")
+	term.WaitFor("Paused ")
 	u.holds("web")
 }
 
@@ -89,4 +89,45 @@ func TestTheBrowserShowsAColleaguesPauseAndLiftsIt(t *testing.T) {
 	term.Send(ptytest.Esc)
 	term.WaitFor("READY")
 	term.WaitGone("A pause holds")
+}
+
+func TestARevertedPushIsMadeAgainWithAPause(t *testing.T) {
+	t.Parallel()
+	u := onCallUnder(t, "flux-plain")
+	u.sed("s/web:1.0/web:hot/")
+	term := u.onScreen("edit", "deploy/web")
+	term.WaitFor(reviewIsOK)
+	term.Send("p")
+	term.WaitFor(following)
+	u.kubectl("", "set", "image", "deploy/web", "web=registry.example.com/web:1.0", "--field-manager", "kustomize-controller")
+	term.WaitFor("reverted", "p reviews pushing it again")
+	term.Send("p")
+	term.WaitFor(reviewIsOK, offersPause)
+	term.Send("P")
+	term.WaitFor(reviewIsOK, hasPause)
+	term.Send("p")
+	term.WaitFor(following, "Paused Flux")
+	u.has(u.setUp.Target(), webImage, `"registry.example.com/web:hot"`)
+	u.holds("web")
+}
+
+func TestAReaderIsLedToTheSource(t *testing.T) {
+	t.Parallel()
+	u := onCallUnder(t, "flux-plain").colleague(mayOn("*", "*", "get", "list"))
+	u.file("web.yaml", strings.Replace(webDeployment, "shop/web:1.4", "registry.example.com/web:1.0", 1))
+	u.sed("s/web:1.0/web:hot/")
+	term := u.onScreen("edit", "deploy/web")
+	term.WaitFor("cannot write", "w saves the change", "b writes it into the source")
+	if strings.Contains(term.Screen(), offersPause) {
+		term.Fatalf("a pause is offered to one who may not write")
+	}
+	term.Send("b")
+	term.WaitFor("checkout folder:")
+	term.Send(ptytest.Enter)
+	term.WaitFor("web:hot", "w write")
+	term.Send("w")
+	term.WaitFor("Wrote web.yaml")
+	if got := u.read("web.yaml"); !strings.Contains(got, "web:hot") {
+		t.Errorf("got\n%s", got)
+	}
 }

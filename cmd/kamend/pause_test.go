@@ -146,7 +146,7 @@ func TestWhatNothingRevertsGetsNoPause(t *testing.T) {
 			if id == "argo-manual" || id == "helm-suspended" {
 				said = "No pause is added"
 			}
-			u.hotfix(edit...).exits(0, said).lacks("kamend/pause", "To pause it")
+			u.hotfix(edit...).exits(0, said).lacks("kamend/pause", "add --pause")
 			// Whatever is paused here, kamend did not pause.
 			u.remember()
 			u.unpause("deploy/web").exits(exitRefused, "lifts no other")

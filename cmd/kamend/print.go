@@ -64,6 +64,9 @@ func (c *cli) showReview(review push.Review) {
 	if summary := views.Summarize(batch).Text(theme); summary != "" {
 		fmt.Print(theme.Render(views.Text(views.Bold, "=== Summary")) + "\n" + summary + "\n")
 	}
+	if slices.ContainsFunc(review.Trials, (*push.Trial).CanBePaused) {
+		fmt.Println("To keep this from being reverted, add --pause.")
+	}
 }
 
 // isUndone reports whether a finding says that a part of what was asked for is left as it is.

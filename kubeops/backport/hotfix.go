@@ -13,6 +13,7 @@ import (
 	"github.com/kamend/kamend/kubeops/report"
 	"github.com/kamend/kamend/kubeops/secret"
 	"github.com/kamend/kamend/kubeops/text"
+	"github.com/kamend/kamend/kubeops/tidy"
 )
 
 // hotfix is the changes of one object, less all that belongs in no source.
@@ -72,10 +73,8 @@ var doubts = map[report.Status]string{
 func forSource(changes []recorded.Change, pauses []pause.Pause) (kept []recorded.Change) {
 	for _, c := range changes {
 		c.Ops = slices.DeleteFunc(slices.Clone(c.Ops), func(op change.Op) bool {
-			isPausing := func(p pause.Pause) bool {
-				return slices.ContainsFunc(p.Edits, func(e pause.Edit) bool { return e.Object.Same(c.Object) && e.Path.Overlaps(op.Path) })
-			}
-			return slices.ContainsFunc(ofTheCluster, op.Path.Under) || pause.IsMarkAt(op.Path) || slices.ContainsFunc(pauses, isPausing)
+			return slices.ContainsFunc(ofTheCluster, op.Path.Under) || tidy.IsServerMetadata(op.Path) ||
+				pause.IsMarkAt(op.Path) || pause.AnyTouches(pauses, c.Object, op.Path)
 		})
 		if len(c.Ops) > 0 && !intent.Action(c.Action).KeepsValues() {
 			kept = append(kept, c)
@@ -84,9 +83,7 @@ func forSource(changes []recorded.Change, pauses []pause.Pause) (kept []recorded
 	return kept
 }
 
-var ofTheCluster = []object.Path{
-	object.Fields("status"), object.Fields("metadata", "ownerReferences"), object.ManagedFieldsPath, object.LastAppliedPath, object.RestartedAtPath,
-}
+var ofTheCluster = []object.Path{object.Fields("status"), object.Fields("metadata", "ownerReferences"), object.RestartedAtPath}
 
 // checkFit refuses a change that would put a Secret's value in a file.
 func checkFit(c recorded.Change) error {

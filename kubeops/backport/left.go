@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kamend/kamend/kubeops/gitops"
 	"github.com/kamend/kamend/kubeops/owners"
 	"github.com/kamend/kamend/kubeops/pause"
 	"github.com/kamend/kamend/kubeops/recorded"
@@ -46,6 +47,9 @@ func (p *Plan) Left(flags func(namespace string) string) (steps []Step) {
 	return steps
 }
 
+// SetPauses says which pauses stand now.
+func (p *Plan) SetPauses(standing []pause.Pause) { p.pauses = standing }
+
 // IsPaused reports whether a pause is left to lift.
 func (p *Plan) IsPaused() bool { return slices.ContainsFunc(p.hotfixes, p.holds) }
 
@@ -53,12 +57,14 @@ func (p *Plan) holds(h hotfix) bool {
 	return slices.ContainsFunc(p.pauses, func(made pause.Pause) bool { return made.For.Same(h.changes[0].Object) })
 }
 
-// needsRelease reports whether a push may have left its manager with fields that another applies.
+// needsRelease reports whether a push may have left its manager with fields at which another's apply will stop.
 func needsRelease(c recorded.Change) bool {
 	if c.After == nil {
 		return c.FieldManager == pause.Manager && c.Action != "delete" && c.Result == "pushed"
 	}
 	managers := owners.Of(c.After)
 	return slices.ContainsFunc(managers, func(m owners.Manager) bool { return m.Name == c.FieldManager }) &&
-		slices.ContainsFunc(managers, func(m owners.Manager) bool { return m.Applies && m.Name != c.FieldManager && m.Subresource == "" })
+		slices.ContainsFunc(managers, func(m owners.Manager) bool {
+			return m.Applies && m.Name != c.FieldManager && m.Subresource == "" && !gitops.Forces(m.Name)
+		})
 }

@@ -70,6 +70,8 @@ web.yaml
 		{name: "a restart and Flux's switch stay in the cluster", files: shop, lines: line(web, scaled,
 			op(`spec.template.metadata.annotations["kubectl.kubernetes.io/restartedAt"]`, "", `"2026-01-02T03:04:05Z"`),
 			op(`metadata.annotations["kustomize.toolkit.fluxcd.io/reconcile"]`, "", `"disabled"`)), diff: scaledDiff},
+		{name: "so does what the server counts", files: shop, lines: line(web, scaled, op("metadata.generation", "1", "2"),
+			op("metadata.resourceVersion", `"7"`, `"9"`), op(`metadata.annotations["deployment.kubernetes.io/revision"]`, `"1"`, `"2"`)), diff: scaledDiff},
 		{name: "the namespace decides", files: tree{"web.yaml": withNamespace("shop"), "test.yaml": withNamespace("test")}, lines: line(web, scaled), diff: scaledDiff},
 		{name: "a namespace counts for more than none", files: tree{"web.yaml": withNamespace("shop"), "any.yaml": webManifest},
 			lines: line(web, scaled), diff: scaledDiff, note: "also in any.yaml:2"},

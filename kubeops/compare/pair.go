@@ -9,6 +9,7 @@ import (
 	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/pause"
 	"github.com/kamend/kamend/kubeops/recorded"
 	"github.com/kamend/kamend/kubeops/report"
 	"github.com/kamend/kamend/kubeops/schema"
@@ -47,10 +48,10 @@ type Pair struct {
 func NewPair(ref object.Ref, here, there object.Object, hereSchema, thereSchema *schema.Schema) Pair {
 	p := Pair{Ref: ref, Result: Same, liveThere: there, schema: hereSchema}
 	if here != nil {
-		p.here = secret.Decode(tidy.Portable(here, hereSchema))
+		p.here = secret.Decode(tidy.Portable(pause.Unpaused(here), hereSchema))
 	}
 	if there != nil {
-		p.there = secret.Decode(tidy.Portable(there, thereSchema))
+		p.there = secret.Decode(tidy.Portable(pause.Unpaused(there), thereSchema))
 	}
 	switch {
 	case here == nil:

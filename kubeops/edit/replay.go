@@ -2,6 +2,7 @@ package edit
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/duration"
@@ -9,6 +10,7 @@ import (
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/pause"
 	"github.com/kamend/kamend/kubeops/recorded"
 	"github.com/kamend/kamend/kubeops/report"
 )
@@ -26,14 +28,23 @@ func (w Workspace) Replay(changes []recorded.Change, how Replaying) *Session {
 		c.Object.Namespace = cmp.Or(how.Namespace, c.Object.Namespace, w.Client.Info.Namespace)
 		return c.Object
 	}
+	own := recorded.WithoutPauses(changes)
+	if own == nil {
+		refusal := finding.NewError(finding.Replay, finding.Rule, nil, "This only made or lifted a pause, which is not replayed. Replay the hotfix itself, and add a pause to that.")
+		return w.Run(intent.Replay{Of: intent.Subject{Ref: home(changes[0])}, Notes: []finding.Finding{refusal}})
+	}
+	made, _ := recorded.PausesOf(changes)
 	var intents []intent.Intent
-	for _, group := range recorded.ByObject(changes, home) {
+	for _, group := range recorded.ByObject(own, home) {
 		replay := intent.Replay{Of: intent.Subject{Ref: home(group[0]), Subresource: group[0].Subresource}, Changes: group, Overwrite: how.Overwrite}
 		for _, c := range group {
 			replay.Notes = append(replay.Notes, provenance(c)...)
 			if c.Subresource == "" {
 				replay.Of.Subresource = "" // replicas can be set there too
 			}
+		}
+		if slices.ContainsFunc(made, func(p pause.Pause) bool { return p.For.Same(group[0].Object) }) {
+			replay.Notes = append(replay.Notes, finding.NewNote(finding.Replay, finding.Rule, nil, "A pause held it there. That pause is not replayed."))
 		}
 		intents = append(intents, replay)
 	}

@@ -88,9 +88,14 @@ type deployer interface {
 
 // HasSource reports whether an object shows that it is deployed from files.
 func HasSource(live object.Object) bool {
-	deployers := slices.Concat(argoManagers, []string{kustomizeManager, helmControllerManager, HelmManager})
-	return object.Annotation(live, object.LastApplied) != "" || slices.ContainsFunc(deployers, func(name string) bool { return writtenBy(live, name) })
+	return object.Annotation(live, object.LastApplied) != "" || writtenBy(live, HelmManager) || writtenBy(live, forcingManagers...)
 }
+
+// forcingManagers are those of the tools that take a field back from whoever has it.
+var forcingManagers = slices.Concat(argoManagers, []string{kustomizeManager, helmControllerManager})
+
+// Forces reports whether a field manager is known never to stop at a conflict.
+func Forces(manager string) bool { return slices.Contains(forcingManagers, manager) }
 
 // Origins returns where an object comes from, and after that where the objects with its
 // values come from, such as its HelmRelease. It is empty if the cluster knows nothing.

@@ -33,7 +33,7 @@ func onlyPauses(r store.Record) bool {
 }
 
 func isOfPause(r store.Record, op change.Op) bool {
-	return slices.ContainsFunc(slices.Concat(r.Paused, r.Lifted), func(p pause.Pause) bool { return p.Touches(r.Object, op.Path) })
+	return pause.AnyTouches(slices.Concat(r.Paused, r.Lifted), r.Object, op.Path)
 }
 
 // goesWith reports whether a record is only a step of the pauses of others, whose undo takes that back too.

@@ -118,7 +118,7 @@ func (r review) deployers(op change.Op, byTools []gitops.Verdict) []verdict {
 		case v.Conflicts:
 			out = fated(v.Fate, v.By, r.conflict(op, owners.Manager{Name: helm}, nil))
 		case v.Pausable:
-			out = append(out, verdict{finding.Warning, v.Message + " To pause it: P on screen, or --pause.", v.Fate, v.By, true})
+			out = append(out, verdict{finding.Warning, v.Message, v.Fate, v.By, true})
 		default:
 			out = append(out, verdict{finding.Warning, v.Message, v.Fate, v.By, false})
 		}

@@ -108,6 +108,20 @@ func (p Pause) Touches(ref object.Ref, path object.Path) bool {
 	return slices.ContainsFunc(editsOf(ref, []Pause{p}), isHere) || p.Holder.Same(ref) && (path.Overlaps(labelPath) || path.Overlaps(p.recordPath()))
 }
 
+// AnyTouches is Touches for several pauses.
+func AnyTouches(pauses []Pause, ref object.Ref, path object.Path) bool {
+	return slices.ContainsFunc(pauses, func(p Pause) bool { return p.Touches(ref, path) })
+}
+
+// Unpaused returns an object as if the pauses that it has the records of were lifted.
+func Unpaused(o object.Object) object.Object {
+	pauses, _ := In(o) // a damaged record stays, like any annotation
+	if pauses == nil {
+		return o
+	}
+	return Lift(object.RefOf(o), o, pauses, nil)
+}
+
 // FieldName is a short name for a field: all from its last named list item on, such as "web.image", or else its path.
 func FieldName(path object.Path) string {
 	for i, step := range slices.Backward(path) {

@@ -70,6 +70,24 @@ func Hotfixes(results []Result) []Result {
 	return slices.DeleteFunc(slices.Clone(results), func(r Result) bool { return r.Trial.Plan.OnlyPauses })
 }
 
+// CanBePaused reports whether the user can push the change, and a pause would keep it from being reverted.
+func (t *Trial) CanBePaused() bool {
+	return !finding.Has(t.Findings, finding.Forbidden) && slices.ContainsFunc(t.Findings, func(f finding.Finding) bool { return f.Pausable })
+}
+
+// PausesLifted returns the pauses of which the results have removed every part.
+func PausesLifted(results []Result) []pause.Pause {
+	var lifted, unfinished []pause.Pause
+	for _, r := range results {
+		if r.Status.Done() {
+			lifted = pause.Join(lifted, r.Trial.Plan.Lifted)
+		} else {
+			unfinished = pause.Join(unfinished, r.Trial.Plan.Lifted)
+		}
+	}
+	return pause.Without(lifted, unfinished)
+}
+
 // PausesMade returns the pauses that the results have written to. They are held if all
 // their objects and their hotfix went through, and otherwise left over.
 func PausesMade(results []Result) (held, left []pause.Pause) {

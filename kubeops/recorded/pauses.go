@@ -1,6 +1,9 @@
 package recorded
 
 import (
+	"slices"
+
+	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/pause"
 )
@@ -24,4 +27,18 @@ func PausesOf(changes []Change) (made, lifted []pause.Pause) {
 		}
 	}
 	return made, lifted
+}
+
+// WithoutPauses returns the changes less what made or lifted a pause, which holds only where it
+// was made. A change that did nothing else is left out.
+func WithoutPauses(changes []Change) (kept []Change) {
+	pauses := pause.Join(PausesOf(changes))
+	for _, c := range changes {
+		all := len(c.Ops)
+		c.Ops = slices.DeleteFunc(slices.Clone(c.Ops), func(op change.Op) bool { return pause.AnyTouches(pauses, c.Object, op.Path) })
+		if len(c.Ops) > 0 || all == 0 {
+			kept = append(kept, c)
+		}
+	}
+	return kept
 }

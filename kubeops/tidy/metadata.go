@@ -40,6 +40,14 @@ var bookkeepingAnnotations = []string{
 	limitRanger,
 }
 
+// IsServerMetadata reports whether a path is to metadata that the server or a controller keeps, and no manifest has.
+func IsServerMetadata(p object.Path) bool {
+	isUnder := func(keys ...string) bool { return p.Under(object.Fields(append([]string{"metadata"}, keys...)...)) }
+	return isUnder("managedFields") || isUnder("annotations", object.LastApplied) ||
+		slices.ContainsFunc(identityFields, func(key string) bool { return isUnder(key) }) ||
+		slices.ContainsFunc(bookkeepingAnnotations, func(key string) bool { return isUnder("annotations", key) })
+}
+
 // injectedFinalizers are put on by admission or by Kubernetes' controllers.
 var injectedFinalizers = []string{
 	"batch.kubernetes.io/job-tracking",

@@ -3,6 +3,7 @@
 package backport
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -29,6 +30,8 @@ type Model struct {
 	stop    context.CancelFunc
 	request backport.Request
 	shown   views.Backport
+	// written is the last plan that was.
+	written *backport.Plan
 	changes views.Changes
 	pager   views.Pager
 	page    views.Page
@@ -65,16 +68,30 @@ func New(env screen.Env, asked screen.Backport) *Model {
 func (m *Model) Init() tea.Cmd {
 	workspace, asked, load := edit.NewWorkspace(m.Env.Client), m.asked, m.StartLoad()
 	return func() tea.Msg {
-		if asked.RecordID == "" {
-			pushes, err := backport.OfObject(workspace.History(), asked.Ref, false)
-			return pushesMsg{load, pushes, err}
-		}
-		pushes, err := backport.OfHistory(workspace.Store, asked.RecordID, asked.Batch)
-		if err == nil && pushes.Objects() == nil { // a pause's own record stands for its hotfix
-			pushes, err = backport.OfHistory(workspace.Store, asked.RecordID, true)
-		}
+		pushes, err := readPushes(workspace, asked)
 		return pushesMsg{load, pushes, err}
 	}
+}
+
+func readPushes(workspace edit.Workspace, asked screen.Backport) (backport.Pushes, error) {
+	switch {
+	case asked.Changes != nil:
+		return backport.OfLines(asked.Changes), nil
+	case asked.RecordID == "":
+		return backport.OfObject(workspace.History(), asked.Ref, false)
+	}
+	pushes, err := backport.OfHistory(workspace.Store, asked.RecordID, asked.Batch)
+	if err == nil && pushes.Objects() == nil { // a pause's own record stands for its hotfix
+		return backport.OfHistory(workspace.Store, asked.RecordID, true)
+	}
+	return pushes, err
+}
+
+// State implements screen.Model.
+func (m *Model) State() screen.State {
+	s := m.Loader.State()
+	s.Namespace = m.shown.Namespace()
+	return s
 }
 
 // Update implements tea.Model.
@@ -108,8 +125,11 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		if latest {
 			m.adopt(msg.plan, msg.err)
 		}
+	case screen.ResumedMsg:
+		m.updateLeft()
 	case screen.ClosedMsg:
 		m.stop()
+		m.leaveAccount()
 	}
 	m.layout()
 	return m, cmd
@@ -144,12 +164,8 @@ func (m *Model) askValues() {
 
 func (m *Model) askPath(label, value string, reply func(string) tea.Msg) {
 	m.Request(screen.Open{Model: prompt.New(m.Env, prompt.Options{Label: label, Value: value, Complete: prompt.CompletePath, Reply: func(typed string) (tea.Msg, error) {
-		path := prompt.ExpandHome(typed)
-		_, err := os.Stat(path)
-		switch {
-		case typed == "":
-			return nil, errors.New("type a path, or . for the folder that you are in")
-		case err != nil:
+		path := prompt.ExpandHome(cmp.Or(typed, "."))
+		if _, err := os.Stat(path); err != nil {
 			return nil, errors.New("there is no " + typed)
 		}
 		return reply(path), nil
@@ -168,7 +184,7 @@ func (m *Model) adopt(plan *backport.Plan, err error) {
 	m.shown.Plan, m.shown.Refusal, m.shown.Written = plan, nil, false
 	if err != nil {
 		m.shown.Plan, m.shown.Refusal = nil, err
-		m.shown.Command = text.Program + " backport " + m.request.Changes[0].ID + " --to " + text.Shell(m.request.Dir)
+		m.shown.Command = text.Program + " backport " + cmp.Or(m.request.Changes[0].ID, "-f FILE") + " --to " + text.Shell(m.request.Dir)
 		return
 	}
 	m.shown.Left = plan.Left(m.Env.Client.Info.FlagsFor)
@@ -181,9 +197,32 @@ func (m *Model) write() {
 		m.adopt(nil, err)
 		return
 	}
-	m.shown.Written = true
-	lines := []string{text.Safe("Wrote " + text.List(m.shown.Plan.Files()) + ".")}
-	for _, l := range views.Steps(m.shown.Left) {
+	m.shown.Written, m.written = true, m.shown.Plan
+	m.Request(screen.PrintOnExit{Lines: []string{text.Safe("Wrote " + text.List(m.shown.Plan.Files()) + ".")}})
+}
+
+// updateLeft drops the step for a pause that has been lifted since.
+func (m *Model) updateLeft() {
+	pushes, err := readPushes(edit.NewWorkspace(m.Env.Client), m.asked)
+	if err != nil {
+		return // the steps that are shown still hold
+	}
+	for _, plan := range []*backport.Plan{m.written, m.shown.Plan} {
+		if plan != nil {
+			plan.SetPauses(pushes.Pauses)
+			m.shown.Left = plan.Left(m.Env.Client.Info.FlagsFor)
+		}
+	}
+}
+
+// leaveAccount puts what is still to do in the terminal's scrollback.
+func (m *Model) leaveAccount() {
+	if m.written == nil {
+		return
+	}
+	m.updateLeft()
+	var lines []string
+	for _, l := range views.Steps(m.written.Left(m.Env.Client.Info.FlagsFor)) {
 		lines = append(lines, l.String())
 	}
 	m.Request(screen.PrintOnExit{Lines: lines})
@@ -214,7 +253,7 @@ func (m *Model) Bindings() keymap.Bindings {
 			m.request.Overwrite = true
 			return m.prepare()
 		}).DisabledIf(!m.shown.HasMovedOn(), "The source has not moved on."),
-		keymap.On(keymap.Values, m.askValues).DisabledIf(m.request.Dir == "", "Name the folder first.").ListedIf(m.request.Dir != "" && !m.shown.HasMovedOn() && (plan == nil || plan.Flags != nil)),
+		keymap.On(keymap.Values, m.askValues).DisabledIf(m.request.Dir == "", "Name the folder first.").ListedIf(m.request.Dir != "" && !m.State().Loading && !m.shown.HasMovedOn() && (plan == nil || plan.Flags != nil)),
 		keymap.On(keymap.Folder, m.askFolder).ListedIf(!m.shown.Written),
 		keymap.On(keymap.CopyPatch, m.copyChange).ListedIf(plan == nil),
 		m.Ask(keymap.ShowPauses, screen.ShowPauses{Namespace: m.shown.Namespace()}).ListedIf(plan != nil && !m.showsDiff() && plan.IsPaused()),

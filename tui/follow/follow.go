@@ -163,6 +163,11 @@ func (m *Model) isStuck() bool { return m.chosen().Reason == health.Stuck }
 // Bindings implements screen.Model.
 func (m *Model) Bindings() keymap.Bindings {
 	p, target := m.chosen(), m.followed.Items[m.cursor.At].Target
+	push, noPush := "", "There is no push on record here. "+m.key(keymap.ShowHistory)+" lists past pushes."
+	if m.followed.RecordIDs != nil {
+		push = m.followed.RecordIDs[0]
+	}
+	works := push != "" && p.State == report.Healthy && !m.followed.IsUndo
 	replaceBy := func(action keymap.Action, r screen.Request) keymap.Handler {
 		return keymap.On(action, func() {
 			m.superseded = true
@@ -173,14 +178,15 @@ func (m *Model) Bindings() keymap.Bindings {
 		keymap.On(keymap.Delete, m.deleteBlocker).DisabledIf(!m.isStuck(), "No Pod needs deleting here."),
 		replaceBy(keymap.Undo, screen.Undo{RecordIDs: m.followed.RecordIDs}).
 			DisabledIf(m.followed.Pushed.IsZero(), "Nothing was pushed from here. "+m.key(keymap.ShowHistory)+" lists past pushes.").
-			DisabledIf(m.followed.RecordIDs == nil, "This push is not in the history, so it cannot be undone."),
+			DisabledIf(m.followed.RecordIDs == nil, "This push is not in the history, so it cannot be undone.").ListedIf(p.CanBeUndone() && !m.followed.IsUndo),
 		replaceBy(keymap.Edit, screen.Edit{Targets: []cluster.Target{target}, View: tidy.Clean}),
-		keymap.On(keymap.ShowBackport, func() { m.Request(screen.Backport{RecordID: m.followed.RecordIDs[0], Batch: true}) }).
-			DisabledIf(m.followed.RecordIDs == nil, "There is no push here to backport. "+m.key(keymap.ShowHistory)+" lists past pushes.").
-			ListedIf(m.followed.RecordIDs != nil && p.State == report.Healthy),
+		replaceBy(keymap.Push, screen.Replay{RecordID: push, Batch: true, Here: true}).DisabledIf(push == "", noPush).
+			DisabledIf(p.State != report.Reverted, "This is pushed already.").Unlisted(),
+		m.Ask(keymap.ShowBackport, screen.Backport{RecordID: push, Batch: true}).DisabledIf(push == "", noPush).Unlisted(),
+		m.Ask(keymap.Replay, screen.Replay{RecordID: push, Batch: true}).DisabledIf(push == "", noPush).ListedIf(works),
 		keymap.On(keymap.Details, m.showInFull).DisabledIf(!p.Read, "It has not been read yet."),
 		m.AskPods(target),
-		m.AskRevisions(target),
+		m.AskRevisions(target).ListedIf(!works),
 		m.Ask(keymap.ShowHistory, screen.ShowHistory{Target: &target}).ListedIf(m.followed.Pushed.IsZero()),
 		keymap.On(keymap.Back, m.Close),
 		keymap.On(keymap.Search, nil).DisabledIf(true, m.key(keymap.Details)+" opens a page that can be searched."),

@@ -74,13 +74,19 @@ func (m *Model) advice() []views.Line {
 	case m.isStuck():
 		return offer(keymap.Delete, "reviews the deletion of Pod "+p.Status.Blocker+".")
 	case m.followed.Pushed.IsZero() && p.Reason != "" && workload.HasRevisions(p.Ref):
-		return offer(keymap.ShowRevisions, "lists its revisions, to go back to one that worked.")
+		return append(offer(keymap.Edit, "opens it in the editor."), offer(keymap.ShowRevisions, "lists its revisions, in case an earlier one worked.")...)
+	case m.followed.RecordIDs != nil && p.State == report.Healthy && m.followed.AtOdds:
+		return offer(keymap.ShowBackport, "writes this change into its source, so that the next deploy keeps it.")
+	case m.followed.RecordIDs != nil && p.State == report.Reverted && !p.CanBeUndone():
+		return offer(keymap.Push, "reviews pushing it again, and says what would keep it.")
 	case m.followed.RecordIDs == nil, p.State == report.Healthy, !p.CanBeUndone(), p.Held:
 		return nil
 	case p.Reason == "Terminating":
 		return offer(keymap.Back, "leaves this screen. The deletion goes on without you.")
 	case p.Reason == "":
 		return offer(keymap.Back, "leaves this screen. The rollout goes on without you.")
+	case m.followed.IsUndo:
+		return offer(keymap.Edit, "opens it in the editor. The undo has not made it healthy.")
 	case p.Status.Blocker != "":
 		return offer(keymap.Undo, undoes+" That alone will not heal a StatefulSet: Pod "+p.Status.Blocker+" must then be deleted, which is offered next.")
 	}

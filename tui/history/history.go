@@ -91,8 +91,8 @@ func (m *Model) askRevisions(ref object.Ref) keymap.Handler {
 
 // replayHandlers handle the keys that replay a push somewhere else. Ask makes the request.
 func replayHandlers(r store.Record, ask func(screen.Request)) (one, batch keymap.Handler) {
-	return keymap.On(keymap.Replay, func() { ask(screen.Replay{Record: r}) }),
-		keymap.On(keymap.ReplayBatch, func() { ask(screen.Replay{Record: r, Batch: true}) }).DisabledIf(r.Batch == "", aloneInPush)
+	return keymap.On(keymap.Replay, func() { ask(screen.Replay{RecordID: r.ID}) }),
+		keymap.On(keymap.ReplayBatch, func() { ask(screen.Replay{RecordID: r.ID, Batch: true}) }).DisabledIf(r.Batch == "", aloneInPush)
 }
 
 // Update implements tea.Model.

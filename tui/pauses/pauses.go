@@ -58,7 +58,7 @@ func (m *Model) layout() {
 	if slices.ContainsFunc(m.Data.Pauses, func(p pause.Pause) bool { return p.Lapsed != "" }) && height > 2*room {
 		height -= room
 	}
-	p := m.Table.Layout(views.Pauses(m.Data.Pauses, time.Now()), width, height)
+	p := m.Table.Layout(views.Pauses(m.Data.Pauses, time.Now(), width-3), width, height)
 	if chosen, _ := table.Chosen(&m.Table, m.Data.Pauses); chosen.Lapsed != "" {
 		p.Body = slices.Concat(p.Body, []views.Line{nil}, views.Remark(views.Notice(views.Bad, views.Lapse(chosen)), width))
 	}

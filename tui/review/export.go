@@ -14,6 +14,8 @@ import (
 	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/recorded"
+	"github.com/kamend/kamend/kubeops/report"
 	"github.com/kamend/kamend/kubeops/secret"
 	"github.com/kamend/kamend/tui/prompt"
 	"github.com/kamend/kamend/tui/screen"
@@ -121,4 +123,14 @@ func writeNew(path string, content []byte) error {
 		return fmt.Errorf("cannot save the patch: %w", err)
 	}
 	return nil
+}
+
+// asRecorded returns changes that are not pushed as their report would have them, with a Secret's values masked.
+func asRecorded(results []push.Result) (changes []recorded.Change) {
+	for _, r := range results {
+		line := r.Report(false)
+		c := recorded.Change{Object: line.Object, Subresource: line.Subresource, Action: string(line.Action), Ops: line.Changes, Result: string(report.Previewed)}
+		changes = append(changes, c.Completed())
+	}
+	return changes
 }

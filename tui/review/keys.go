@@ -59,7 +59,8 @@ func (m *Model) handlers() []keymap.Handler {
 	return []keymap.Handler{
 		keymap.OnCmd(keymap.Push, m.requestPush).
 			DisabledIf(m.Env.Client.Info.ReadOnly, "Not pushed: --read-only is set.").
-			DisabledIf(s.isDeadEnd(), notPushedForError),
+			DisabledIf(s.isDeadEnd(), notPushedForError).
+			ListedIf(some(func(t *push.Trial) bool { return !t.Unchanged })),
 		keymap.OnCmd(keymap.DryRun, m.askServer).
 			DisabledIf(m.Env.Client.Info.ReadOnly, "--read-only is set, so no dry run is sent.").
 			DisabledIf(!canAskServer(s), "Only an unchecked change on an aggregated API needs this. Other dry runs are sent unasked."),
@@ -94,6 +95,8 @@ func (m *Model) handlers() []keymap.Handler {
 		}).DisabledIf(t.Plan.Live == nil, name+" does not exist yet, so it has no field managers."),
 		keymap.On(keymap.SavePatch, func() { withExport(&m.Base, t, d.revealed, export.askForPath) }).DisabledIf(!hasPatch(t), noPatch(t)),
 		keymap.On(keymap.CopyPatch, func() { withExport(&m.Base, t, d.revealed, export.copy) }).DisabledIf(!hasPatch(t), noPatch(t)),
+		keymap.On(keymap.ShowBackport, func() { m.Request(screen.Backport{Changes: asRecorded(s.Results())}) }).
+			DisabledIf(!some(func(t *push.Trial) bool { return !t.Unchanged }), "There is no change to write.").Unlisted(),
 		m.restartHandler(),
 		m.showRelated(),
 		m.pauseHandler(),

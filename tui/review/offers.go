@@ -6,7 +6,9 @@ import (
 
 	"github.com/kamend/kamend/keymap"
 	"github.com/kamend/kamend/kubeops/finding"
+	"github.com/kamend/kamend/kubeops/gitops"
 	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/secret"
 	"github.com/kamend/kamend/kubeops/strategy"
 	"github.com/kamend/kamend/kubeops/tidy"
 	"github.com/kamend/kamend/kubeops/verdict"
@@ -31,6 +33,11 @@ func offers(s *shown, t *push.Trial, d *dryRuns) (all []offer) {
 		return nil
 	case t.CannotCheck:
 		return []offer{{keymap.Reload, "asks the server again."}}
+	case finding.Has(t.Findings, finding.Forbidden) && hasPatch(t):
+		all = append(all, offer{keymap.SavePatch, "saves the change as a file, for someone who may push it."})
+		if gitops.HasSource(t.Plan.Live) && !secret.IsRef(t.Plan.Ref) {
+			all = append(all, offer{keymap.ShowBackport, "writes it into the source that this is deployed from."})
+		}
 	case needsRecreate(s, d):
 		all = append(all, offer{keymap.Strategy, "offers recreate, which the server accepts. It deletes the object first."})
 	case t.Outcome == verdict.Conflict && !t.Force:

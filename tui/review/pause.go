@@ -8,8 +8,8 @@ import (
 
 	"github.com/kamend/kamend/keymap"
 	"github.com/kamend/kamend/kubeops/edit"
-	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/push"
 )
 
 // Unpause reviews lifting the pauses that were made for an object.
@@ -30,7 +30,7 @@ func (m *Model) pauseOffer() []offer {
 		return nil
 	case m.pauses:
 		return []offer{{keymap.Pause, "reviews this without a pause."}}
-	case slices.ContainsFunc(s.findings(), func(f finding.Finding) bool { return f.Pausable }):
+	case slices.ContainsFunc(s.Trials, (*push.Trial).CanBePaused):
 		return []offer{{keymap.Pause, "adds a pause, so that this is not reverted."}}
 	}
 	return nil

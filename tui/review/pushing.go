@@ -102,7 +102,11 @@ func (m *Model) adoptResults(p pushResults) tea.Cmd {
 		}
 		m.account.complete(p.results, m.session.RecordIDs(whole), p.caveat)
 		if follow.Rolls(whole) && !m.source.followed && !m.isEnding() {
-			m.Request(screen.Follow{Items: follow.Results(withStatus(push.Hotfixes(whole), report.Pushed)), Pushed: time.Now(), RecordIDs: m.session.RecordIDs(whole)})
+			hotfixes := withStatus(push.Hotfixes(whole), report.Pushed)
+			m.Request(screen.Follow{
+				Items: follow.Results(hotfixes), Pushed: time.Now(), RecordIDs: m.session.RecordIDs(whole),
+				IsUndo: slices.ContainsFunc(hotfixes, push.Result.IsUndo), AtOdds: slices.ContainsFunc(hotfixes, lacksInSource),
+			})
 		}
 		return nil
 	}

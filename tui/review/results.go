@@ -57,12 +57,9 @@ func summary(results []push.Result) string {
 // outcome is summary for a push that went through, and tells of its pauses in place of their objects.
 func outcome(results []push.Result) string {
 	held, _ := push.PausesMade(results)
-	if held == nil {
+	said := strings.TrimSpace(views.PausesSentence("Paused", held) + " " + views.PausesSentence("Unpaused", push.PausesLifted(results)))
+	if said == "" {
 		return summary(results)
-	}
-	said := fmt.Sprintf("%d pauses stand.", len(held))
-	if len(held) == 1 {
-		said = "The pause stands: " + held[0].Of + "."
 	}
 	if hotfixes := withStatus(push.Hotfixes(results), report.Pushed); len(hotfixes) > 0 {
 		return summary(hotfixes) + " " + said

@@ -7,7 +7,7 @@ import (
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/follow"
 	"github.com/kamend/kamend/kubeops/object"
-	"github.com/kamend/kamend/kubeops/store"
+	"github.com/kamend/kamend/kubeops/recorded"
 )
 
 // Requests for a screen of another package, which opens over the one that asks.
@@ -30,13 +30,16 @@ type (
 		Pushed time.Time
 		// RecordIDs are that push's in the history.
 		RecordIDs []string
+		// IsUndo is set if it took an earlier push back, and AtOdds if an object's source lacks it.
+		IsUndo, AtOdds bool
 	}
 	// ShowUses lists what an object uses, and what uses it.
 	ShowUses struct{ Target cluster.Target }
 	// ShowPauses lists those for a namespace's objects, or with "" for all.
 	ShowPauses struct{ Namespace string }
-	// Backport takes a push to its source: the one with that ID, or else the latest to Ref.
+	// Backport takes a change to its source: Changes, or the push with that ID, or else the latest to Ref.
 	Backport struct {
+		Changes  []recorded.Change
 		RecordID string
 		Batch    bool
 		Ref      object.Ref
@@ -68,8 +71,10 @@ type (
 	}
 	// Replay makes what a push did to one object again, or with Batch what it did to all.
 	Replay struct {
-		Record store.Record
-		Batch  bool
+		RecordID string
+		Batch    bool
+		// Here makes it again where it was made, and asks for no place.
+		Here bool
 	}
 )
 
