@@ -30,8 +30,8 @@ const otherBinary = "KAMEND_TEST_BINARY"
 const bankTimeout = "spec.template.spec.containers[name=payments].env[name=BANK_TIMEOUT].value"
 
 var (
-	namespaces   = []string{shop.Namespace}
-	fixedTimeout = strconv.Quote(story.Fixed)
+	bothNamespaces = []string{shop.Namespace, shop.Staging}
+	fixedTimeout   = strconv.Quote(story.Fixed)
 )
 
 func TestTheIncidentIsSolved(t *testing.T) {
@@ -43,7 +43,12 @@ func TestTheIncidentIsSolved(t *testing.T) {
 	u.afterFlux(shop.Namespace, fixedTimeout)
 	u.afterFlux(shop.Staging, story.Broken)
 
-	for _, ns := range namespaces {
+	p.Replay(shop.Staging)
+	p.Pause()
+	p.Push("healthy")
+	u.afterFlux(shop.Staging, fixedTimeout)
+
+	for _, ns := range bothNamespaces {
 		p.Pauses(ns)
 		p.Backport()
 		u.checkSource()

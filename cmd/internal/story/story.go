@@ -79,6 +79,16 @@ func (p Player) Undo() {
 	p.WaitFor("value: "+Broken, ready)
 }
 
+// Replay opens the review of the last push in another namespace.
+func (p Player) Replay(namespace string) {
+	p.Send("H")
+	p.WaitFor("History", "R replay")
+	p.Send("R")
+	p.WaitFor("kube-system")
+	p.Send(namespace, ptytest.Enter)
+	p.WaitFor("ns "+namespace, "value: "+Fixed, ready)
+}
+
 // Pauses goes to the pauses of a namespace, from any screen.
 func (p Player) Pauses(namespace string) {
 	p.Send(":deployments ", namespace, ptytest.Enter)
