@@ -94,13 +94,16 @@ func (b Bindings) Match(pressed tea.KeyMsg) (Handler, bool) {
 	return Handler{}, false
 }
 
-// ShortHelp returns the footer's keys: those that apply now.
-func (b Bindings) ShortHelp() []key.Binding {
-	var listed []key.Binding
+// ShortHelp returns the footer's keys: those that apply now. The way back is given apart, as it has a fixed place.
+func (b Bindings) ShortHelp() (listed []key.Binding, back key.Binding) {
 	for _, binding := range b.list {
-		if binding.Enabled() && binding.Disabled == "" && !binding.unlisted {
+		switch {
+		case !binding.Enabled() || binding.Disabled != "" || binding.unlisted:
+		case binding.Action == Back:
+			back = binding.Binding
+		default:
 			listed = append(listed, binding.Binding)
 		}
 	}
-	return listed
+	return listed, back
 }

@@ -132,7 +132,8 @@ func TestTheFooterListsOnlyWhatApplies(t *testing.T) {
 		On(Push, nil).DisabledIf(false, "Not this.").DisabledIf(true, "It was refused.").DisabledIf(true, "Nor this."),
 		On(Edit, nil), On(Manager, nil), On(Force, nil).Unlisted(), On(Force, nil), On(Sort, nil), On(Back, nil))
 	var footer []string
-	for _, binding := range b.ShortHelp() {
+	listed, back := b.ShortHelp()
+	for _, binding := range append(listed, back) {
 		footer = append(footer, binding.Help().Key+" "+binding.Help().Desc)
 	}
 	if got := strings.Join(footer, ", "); got != "space edit, esc back" {

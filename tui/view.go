@@ -85,7 +85,8 @@ func (m *Model) View() string {
 	}
 	top := m.stack.top()
 	bindings := top.Bindings()
-	frame := views.Frame{Header: m.header(), Keys: bindings.ShortHelp(), Help: m.env.Keys.Binding(bindings.Scope, keymap.Help)}
+	keys, back := bindings.ShortHelp()
+	frame := views.Frame{Header: m.header(), Keys: keys, Back: back, Help: m.env.Keys.Binding(bindings.Scope, keymap.Help)}
 	view := frame.Render(m.env.Theme, m.size.Width, m.size.Height, blocks...)
 	if revision := top.State().Revision; revision > 0 {
 		return Stamp{top.id, revision}.sequence() + view

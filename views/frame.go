@@ -11,9 +11,9 @@ import (
 // Frame is the header and the footer around a screen.
 type Frame struct {
 	Header Header
-	// Keys fill the footer as far as they fit, and Help is kept at its end.
-	Keys []key.Binding
-	Help key.Binding
+	// Keys fill the footer as far as they fit, and Back and Help are kept at its end.
+	Keys       []key.Binding
+	Back, Help key.Binding
 }
 
 // A window drops its footer and then its header where it is lower than these.
@@ -50,7 +50,7 @@ func (f Frame) footer(theme Theme, width int) string {
 		ShortKey: theme.style(Accent | Bold).Transform(theme.fitLocale), ShortDesc: theme.style(Muted),
 	}}
 	margin := lipgloss.NewStyle().PaddingLeft(1)
-	right := margin.Render(keys.ShortHelpView([]key.Binding{f.Help}))
+	right := margin.Render(keys.ShortHelpView([]key.Binding{f.Back, f.Help}))
 	room := width - lipgloss.Width(right) - 1
 	if room < 3 {
 		return lipgloss.NewStyle().MaxWidth(width).Render(right)

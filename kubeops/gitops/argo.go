@@ -207,6 +207,6 @@ func (a argo) pauses(e Edit, reverted []change.Op) []option {
 		off, how = pause.Set(a.app, pause.ArgoAutomated, nil), ", by removing automated"
 	}
 	return append(options, option{
-		of: a.title(), how: how, on: a.app, edits: []pause.Edit{off}, stops: "None of its objects gets a commit or is healed meanwhile. A manual sync still reverts this.",
+		of: a.title(), how: how, on: a.app, edits: []pause.Edit{off}, stops: "None of its objects is updated or healed until you lift the pause. A manual sync still reverts this.",
 	})
 }

@@ -147,11 +147,11 @@ func (k kustomization) isLocked(e Edit) bool { return k.locked && e.deletes() }
 
 func (k kustomization) pauses(e Edit, _ []change.Op) []option {
 	if e.deletes() {
-		return []option{k.suspension("None of its objects gets a commit or is healed meanwhile.")}
+		return []option{k.suspension("None of its objects is updated or healed until you lift the pause.")}
 	}
 	return []option{{
 		of: k.title() + " for " + object.RefOf(e.Live).String(), on: e.Live, edits: []pause.Edit{pause.Set(e.Live, pause.FluxSwitch, "disabled")},
-		stops: "No commit reaches that object meanwhile, and it is not pruned.",
+		stops: "Until you lift the pause, Flux neither updates nor deletes it.",
 	}}
 }
 

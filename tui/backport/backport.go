@@ -188,6 +188,7 @@ func (m *Model) adopt(plan *backport.Plan, err error) {
 		return
 	}
 	m.shown.Left = plan.Left(m.Env.Client.Info.FlagsFor)
+	m.Request(screen.DropKeys{}) // a key that was typed before the diff must not write it
 	m.changes = views.Changes{}
 	m.changes.SetDiffs(views.BackportDiffs(plan, "Press "+m.key(keymap.TakeEarlier)+" to take that too.")...)
 }

@@ -4,11 +4,13 @@ import (
 	"context"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"github.com/kamend/kamend/keymap"
 	"github.com/kamend/kamend/kubeops/backport"
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/gitops"
@@ -96,5 +98,19 @@ func TestTheCopiedChangeCanBeReadBack(t *testing.T) {
 	changes, err := recorded.Read(manifest.Source{Data: []byte(copied.Text)})
 	if err != nil || len(changes) != 1 || changes[0].Object.Name != "mode" || changes[0].Ops[0].To != "busy" {
 		t.Errorf("got %v, %v from %s", changes, err, copied.Text)
+	}
+}
+
+func TestKeysTypedBeforeTheDiffAreDropped(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, file)
+	m := opened(t)
+	_, prepare := m.Update(folderMsg("."))
+	if !m.Waits(keymap.Write) {
+		t.Error("a key acts while there is no diff")
+	}
+	m.Update(prepare())
+	if !slices.Contains(m.TakeRequests(), screen.Request(screen.DropKeys{})) {
+		t.Error("the keys that waited would write a diff that nobody has seen")
 	}
 }

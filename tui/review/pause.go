@@ -30,7 +30,7 @@ func (m *Model) pauseOffer() []offer {
 		return nil
 	case m.pauses:
 		return []offer{{keymap.Pause, "reviews this without a pause."}}
-	case slices.ContainsFunc(s.Trials, (*push.Trial).CanBePaused):
+	case !s.isDeadEnd() && slices.ContainsFunc(s.Trials, (*push.Trial).CanBePaused):
 		return []offer{{keymap.Pause, "adds a pause, so that this is not reverted."}}
 	}
 	return nil
@@ -40,5 +40,6 @@ func (m *Model) pauseHandler() keymap.Handler {
 	return keymap.OnCmd(keymap.Pause, func() tea.Cmd {
 		m.pauses = !m.pauses
 		return m.prepare()
-	}).DisabledIf(m.pauseOffer() == nil, "There is nothing to pause: that is for a change that Argo CD, Flux or KEDA would revert.").Unlisted()
+	}).DisabledIf(m.pauseOffer() == nil && m.display.shown.isDeadEnd(), "The error in the review comes first.").
+		DisabledIf(m.pauseOffer() == nil, "There is nothing to pause: that is for a change that Argo CD, Flux or KEDA would revert.").Unlisted()
 }
