@@ -27,7 +27,13 @@ type Outcome struct {
 func (o *Outcome) record(request screen.Request, stopping bool) {
 	switch r := request.(type) {
 	case screen.PrintOnExit:
+		// A command that is suggested again no longer does what its earlier hint said.
+		for _, line := range r.Lines {
+			o.forgetHint(commandIn(line))
+		}
 		o.Lines = append(o.Lines, r.Lines...)
+	case screen.ForgetHint:
+		o.forgetHint(r.Command)
 	case screen.ForgetDraft:
 		o.Lines = slices.DeleteFunc(o.Lines, func(line string) bool { return r.ID != "" && strings.Contains(line, " resume "+r.ID) })
 	case screen.ExitWith:
@@ -39,6 +45,19 @@ func (o *Outcome) record(request screen.Request, stopping bool) {
 		}
 		o.completed, o.completedLate = o.completed || r.Completed, o.completedLate || r.Completed && stopping
 	}
+}
+
+func (o *Outcome) forgetHint(command string) {
+	o.Lines = slices.DeleteFunc(o.Lines, func(line string) bool { return command != "" && commandIn(line) == command })
+}
+
+// commandIn returns the command that a line suggests, or "".
+func commandIn(line string) string {
+	purpose, command, _ := strings.Cut(line, ": ")
+	if !strings.HasPrefix(purpose, "To ") {
+		return ""
+	}
+	return command
 }
 
 // Shutdown closes the screens that are still open once the program has ended.

@@ -70,7 +70,6 @@ func PauseLines(results []push.Result, flags func(namespace string) string) (lin
 	const most = 3
 	held, left := push.PausesMade(results)
 	list := "To list them: " + text.Program + " pauses -A" + flags("")
-	lift := func(p pause.Pause) string { return pause.BareLiftCommand(p.For) + flags(p.For.Namespace) }
 	if len(held) > most {
 		lines, held = append(lines, fmt.Sprintf("Pauses hold %d hotfixes. %s", len(held), list)), nil
 	}
@@ -78,10 +77,10 @@ func PauseLines(results []push.Result, flags func(namespace string) string) (lin
 		lines, left = append(lines, fmt.Sprintf("The push did not finish. What it wrote of %d pauses is still there. %s", len(left), list)), nil
 	}
 	for _, p := range held {
-		lines = append(lines, "Paused "+p.Of+".", "To lift the pause: "+lift(p))
+		lines = append(lines, "Paused "+p.Of+".", "To lift the pause: "+LiftCommand(p, flags))
 	}
 	for _, p := range left {
-		lines = append(lines, "The push did not finish. What it wrote of the pause is still there, on record in "+p.Holder.String()+".", "To remove that: "+lift(p))
+		lines = append(lines, "The push did not finish. What it wrote of the pause is still there, on record in "+p.Holder.String()+".", "To remove that: "+LiftCommand(p, flags))
 	}
 	if lifted := push.PausesLifted(results); len(lifted) > 0 {
 		lines = append(lines, PausesSentence("Unpaused", lifted))
@@ -90,4 +89,9 @@ func PauseLines(results []push.Result, flags func(namespace string) string) (lin
 		lines[i] = text.Safe(l)
 	}
 	return lines
+}
+
+// LiftCommand lifts a pause. Flags lead to a namespace of this cluster.
+func LiftCommand(p pause.Pause, flags func(namespace string) string) string {
+	return text.Safe(pause.BareLiftCommand(p.For) + flags(p.For.Namespace))
 }

@@ -5,7 +5,9 @@ import (
 	"strings"
 
 	"github.com/kamend/kamend/kubeops/finding"
+	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/push"
+	"github.com/kamend/kamend/kubeops/text"
 )
 
 // MembersOfResults returns the objects of results.
@@ -67,4 +69,12 @@ func ResultLines(results []push.Result) (lines []string) {
 		lines = append(lines, standInLegend)
 	}
 	return lines
+}
+
+// PushCommand runs a verb on an object's latest push, or with batch on all that went with it.
+func PushCommand(verb string, ref object.Ref, batch bool, flags func(namespace string) string) string {
+	if batch {
+		verb += " --batch"
+	}
+	return text.Safe(text.Program + " " + verb + " " + text.Shell(ref.String()) + flags(ref.Namespace))
 }

@@ -140,5 +140,5 @@ func TestADeletionFromTheListIsUndoneWithOneKey(t *testing.T) {
 	term.Send("u")
 	term.WaitFor("Nothing was just pushed")
 	term.Send("q")
-	term.WaitFor("To undo: kamend undo configmap/a", "To redo: kamend undo configmap/a")
+	term.WaitFor("To redo: kamend undo configmap/a")
 }

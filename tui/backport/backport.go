@@ -199,6 +199,9 @@ func (m *Model) write() {
 		return
 	}
 	m.shown.Written, m.written = true, m.shown.Plan
+	for _, ref := range m.shown.Objects {
+		m.Request(screen.ForgetHint{Command: views.PushCommand("backport", ref, len(m.shown.Objects) > 1, m.Env.Client.Info.FlagsFor)})
+	}
 	m.Request(screen.PrintOnExit{Lines: []string{text.Safe("Wrote " + text.List(m.shown.Plan.Files()) + ".")}})
 }
 

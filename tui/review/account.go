@@ -49,6 +49,9 @@ func (a *account) complete(results []push.Result, recordIDs []string, caveat str
 	a.written, a.ended = nil, true
 	a.screen.Request(screen.Report{Results: results, Completed: true})
 	a.print(statement(results, a.screen.Env.Client.Info)...)
+	for _, p := range push.PausesLifted(results) {
+		a.screen.Request(screen.ForgetHint{Command: views.LiftCommand(p, a.screen.Env.Client.Info.FlagsFor)})
+	}
 	a.setLastWord(views.Good, outcome(results))
 	warnings := append(news(results), caveat)
 	if warnings[0] != "" {

@@ -95,27 +95,18 @@ func statement(results []push.Result, info cluster.Info) (lines []string) {
 	lost := slices.ContainsFunc(pushed, func(r push.Result) bool {
 		return secret.IsRef(r.Trial.Plan.Ref) && r.Before != nil || isReplaced(r)
 	})
-	command := "To undo: " + text.Program + " undo "
+	purpose := "To undo: "
 	if pushed[0].IsUndo() {
-		command = "To redo: " + text.Program + " undo "
+		purpose = "To redo: "
 	}
 	if ref.Name != "" && !lost {
-		lines = append(lines, command+argumentsFor(ref, len(pushed) > 1, info))
+		lines = append(lines, purpose+views.PushCommand("undo", ref, len(pushed) > 1, info.FlagsFor))
 	}
 	hotfixes := push.Hotfixes(pushed)
 	if i := slices.IndexFunc(hotfixes, lacksInSource); i >= 0 {
-		lines = append(lines, "To put it in its source: "+text.Program+" backport "+argumentsFor(hotfixes[i].Trial.Plan.Ref, len(hotfixes) > 1, info))
+		lines = append(lines, "To put it in its source: "+views.PushCommand("backport", hotfixes[i].Trial.Plan.Ref, len(hotfixes) > 1, info.FlagsFor))
 	}
 	return lines
-}
-
-// argumentsFor names an object's latest push to a command.
-func argumentsFor(ref object.Ref, batch bool, info cluster.Info) string {
-	arguments := text.Safe(text.Shell(ref.String()) + info.FlagsFor(ref.Namespace))
-	if batch {
-		return "--batch " + arguments
-	}
-	return arguments
 }
 
 // lacksInSource reports whether a push is at odds with the files that its object is deployed from.

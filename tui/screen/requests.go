@@ -54,6 +54,8 @@ type (
 	PrintOnExit struct{ Lines []string }
 	// ForgetDraft takes back any line for the exit that offers to resume a draft.
 	ForgetDraft struct{ ID string }
+	// ForgetHint takes back any line for the exit that suggests a command, as in "To undo: COMMAND".
+	ForgetHint struct{ Command string }
 	// ExitWith sets the error that the program ends with. The first one counts.
 	ExitWith struct{ Err error }
 	// Report gives the results that the exit status is made from. The last report counts.
@@ -76,5 +78,6 @@ func (Suspend) isRequest()      {}
 func (Redraw) isRequest()       {}
 func (PrintOnExit) isRequest()  {}
 func (ForgetDraft) isRequest()  {}
+func (ForgetHint) isRequest()   {}
 func (ExitWith) isRequest()     {}
 func (Report) isRequest()       {}
