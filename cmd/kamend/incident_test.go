@@ -52,10 +52,7 @@ func TestTheIncidentIsSolved(t *testing.T) {
 		p.Pauses(ns)
 		p.Backport()
 		u.checkSource()
-		p.Write()
-		overlay := "overlays/" + ns + "/payments.yaml"
-		u.source[overlay] = strings.Replace(u.source[overlay], story.Broken, fixedTimeout, 1)
-		u.checkSource()
+		u.writesOverlay(p, ns)
 
 		p.Unpause()
 		p.Push("Pauses 0")
@@ -79,7 +76,7 @@ func TestAWrongFixOfTheIncidentIsBackedOut(t *testing.T) {
 	u.afterFlux(shop.Namespace, story.Broken)
 	p.WaitFor("reverted")
 
-	p.Edit(wrong)
+	p.Send("p") // the same again
 	p.Pause()
 	p.Push("CrashLoopBackOff", "BANK_TIMEOUT is "+strconv.Quote(wrong))
 	u.afterFlux(shop.Namespace, strconv.Quote(wrong))
@@ -107,9 +104,7 @@ func TestAReaderOfTheIncidentHandsOverTheFix(t *testing.T) {
 	p.WaitFor("save as:")
 	p.Send("\x15", patch, ptytest.Enter)
 	p.WaitFor("Saved")
-	p.Send("q")
-	p.Wait()
-	p.WaitFor("kamend resume")
+	p.Backport()
 	u.has(before, "metadata.generation", jsonText(object.At(before, "metadata", "generation")))
 	u.hasNoMark(before)
 	u.checkSource()
@@ -118,6 +113,9 @@ func TestAReaderOfTheIncidentHandsOverTheFix(t *testing.T) {
 	if !strings.Contains(patched, "value: "+story.Fixed) {
 		t.Errorf("the saved patch gives\n%s", patched)
 	}
+
+	u.writesOverlay(p, shop.Namespace)
+	u.afterFlux(shop.Namespace, fixedTimeout)
 }
 
 // A responder has the demo to themselves, over a slow link.
@@ -168,6 +166,15 @@ func (u *responder) afterFlux(ns, wantJSON string) {
 	})
 	u.has(kustomization, "status.conditions[type=Ready].status", `"True"`)
 	u.has(payments(ns), bankTimeout, wantJSON)
+}
+
+// writesOverlay saves a backport, which must change one value in the checkout and nothing else.
+func (u *responder) writesOverlay(p story.Player, ns string) {
+	u.t.Helper()
+	p.Write()
+	overlay := "overlays/" + ns + "/payments.yaml"
+	u.source[overlay] = strings.Replace(u.source[overlay], story.Broken, fixedTimeout, 1)
+	u.checkSource()
 }
 
 func (u *responder) readSource() map[string]string {

@@ -79,10 +79,9 @@ func (p Player) Undo() {
 	p.WaitFor("value: "+Broken, ready)
 }
 
-// Replay opens the review of the last push in another namespace.
+// Replay opens the review of the push that is being followed, in another namespace.
 func (p Player) Replay(namespace string) {
-	p.Send("H")
-	p.WaitFor("History", "R replay")
+	p.WaitFor("R replay")
 	p.Send("R")
 	p.WaitFor("kube-system")
 	p.Send(namespace, ptytest.Enter)
@@ -97,7 +96,7 @@ func (p Player) Pauses(namespace string) {
 	p.WaitFor("u unpause")
 }
 
-// Backport shows what the push or pause at hand would change in the checkout.
+// Backport shows what the change at hand would change in the checkout.
 func (p Player) Backport() {
 	p.Send("b")
 	p.WaitFor("folder:")
