@@ -122,9 +122,9 @@ func (b Backport) Namespace() string {
 // Verdict says what the rendering of the edited files has shown.
 func (b Backport) Verdict() Line {
 	if b.Plan.Others != nil {
-		return Notice(Warn, "This changes "+text.Count(len(b.Plan.Others), "more field")+" than was pushed.")
+		return Notice(Warn, "This changes "+text.Count(len(b.Plan.Others), "more field")+" than the hotfix does.")
 	}
-	return Notice(Good, "The source then renders what was pushed, and nothing else changes.")
+	return Notice(Good, "The source then has the hotfix, and nothing else changes.")
 }
 
 // Lines returns the page for when there is no diff to look at.

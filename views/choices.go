@@ -18,7 +18,7 @@ func StrategyChoice(name strategy.Name, trials []*push.Trial) Choice {
 		about = strategy.Named(name).About
 	}
 	c := Choice{Value: string(name), Detail: Outcome(trials).Fit(len("x cannot write") + gap), About: []Line{Text(Muted, about)}}
-	shown := FirstRefused(trials)
+	shown := firstRefused(trials)
 	switch {
 	case shown != nil && len(trials) > 1:
 		c.Detail = c.Detail.Add(Plain, shown.Plan.Ref.String()+": "+shown.Reason)

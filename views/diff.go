@@ -193,9 +193,6 @@ func (d *Diff) enclosing(i int) string {
 
 // placeAhead names where the first change or remark from line i on is.
 func (d *Diff) placeAhead(i int) string {
-	if d.ofFile {
-		return fmt.Sprintf("then line %d", max(d.lines[i].Old, d.lines[i].New)+1)
-	}
 	if d.firstDrawn > 0 {
 		return "" // its paths start at a line that is not drawn
 	}

@@ -1,6 +1,7 @@
 package views
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/kamend/kamend/kubeops/finding"
@@ -87,7 +88,7 @@ func (d *Diff) rows(o layout) (rows []diffRow) {
 		}
 		if folded > 0 {
 			// The row's first line follows the folded ones.
-			add(line-1, false, nil, fold(folded, d.placeAhead(line), o.width))
+			add(line-1, false, nil, d.fold(folded, line, o.width))
 		}
 		changed := !isSame(d.lines[line])
 		first := len(rows)
@@ -104,7 +105,7 @@ func (d *Diff) rows(o layout) (rows []diffRow) {
 		remark(line)
 	}
 	if folded > 0 {
-		add(len(d.lines), false, nil, fold(folded, "", o.width))
+		add(len(d.lines), false, nil, d.fold(folded, len(d.lines), o.width))
 	}
 	return rows
 }
@@ -182,9 +183,16 @@ func abridge(style Style, s string) Line {
 	return Text(style, string(runes[:end])).Add(Muted, " ⋯ "+text.Count(left, "character")+" ⋯ ").Add(style, string(runes[end+left:]))
 }
 
-// fold stands for lines that are left out, and names the place after them.
-func fold(lines int, path string, width int) Line {
-	count := Text(Muted, "⋯ "+text.Count(lines, "line"))
+// fold stands for lines that are left out before line next, and says where that is.
+func (d *Diff) fold(lines, next, width int) Line {
+	count, path := Text(Muted, "⋯ "+text.Count(lines, "line")), ""
+	switch {
+	case d.ofFile && lines > 1:
+		last := d.lines[next-1].Old + 1
+		count = Text(Muted, fmt.Sprintf("⋯ lines %d to %d", last-lines+1, last))
+	case !d.ofFile && next < len(d.lines):
+		path = d.placeAhead(next)
+	}
 	if path != "" {
 		count = count.Add(Muted, " · ")
 	}

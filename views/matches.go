@@ -10,8 +10,8 @@ import (
 	"github.com/kamend/kamend/kubeops/secret"
 )
 
-// Excerpt returns as much of a line as fits a width, with its first match in sight.
-func Excerpt(l match.Line, width int) Line {
+// excerpt returns as much of a line as fits a width, with its first match in sight.
+func excerpt(l match.Line, width int) Line {
 	first := l.Spans[0]
 	// No more than this many bytes can fit, however long the line is.
 	reach := utf8.UTFMax * max(width, 1)
@@ -65,7 +65,7 @@ func matchedLine(f match.Field, l match.Line, revealed bool, width int) Line {
 	if f.IsSecret && !revealed {
 		return number.Add(Muted, secret.Masked)
 	}
-	return Join(number, Excerpt(l, width-number.Width()))
+	return Join(number, excerpt(l, width-number.Width()))
 }
 
 // Matches returns the fields of an object that hold a text, each with its lines that do.

@@ -18,8 +18,8 @@ var valueStyles = map[manifest.Kind]Style{
 	manifest.Number: Literal, manifest.Keyword: Literal, manifest.Empty: Muted, manifest.Comment: Muted,
 }
 
-// YAML returns a line of a manifest in its syntax colours.
-func YAML(l manifest.Line) Line {
+// yamlLine returns a line of a manifest in its syntax colours.
+func yamlLine(l manifest.Line) Line {
 	if l.Body {
 		return Text(Plain, l.Text)
 	}
@@ -34,7 +34,7 @@ func Object(shown, whole object.Object, fixed []object.Path) []Line {
 	marked := map[string]bool{}
 	var lines []Line
 	for _, l := range manifest.Lines(shown) {
-		line := Join(Indent(1), YAML(l))
+		line := Join(Indent(1), yamlLine(l))
 		path := pathIn(whole, shown, l.Path)
 		if i := slices.IndexFunc(fixed, path.Under); i >= 0 && !l.Body && !marked[fixed[i].String()] {
 			marked[fixed[i].String()] = true
@@ -132,7 +132,7 @@ func Owners(live object.Object, now time.Time, width int) []Line {
 		margin := func(names Line) Line { return Join(Indent(1), names.Fit(column)).Add(Muted, " │ ") }
 		// Neither side is cut short: each goes on in its own column.
 		left := beside[i].WrapWords(column, nil)
-		right := YAML(l).Wrap(width-column-4, Indent(min(l.KeyStart, width/4)).Add(Muted, "↪ "))
+		right := yamlLine(l).Wrap(width-column-4, Indent(min(l.KeyStart, width/4)).Add(Muted, "↪ "))
 		for row := range max(len(left), len(right)) {
 			lines = append(lines, Join(margin(rowAt(left, row)), rowAt(right, row)))
 		}

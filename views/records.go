@@ -11,7 +11,6 @@ import (
 	"github.com/kamend/kamend/kubeops/change"
 	"github.com/kamend/kamend/kubeops/finding"
 	"github.com/kamend/kamend/kubeops/intent"
-	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/pause"
 	"github.com/kamend/kamend/kubeops/report"
 	"github.com/kamend/kamend/kubeops/store"
@@ -118,7 +117,7 @@ func gist(r store.Record) string {
 	own, _ := splitOffPauses(r)
 	for _, c := range own {
 		name := nameAt(c.Path)
-		if isRestart(c) {
+		if c.IsRestart() {
 			name = "restart"
 		}
 		if len(c.Path) > 0 && !slices.Contains(fields, name) {
@@ -151,20 +150,6 @@ func splitOffPauses(r store.Record) (own, ofPauses []change.Op) {
 		}
 	}
 	return own, ofPauses
-}
-
-// isRestart also finds the annotation where it is the only one, and so came or went with their map.
-func isRestart(c change.Op) bool {
-	if len(c.Path) == 0 || !c.Path.Overlaps(object.RestartedAtPath) {
-		return false
-	}
-	value, rest := c.To, object.RestartedAtPath[min(len(c.Path), len(object.RestartedAtPath)):]
-	if c.Removed {
-		value = c.From
-	}
-	all, _ := value.(object.Object)
-	_, has := rest.Get(value)
-	return has && len(all) <= 1
 }
 
 // HistoryText is the table of pushes as plain text, for a window of some width.

@@ -16,7 +16,7 @@ import (
 // Outcome sums trials up in a word or two. No trials means that they are yet to come.
 func Outcome(trials []*push.Trial) Line {
 	some := func(test func(*push.Trial) bool) bool { return slices.ContainsFunc(trials, test) }
-	switch refused := FirstRefused(trials); {
+	switch refused := firstRefused(trials); {
 	case trials == nil:
 		return Text(Muted, "… checking")
 	case refused == nil && !some(func(t *push.Trial) bool { return !t.Unchanged }):
@@ -34,8 +34,8 @@ func Outcome(trials []*push.Trial) Line {
 	}
 }
 
-// FirstRefused returns the first trial that cannot be pushed, or nil.
-func FirstRefused(trials []*push.Trial) *push.Trial {
+// firstRefused returns the first trial that cannot be pushed, or nil.
+func firstRefused(trials []*push.Trial) *push.Trial {
 	if i := slices.IndexFunc(trials, func(t *push.Trial) bool { return t.Outcome != verdict.OK }); i >= 0 {
 		return trials[i]
 	}

@@ -91,3 +91,23 @@ func (op *Op) UnmarshalJSON(data []byte) error {
 	*op = Op{Path: paths.Path, From: from.Content, To: to.Content, Added: !from.Present, Removed: !to.Present, Follows: paths.Follows}
 	return nil
 }
+
+// IsRestart reports whether op sets or removes the time of a restart, and nothing else.
+// The annotation may come or go with the maps that hold it.
+func (op Op) IsRestart() bool {
+	if len(op.Path) == 0 || !object.RestartedAtPath.Under(op.Path) {
+		return false
+	}
+	v := op.To
+	if op.Removed {
+		v = op.From
+	}
+	for _, step := range object.RestartedAtPath[len(op.Path):] {
+		m, _ := v.(object.Object)
+		if len(m) != 1 {
+			return false
+		}
+		v = m[step.Field]
+	}
+	return v != nil
+}

@@ -8,27 +8,11 @@ import (
 	"github.com/kamend/kamend/kubeops/object"
 )
 
-// isRestart reports whether op sets the time of a restart, and nothing else.
-func isRestart(op change.Op) bool {
-	if op.Removed || !object.RestartedAtPath.Under(op.Path) {
-		return false
-	}
-	v := op.To
-	for _, step := range object.RestartedAtPath[len(op.Path):] {
-		m, _ := v.(object.Object)
-		if len(m) != 1 {
-			return false
-		}
-		v = m[step.Field]
-	}
-	return v != nil
-}
-
 // idleRestart warns of a restart that replaces no Pod.
 func (ch Change) idleRestart() []verdict {
 	o := ch.Desired
 	switch {
-	case intent.CheckRestart(object.RefOf(o)) != nil, slices.ContainsFunc(ch.Ops, func(op change.Op) bool { return !isRestart(op) }):
+	case intent.CheckRestart(object.RefOf(o)) != nil, slices.ContainsFunc(ch.Ops, func(op change.Op) bool { return op.Removed || !op.IsRestart() }):
 		return nil
 	case hasNoPods(o):
 		return warn("No Pod restarts: this %s has none.", o["kind"])

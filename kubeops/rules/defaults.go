@@ -1,9 +1,8 @@
 package rules
 
 import (
-	"strings"
-
 	"github.com/kamend/kamend/kubeops/object"
+	"github.com/kamend/kamend/kubeops/tidy"
 )
 
 var (
@@ -64,9 +63,9 @@ func fillDefaults(o object.Object, typeName string) {
 	}
 	switch typeName {
 	case "Container", "EphemeralContainerCommon":
-		fill(o, "imagePullPolicy", pullPolicy(object.String(o, "image")))
+		fill(o, "imagePullPolicy", tidy.PullPolicy(object.String(o, "image")))
 	case "ImageVolumeSource":
-		fill(o, "pullPolicy", pullPolicy(object.String(o, "reference")))
+		fill(o, "pullPolicy", tidy.PullPolicy(object.String(o, "reference")))
 	case "VolumeSource":
 		if len(o) == 1 { // Only the name.
 			o["emptyDir"] = object.Object{}
@@ -99,15 +98,6 @@ func fill(o object.Object, name string, v any) {
 	if o != nil && o[name] == nil && v != nil {
 		o[name] = v
 	}
-}
-
-func pullPolicy(image string) string {
-	name, digest, _ := strings.Cut(image, "@")
-	_, tag, _ := strings.Cut(name[strings.LastIndex(name, "/")+1:], ":")
-	if tag == "latest" || image != "" && tag == "" && digest == "" {
-		return "Always"
-	}
-	return "IfNotPresent"
 }
 
 // fillPod adds the defaults that a Pod has and a pod template does not.

@@ -37,7 +37,7 @@ func containersOf(spec *node) []*node {
 
 func markContainer(c *node) {
 	c.defaults(values{
-		"imagePullPolicy":        pullPolicy(c.text("image")),
+		"imagePullPolicy":        PullPolicy(c.text("image")),
 		"terminationMessagePath": "/dev/termination-log", "terminationMessagePolicy": "File",
 	})
 	c.at("resources").markShell()
@@ -56,9 +56,9 @@ func markContainer(c *node) {
 	markHandler(c.at("lifecycle", "preStop"))
 }
 
-// pullPolicy returns the default for an image: Always for the tag latest, which
+// PullPolicy returns the default for an image: Always for the tag latest, which
 // is implied when there is neither a tag nor a digest.
-func pullPolicy(image string) string {
+func PullPolicy(image string) string {
 	name, _, pinned := strings.Cut(image, "@")
 	repository, tag := name, ""
 	if colon := strings.LastIndex(name, ":"); colon > strings.LastIndex(name, "/") {
@@ -95,7 +95,7 @@ func markPodVolume(volume *node) {
 			markFieldSelectors(item)
 		}
 	}
-	volume.at("image", "pullPolicy").markIf(pullPolicy(volume.text("image", "reference")), defaulted)
+	volume.at("image", "pullPolicy").markIf(PullPolicy(volume.text("image", "reference")), defaulted)
 	markClaimTemplate(volume.at("ephemeral", "volumeClaimTemplate"))
 	markDisk(volume)
 }

@@ -100,7 +100,7 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 			m.all = nil // its state is no longer worth printing
 			m.Request(screen.Close{Reply: msg})
 		}
-		m.superseded = false
+		m.superseded, m.followed.AtOdds = false, m.followed.AtOdds && !msg.Backported
 	case screen.ClosedMsg:
 		m.stop()
 		m.leaveAccount()

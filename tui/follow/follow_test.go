@@ -82,3 +82,23 @@ func TestTheCursorGoesToTheWorstUntilItIsMoved(t *testing.T) {
 		t.Errorf("u asks for %v", got)
 	}
 }
+
+func TestTheNextStepIsOfferedUntilItIsTaken(t *testing.T) {
+	const offer = "b writes this change into its source"
+	m := showing(80, 22, progress("Deployment", "web", report.Healthy, ""))
+	for _, step := range []struct {
+		atOdds, backported, offered bool
+	}{{false, false, false}, {true, false, true}, {true, true, false}} {
+		m.followed.AtOdds = step.atOdds
+		m.Update(screen.ResumedMsg{Backported: step.backported})
+		if strings.Contains(m.View(), offer) != step.offered {
+			t.Errorf("with %+v, the screen is\n%s", step, m.View())
+		}
+	}
+	undo := showing(80, 22, crashing())
+	undo.followed.IsUndo = true
+	undo.Update(screen.ResumedMsg{})
+	if view := undo.View(); strings.Contains(view, "reviews the undo") || !strings.Contains(view, "The undo has not made it healthy") {
+		t.Errorf("after an undo, the screen is\n%s", view)
+	}
+}

@@ -15,7 +15,6 @@ import (
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/push"
 	"github.com/kamend/kamend/kubeops/recorded"
-	"github.com/kamend/kamend/kubeops/report"
 	"github.com/kamend/kamend/kubeops/secret"
 	"github.com/kamend/kamend/tui/prompt"
 	"github.com/kamend/kamend/tui/screen"
@@ -129,7 +128,7 @@ func writeNew(path string, content []byte) error {
 func asRecorded(results []push.Result) (changes []recorded.Change) {
 	for _, r := range results {
 		line := r.Report(false)
-		c := recorded.Change{Object: line.Object, Subresource: line.Subresource, Action: string(line.Action), Ops: line.Changes, Result: string(report.Previewed)}
+		c := recorded.Change{Object: line.Object, Subresource: line.Subresource, Action: string(line.Action), Ops: line.Changes}
 		changes = append(changes, c.Completed())
 	}
 	return changes

@@ -26,6 +26,8 @@ type (
 		Pushed bool
 		// ToUndo are the records of that push, unless it was itself an undo or cannot be undone.
 		ToUndo []string
+		// Backported is set if that was a backport, and it wrote its files.
+		Backported bool
 	}
 
 	// EditorDoneMsg answers RunEditor.
