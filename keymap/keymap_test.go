@@ -1,9 +1,11 @@
 package keymap
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
+	"math/bits"
 	"os"
 	"slices"
 	"strings"
@@ -172,7 +174,7 @@ func TestDocsListTheKeys(t *testing.T) {
 		t.Fatal(err)
 	}
 	intro, _, _ := strings.Cut(string(page), marker)
-	want := intro + marker + markdown(Map{})
+	want := intro + marker + markdown()
 	if *update {
 		if err := os.WriteFile(path, []byte(want), 0o600); err != nil {
 			t.Fatal(err)
@@ -182,15 +184,19 @@ func TestDocsListTheKeys(t *testing.T) {
 	}
 }
 
-// markdown returns the key tables of the docs.
-func markdown(m Map) string {
-	sections := m.Help(List)
-	sections[0], sections[1] = sections[1], sections[0]
+// markdown returns the docs' table of keys, which has each action once.
+func markdown() string {
 	var b strings.Builder
-	for _, s := range sections {
-		fmt.Fprintf(&b, "\n## %s\n\n| keys | action | does |\n| --- | --- | --- |\n", s.Title)
-		for _, e := range s.Entries {
-			fmt.Fprintf(&b, "| `%s` | `%s` | %s |\n", strings.Join(e.Keys, "` `"), e.Action, e.Help)
+	b.WriteString("\n## All keys\n\n| keys | action | does | where |\n| --- | --- | --- | --- |\n")
+	byScreen := func(a, b definition) int {
+		return cmp.Compare(bits.TrailingZeros(uint(a.scope)), bits.TrailingZeros(uint(b.scope)))
+	}
+	rows := slices.SortedStableFunc(slices.Values(table), byScreen)
+	for _, isGlobal := range []bool{true, false} {
+		for _, d := range rows {
+			if isGlobal == (d.scope&anywhere == anywhere) {
+				fmt.Fprintf(&b, "| `%s` | `%s` | %s | %s |\n", strings.ReplaceAll(d.keys, " ", "` `"), d.action, d.help, d.scope)
+			}
 		}
 	}
 	return b.String()
