@@ -18,18 +18,18 @@ import (
 // tree is the content of files by their names.
 type tree map[string]string
 
-func (t tree) with(more tree) tree {
-	all := maps.Clone(t)
+func (files tree) with(more tree) tree {
+	all := maps.Clone(files)
 	maps.Copy(all, more)
 	return all
 }
 
 // replacing returns the tree with a text of one file replaced.
-func (t tree) replacing(name, old, new string) tree {
-	if !strings.Contains(t[name], old) {
+func (files tree) replacing(name, old, new string) tree {
+	if !strings.Contains(files[name], old) {
 		panic(name + " lacks " + old)
 	}
-	return t.with(tree{name: strings.Replace(t[name], old, new, 1)})
+	return files.with(tree{name: strings.Replace(files[name], old, new, 1)})
 }
 
 // enter writes the files into a new folder, and makes that the working one.

@@ -60,7 +60,7 @@ func (g Goal) Fit(rendered []object.Object) (fit Fit) {
 		asked := change.IndexOf(nil)
 		got := left.take(ref)
 		for _, d := range differences(ref, w.Have, w.Want) {
-			asked.Add(change.Op{Path: wholeList(d.Path)})
+			asked.Add(change.Op{Path: d.Path.WholeList()})
 			if moved, ok := misplaced(d.Op, w, got); ok {
 				fit.Others = append(fit.Others, Difference{ref, moved})
 				list, _ := moved.Path.Positions(got)
@@ -68,7 +68,7 @@ func (g Goal) Fit(rendered []object.Object) (fit Fit) {
 			}
 		}
 		for _, d := range differences(ref, got, w.Want) {
-			if d.Path == nil || w.Have == nil && !d.Removed || w.Have != nil && asked.Touches(wholeList(d.Path)) {
+			if d.Path == nil || w.Have == nil && !d.Removed || w.Have != nil && asked.Touches(d.Path.WholeList()) {
 				fit.Missing = append(fit.Missing, d)
 			} else {
 				fit.Others = append(fit.Others, Difference{ref, change.Set{d.Op}.Invert()[0]})
@@ -159,12 +159,4 @@ func hasValue(o object.Object) bool {
 		}
 	}
 	return false
-}
-
-// wholeList cuts a path at an item without keys, as positions shift when a list changes.
-func wholeList(p object.Path) object.Path {
-	if i := slices.IndexFunc(p, func(s object.Step) bool { return s.Item && len(s.Keys) == 0 }); i >= 0 {
-		return p[:i]
-	}
-	return p
 }

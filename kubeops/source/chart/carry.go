@@ -29,7 +29,7 @@ func carry(own, have, want any) any {
 func carryMap(own, have, want object.Object) object.Object {
 	result := object.Object{}
 	maps.Copy(result, own)
-	for _, key := range keysOf(have, want) {
+	for _, key := range object.Keys(have, want) {
 		switch {
 		case object.Equal(have[key], want[key]):
 		case want[key] == nil:

@@ -21,7 +21,7 @@ var (
 
 // flagsFor spells values as helm's flags, each followed by its argument.
 func flagsFor(values object.Object, under object.Path) (flags []string) {
-	for _, key := range keysOf(values) {
+	for _, key := range object.Keys(values) {
 		if inner, _ := values[key].(object.Object); len(inner) > 0 {
 			flags = append(flags, flagsFor(inner, under.Field(key))...)
 		} else {

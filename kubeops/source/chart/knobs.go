@@ -194,7 +194,7 @@ func (s *stamps) mark(values object.Object, k knob) object.Object {
 	case entries:
 		old, _ := k.value.(object.Object)
 		// In a map of maps, the templates expect another like them.
-		if keys := keysOf(old); len(keys) > 0 && !slices.ContainsFunc(keys, func(key string) bool { return !isCollection(old[key]) }) {
+		if keys := object.Keys(old); len(keys) > 0 && !slices.ContainsFunc(keys, func(key string) bool { return !object.IsCollection(old[key]) }) {
 			sample.template = old[keys[0]]
 		}
 		key := &marker{sample: sample, isKey: true}
@@ -208,7 +208,7 @@ func (s *stamps) mark(values object.Object, k knob) object.Object {
 func (s *stamps) fill(sample *sample) any {
 	filled := sample.template
 	walk(sample.template, nil, func(p object.Path, v any) {
-		if _, isBool := v.(bool); !isBool && !isCollection(v) {
+		if _, isBool := v.(bool); !isBool && !object.IsCollection(v) {
 			filled = setIn(filled, p, s.stamp(&marker{sample: sample, at: p, original: v}))
 		}
 	})

@@ -207,7 +207,7 @@ func (p *prober) landings(o object.Object, markers map[string]*marker) (found []
 	if p.target.Path == nil {
 		return nil
 	}
-	walkNamed(o, nil, func(at object.Path, v any) {
+	walkKeyed(o, nil, nameKey, func(at object.Path, v any) {
 		if len(at) == 0 {
 			return
 		}

@@ -69,7 +69,7 @@ func (p *proposer) asRemoval(l landing) {
 		k := m.sample.knob
 		if k.shape() == entries {
 			old, _ := k.value.(object.Object)
-			for _, key := range keysOf(old) {
+			for _, key := range object.Keys(old) {
 				if p.loses(key) {
 					p.offer(likely, k, object.Remove(p.values, k.path.Field(key)))
 				}

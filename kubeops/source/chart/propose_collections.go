@@ -29,10 +29,10 @@ func (p *proposer) asSubtree(l landing) {
 	shared := min(len(at), len(p.Path))
 	at = slices.Concat(p.Path[:shared], at[shared:])
 	have, want := get(p.have, at), get(p.want, change.Translate(at, p.have, p.want, source.Schema(p.Object)))
-	if !isCollection(want) {
+	if !object.IsCollection(want) {
 		want = get(p.want, at)
 	}
-	if !isCollection(have) && !isCollection(want) {
+	if !object.IsCollection(have) && !object.IsCollection(want) {
 		return
 	}
 	k := m.sample.knob
@@ -101,7 +101,7 @@ var extraObjects = regexp.MustCompile(`^extra(Deploy|Objects|Manifests|Resources
 
 // asExtraObject is for the list of whole objects that many charts take. No marker would pass for one.
 func (p *proposer) asExtraObject() {
-	for _, key := range keysOf(p.values) {
+	for _, key := range object.Keys(p.values) {
 		if list, isList := p.values[key].([]any); isList && p.have == nil && extraObjects.MatchString(key) {
 			at := object.Fields(key)
 			p.offer(unlikely, knob{path: at, shapes: []shape{items}}, set(p.values, at.Item(len(list)), p.want))

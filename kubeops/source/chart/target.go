@@ -27,37 +27,26 @@ type atom struct {
 }
 
 func atomsOf(v any, at object.Path) (atoms []atom) {
-	walkNamed(v, at, func(p object.Path, v any) {
+	walkKeyed(v, at, nameKey, func(p object.Path, v any) {
 		s := spell(v)
 		switch {
 		case strings.Contains(s, "\n"):
 			for line := range strings.SplitSeq(s, "\n") {
 				atoms = append(atoms, atom{p, line, line})
 			}
-		case v != nil && !isCollection(v):
+		case v != nil && !object.IsCollection(v):
 			atoms = append(atoms, atom{p, s, v})
 		}
 	})
 	return atoms
 }
 
-// walkNamed is walk, with the name of each list item that has one in its step.
-func walkNamed(v any, at object.Path, visit func(object.Path, any)) {
-	visit(at, v)
-	switch v := v.(type) {
-	case object.Object:
-		for _, key := range keysOf(v) {
-			walkNamed(v[key], at.Field(key), visit)
-		}
-	case []any:
-		for i, item := range v {
-			var keys []object.Key
-			if name := nameOf(item); name != "" && !markerText.MatchString(name) {
-				keys = []object.Key{{Name: "name", Value: name}}
-			}
-			walkNamed(item, at.Item(i, keys...), visit)
-		}
+// nameKey returns the name of a list item as its key, if it has one.
+func nameKey(item any) []object.Key {
+	if name := nameOf(item); name != "" && !markerText.MatchString(name) {
+		return []object.Key{{Name: "name", Value: name}}
 	}
+	return nil
 }
 
 func nameOf(item any) string {

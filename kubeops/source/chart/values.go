@@ -105,7 +105,7 @@ type edit struct {
 
 // editsBetween goes into maps, but not into lists, which Helm replaces whole.
 func editsBetween(from, to object.Object, under object.Path) (edits []edit) {
-	for _, key := range keysOf(from, to) {
+	for _, key := range object.Keys(from, to) {
 		before, _ := from[key].(object.Object)
 		after, isMap := to[key].(object.Object)
 		switch {
@@ -119,25 +119,22 @@ func editsBetween(from, to object.Object, under object.Path) (edits []edit) {
 	return edits
 }
 
-func keysOf(all ...object.Object) (keys []string) {
-	for _, o := range all {
-		keys = slices.AppendSeq(keys, maps.Keys(o))
-	}
-	slices.Sort(keys)
-	return slices.Compact(keys)
-}
-
 // walk visits v and all that it holds, each parent before its children.
 func walk(v any, at object.Path, visit func(object.Path, any)) {
+	walkKeyed(v, at, func(any) []object.Key { return nil }, visit)
+}
+
+// walkKeyed is walk, with the keys of each list item in its step.
+func walkKeyed(v any, at object.Path, keysOf func(item any) []object.Key, visit func(object.Path, any)) {
 	visit(at, v)
 	switch v := v.(type) {
 	case object.Object:
-		for _, key := range keysOf(v) {
-			walk(v[key], at.Field(key), visit)
+		for _, key := range object.Keys(v) {
+			walkKeyed(v[key], at.Field(key), keysOf, visit)
 		}
 	case []any:
 		for i, item := range v {
-			walk(item, at.Item(i), visit)
+			walkKeyed(item, at.Item(i, keysOf(item)...), keysOf, visit)
 		}
 	}
 }
@@ -151,14 +148,6 @@ func spell(v any) string {
 		return fmt.Sprint(v)
 	}
 	return ""
-}
-
-func isCollection(v any) bool {
-	switch v.(type) {
-	case object.Object, []any:
-		return true
-	}
-	return false
 }
 
 // mapsIn returns the items of a list that are maps, and nil in the place of any other.

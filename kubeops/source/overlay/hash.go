@@ -16,8 +16,8 @@ var hashSuffix = regexp.MustCompile(`-[24-9bcdfghkmt]{10}$`)
 // WithMark returns a generated name as Render gives it, and any other name as it is.
 func WithMark(name string) string { return hashSuffix.ReplaceAllString(name, hashMark) }
 
-// IsGenerated reports whether a rendered name has the mark, and so changes with its object's content.
-func IsGenerated(name string) bool { return strings.HasSuffix(name, hashMark) }
+// isGenerated reports whether a rendered name has the mark, and so changes with its object's content.
+func isGenerated(name string) bool { return strings.HasSuffix(name, hashMark) }
 
 // WithoutMark returns a rendered name as its generator would give it with no hash.
 func WithoutMark(name string) string { return strings.TrimSuffix(name, hashMark) }
@@ -31,7 +31,7 @@ func withoutHashes(objects []object.Object) []object.Object {
 	}
 	out := make([]object.Object, len(objects))
 	for i, o := range objects {
-		out[i] = eachText(o, func(s string) string {
+		out[i] = object.MapText(o, func(s string) string {
 			if name, isName := marked[s]; isName {
 				return name
 			}
@@ -47,31 +47,10 @@ func WithMarks(v any, rendered []object.Object) any {
 	for _, o := range rendered {
 		generated[object.RefOf(o).Name] = true
 	}
-	return eachText(v, func(s string) string {
+	return object.MapText(v, func(s string) string {
 		if marked := WithMark(s); generated[marked] {
 			return marked
 		}
 		return s
 	})
-}
-
-// eachText returns v with each string in it mapped.
-func eachText(v any, f func(string) string) any {
-	switch v := v.(type) {
-	case string:
-		return f(v)
-	case []any:
-		out := make([]any, len(v))
-		for i, item := range v {
-			out[i] = eachText(item, f)
-		}
-		return out
-	case object.Object:
-		out := make(object.Object, len(v))
-		for name, value := range v {
-			out[name] = eachText(value, f)
-		}
-		return out
-	}
-	return v
 }

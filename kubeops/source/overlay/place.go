@@ -39,7 +39,7 @@ func (o *Overlay) Place(ctx context.Context, files source.Files, goal source.Goa
 		if err := s.place(w); err != nil {
 			return source.Placed{}, cmp.Or(ctx.Err(), err)
 		}
-		if name := w.Ref().Name; IsGenerated(name) && w.Want != nil {
+		if name := w.Ref().Name; isGenerated(name) && w.Want != nil {
 			notes = append(notes, fmt.Sprintf("The next deploy gives %s a new hash in its name, so the workloads that use it restart.", WithoutMark(w.Ref().String())))
 		}
 	}

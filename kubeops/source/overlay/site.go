@@ -40,8 +40,8 @@ func (s *search) site(w source.Want) site {
 
 // spelled returns a value with each generated name as its generator has it, for kustomize to add the rest.
 func (at site) spelled(v any) any {
-	return eachText(v, func(s string) string {
-		if !IsGenerated(s) {
+	return object.MapText(v, func(s string) string {
+		if !isGenerated(s) {
 			return s
 		}
 		var names []string

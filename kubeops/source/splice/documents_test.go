@@ -72,21 +72,6 @@ func TestDelete(t *testing.T) {
 	}
 }
 
-func TestLine(t *testing.T) {
-	data := []byte("a: 1\n---\n# c\nx: &x\n  k: 1\nlist:\n- name: a\n- name: b\n  v: *x\n")
-	for text, want := range map[string]int{
-		"x.k": 5, "list[0]": 7, "list[name=b].v": 9, "list[1].v.k": 9, "list[7]": 6, "list.name": 6, "x[0]": 4, "other": 4,
-	} {
-		path, err := object.ParsePath(text)
-		if got := splice.Line(data, 1, path); err != nil || got != want {
-			t.Errorf("%s: got %d, %v, want %d", text, got, err, want)
-		}
-	}
-	if got := splice.Line(data, 2, nil); got != 0 {
-		t.Errorf("got line %d of a document that is not there", got)
-	}
-}
-
 func TestRefusals(t *testing.T) {
 	var deep any
 	for range manifest.MaxDepth + 1 {

@@ -145,18 +145,3 @@ func (f *file) lastBlock() string {
 	}
 	return root.last().Value
 }
-
-func (f *file) line(document int, p object.Path) int {
-	n, at := f.roots[document], -1
-	for _, step := range p {
-		e := n.find(step)
-		if e == nil {
-			break
-		}
-		n, at = e.value, e.start
-	}
-	if at < 0 {
-		return f.sources[document].Line
-	}
-	return f.text.number(at)
-}

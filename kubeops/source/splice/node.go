@@ -103,24 +103,6 @@ func (n *node) quoteMark() byte {
 	return 0
 }
 
-// find returns the entry that step names, if n itself spells it.
-func (n *node) find(step object.Step) *entry {
-	if n == nil {
-		return nil
-	}
-	if list, ok := n.content.([]any); ok && step.Item {
-		if i := step.Find(list); i >= 0 && i < len(n.entries) {
-			return &n.entries[i]
-		}
-	}
-	for i, e := range slices.Backward(n.entries) {
-		if !step.Item && e.key != nil && !e.merges() && e.name() == step.Field {
-			return &n.entries[i]
-		}
-	}
-	return nil
-}
-
 // gather works out the content of a collection from that of its entries.
 func (n *node) gather() any {
 	if n.Kind == yaml.SequenceNode {

@@ -85,19 +85,6 @@ func Delete(name string, data []byte, document int) ([]byte, error) {
 	return f.finish(f.without(document), rest, f.sources[document].Line)
 }
 
-// Line returns the line of the key or item at p, or else that of its nearest
-// ancestor. It returns 0 if data has no such document.
-func Line(data []byte, document int, p object.Path) int {
-	f, err := openAt("", data, document)
-	if err != nil {
-		return 0
-	}
-	if f.scan() != nil {
-		return f.sources[document].Line
-	}
-	return f.line(document, p)
-}
-
 func openAt(name string, data []byte, document int) (*file, error) {
 	f, err := open(name, data)
 	if err == nil && (document < 0 || document >= len(f.sources)) {
