@@ -58,7 +58,7 @@ the source is, as far as the cluster knows.`,
 	}
 	flags := cmd.Flags()
 	c.addRecordedFlag(cmd)
-	flags.StringVar(&f.Dir, "to", "", "the `DIR` with the source: a checkout, an overlay or a chart")
+	flags.StringVar(&f.Dir, "to", "", "the `DIR` with the source: a checkout, an overlay, a chart or one file")
 	flags.StringArrayVar(&f.Values, "values", nil, "the values `FILE` of a Helm release; repeats, in helm's order")
 	flags.StringVar(&f.Chart, "chart", "", "the chart's folder or archive, as a `PATH`, if it is not under DIR")
 	flags.StringVar(&f.Release, "release", "", "the Helm release's `NAME`, if kamend cannot tell")

@@ -213,7 +213,7 @@ func TestAReleaseWhoseValuesOrChartAreElsewhere(t *testing.T) {
 	want := u.sources()
 	u.run("set", "deploy/my-shop", "--yes", "spec.replicas=5").exits(0)
 	u.backportToValues("deploy/my-shop", "--yes").exits(1, "is 2, but the push changed it from 3 to 5", "--set flags", "--overwrite")
-	u.run("backport", "deploy/my-shop", "--to", t.TempDir(), "--yes").exits(1, "Nothing under", "--chart", "helm pull")
+	u.run("backport", "deploy/my-shop", "--to", t.TempDir(), "--yes").exits(1, "Nothing in", "--chart", "helm pull")
 	u.hasSources(want)
 }
 

@@ -43,7 +43,7 @@ func TestTheHistoryBackportsAPushAndLeadsToItsPause(t *testing.T) {
 	term.Send("nowhere" + ptytest.Enter)
 	term.WaitFor("here is no nowhere")
 	term.Send("\x15empty" + ptytest.Enter)
-	term.WaitFor("Nothing under empty deploys deployment/web", "Repository")
+	term.WaitFor("Nothing in empty deploys deployment/web", "Repository")
 	term.Send("f\x15~/ch\t" + ptytest.Enter)
 	term.WaitFor("image: shop/web:hot", "nothing else changes", "w write")
 	if strings.Contains(u.read("checkout/web.yaml"), "hot") {

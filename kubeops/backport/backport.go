@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"slices"
 
 	"github.com/kamend/kamend/kubeops/object"
@@ -82,6 +83,9 @@ func Prepare(ctx context.Context, r Request) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	if _, err := os.Stat(r.Chart); r.Chart != "" && err != nil {
+		return nil, fmt.Errorf("%s: %w", r.Chart, withoutPath(err))
+	}
 	hotfixes, notes, err := hotfixesOf(r)
 	if err != nil {
 		return nil, err
@@ -115,6 +119,9 @@ func Prepare(ctx context.Context, r Request) (*Plan, error) {
 		}
 		p.files, p.Notes, p.Flags = placed.Files, append(p.Notes, placed.Notes...), append(p.Flags, placed.Flags...)
 		c.withFlags, p.secrets = placed.Objects, append(p.secrets, placed.Secrets...)
+	}
+	for _, e := range p.files.Edits() {
+		p.Notes = append(p.Notes, otherWriters(e)...)
 	}
 	return p, p.prove(ctx, found, goals)
 }

@@ -190,6 +190,19 @@ func (l *layer) isUnspelledAlias(op change.Op) bool {
 // placeholder matches what a later step fills in: Flux's and envsubst's variables, a template's action, a plugin's reference.
 var placeholder = regexp.MustCompile(`\$\{[^}]+\}|^\$\w+$|\{\{.*\}\}|<path:[^>]+>|^ENC\[`)
 
+// bareVariable matches envsubst's other spelling, which scripts and configuration files have too.
+var bareVariable = regexp.MustCompile(`\$[A-Z][A-Z0-9_]+\b`)
+
+// filledFrom returns the placeholder that a source spells where the cluster had a value, or "".
+func filledFrom(spelled, was string) string {
+	for _, pattern := range []*regexp.Regexp{placeholder, bareVariable} {
+		if pattern.MatchString(spelled) && !pattern.MatchString(was) {
+			return pattern.FindString(spelled)
+		}
+	}
+	return ""
+}
+
 // choose settles a place where the source has neither the old value nor the new one.
 func (l *layer) choose(o change.Overlap) change.Value {
 	spelled, _ := o.Theirs.Content.(string)
@@ -201,8 +214,8 @@ func (l *layer) choose(o change.Overlap) change.Value {
 		return o.Mine
 	case o.Mine.Present && o.Theirs.Present && l.isSameButForDefaults(o.Path, o.Mine), !o.Mine.Present && l.isNotStored(o.Path):
 		return o.Theirs
-	case placeholder.MatchString(spelled) && !placeholder.MatchString(was):
-		l.fail("%s is a template: %s of %s is filled in from %s. Change it where that is set.", l.source(), o.Path, l.ref, placeholder.FindString(spelled))
+	case filledFrom(spelled, was) != "":
+		l.fail("%s is a template: %s of %s is filled in from %s. Change it where that is set.", l.source(), o.Path, l.ref, filledFrom(spelled, was))
 	case l.overwrite && l.match.isIncomplete():
 	case l.overwrite:
 		l.note("%s It is overwritten, as you asked.", l.difference(o))

@@ -64,13 +64,17 @@ func (s *sources) locate(ctx context.Context, h hotfix) (match, error) {
 	likeliest := slices.DeleteFunc(slices.Clone(found), func(m match) bool { return m.doubt(h.ref) > found[0].doubt(h.ref) })
 	switch {
 	case len(likeliest) > 1:
-		return match{}, refuse("%s has %d possible sources: %s. Name a folder that has only the right one.", h.ref, len(likeliest), s.spell(likeliest))
+		wayOut := "Name the right file or folder."
+		if !slices.ContainsFunc(likeliest, func(m match) bool { return m.candidate != likeliest[0].candidate }) {
+			wayOut = "Remove the one that is not meant."
+		}
+		return match{}, refuse("%s has %d possible sources: %s. %s", h.ref, len(likeliest), s.spell(likeliest), wayOut)
 	case s.failed != nil && (len(found) == 0 || found[0].doubt(h.ref) > 0):
 		return match{}, refuse("%v", errors.Join(s.failed[:min(len(s.failed), 3)]...))
 	case len(found) == 0 && h.creates():
-		return s.homeForNew(h.ref)
+		return s.homeForNew(ctx, h.ref)
 	case len(found) == 0:
-		return match{}, s.notFound(h.ref)
+		return match{}, s.notFound(ctx, h.ref)
 	}
 	m := found[0]
 	if source.IsEncrypted(m.object) {
@@ -79,7 +83,7 @@ func (s *sources) locate(ctx context.Context, h hotfix) (match, error) {
 	if rivals := slices.DeleteFunc(found[1:], func(m match) bool { return m.isBase }); len(rivals) > 0 {
 		m.notes = append(m.notes, fmt.Sprintf("%s is also in %s, with no namespace. That is left alone.", h.ref, s.spell(rivals)))
 	}
-	for _, err := range s.failed {
+	for _, err := range slices.Concat(s.failed, s.listing.unreadable) {
 		m.notes = append(m.notes, "Another source may have it too. "+err.Error())
 	}
 	return m, nil
@@ -105,7 +109,7 @@ func (s *sources) spell(matches []match) string {
 }
 
 // homeForNew returns the source that is to have an object which none has yet.
-func (s *sources) homeForNew(ref object.Ref) (match, error) {
+func (s *sources) homeForNew(ctx context.Context, ref object.Ref) (match, error) {
 	dir := s.files.Dir()
 	for _, c := range s.rendered {
 		if o, isOverlay := c.Source.(*overlay.Overlay); isOverlay && o.Dir == dir {
@@ -115,20 +119,29 @@ func (s *sources) homeForNew(ref object.Ref) (match, error) {
 	if len(s.listing.kustomizations)+len(s.listing.charts) > 0 || s.onlyReleases {
 		return match{}, refuse("%s is new, so no source has it yet. Name the overlay, or the folder of plain manifests, that is to have it.", ref)
 	}
-	path := s.files.NewName(dir, ref, "")
-	c := &candidate{Rendered: source.Rendered{Source: plain.File{Path: path, Name: s.files.Name(path)}}}
+	path := cmp.Or(s.files.Only(), s.files.NewName(dir, ref, ""))
+	file := plain.File{Path: path, Name: s.files.Name(path)}
+	if at := slices.IndexFunc(s.rendered, func(c *candidate) bool { return c.Source == file }); at >= 0 {
+		return match{candidate: s.rendered[at]}, nil
+	}
+	objects, err := file.Render(ctx, s.files)
+	c := &candidate{Rendered: source.Rendered{Source: file, Objects: objects}}
 	s.rendered = append(s.rendered, c)
-	return match{candidate: c}, nil
+	return match{candidate: c}, err
 }
 
 // notFound says what comes nearest to being the object's source.
-func (s *sources) notFound(ref object.Ref) error {
+func (s *sources) notFound(ctx context.Context, ref object.Ref) error {
 	if err := cmp.Or(s.lookalike(ref), errors.Join(s.skipped[:min(len(s.skipped), 3)]...)); err != nil {
 		return refuse("%v", err)
 	}
-	said := fmt.Sprintf("Nothing under %s deploys %s", s.files.Name(s.files.Dir()), ref)
+	said := fmt.Sprintf("Nothing in %s deploys %s", s.files, ref)
 	elsewhere := s.matches(ref)
-	switch {
+	switch hidden := s.hiddenWith(ctx, ref); {
+	case len(elsewhere) == 0 && hidden != "":
+		return refuse("%s, but hidden folders are searched only if you name them. Try %s.", said, s.files.Name(hidden))
+	case len(elsewhere) == 0 && s.listing.unreadable != nil:
+		return refuse("%s. %v", said, s.listing.unreadable[0])
 	case len(elsewhere) == 0 && s.lacksChart:
 		return refuse("%s. It comes from a Helm chart: name that with --chart, after a helm pull if need be.", said)
 	case len(elsewhere) == 0:
@@ -136,6 +149,20 @@ func (s *sources) notFound(ref object.Ref) error {
 	}
 	namespace := object.RefOf(elsewhere[0].object).Namespace
 	return refuse("%s to namespace %s. %s has it in %s; if that is the one, pass --source-namespace %s.", said, ref.Namespace, text.Capital(elsewhere[0].String()), namespace, text.Shell(namespace))
+}
+
+// hiddenWith returns a hidden folder that may have the object's source, or "".
+func (s *sources) hiddenWith(ctx context.Context, ref object.Ref) string {
+	for _, dir := range s.listing.hidden {
+		l, _ := list(ctx, s.files, dir) // it is only a hint
+		if l.charts != nil || slices.ContainsFunc(l.manifests, func(path string) bool {
+			data, _ := s.files.Read(path)
+			return mayHave(data, ref)
+		}) {
+			return dir
+		}
+	}
+	return ""
 }
 
 var templateAction = regexp.MustCompile(`\{\{|\{%|\$\{|<%|#@`)

@@ -36,7 +36,9 @@ func TestOverlays(t *testing.T) {
 	const (
 		generated = "v1 ConfigMap shop/prod-app-5t9b2g4h6k"
 		rehashed  = "new hash"
+		addsDebug = "+- op: add\n+  path: /spec/template/spec/containers/0/env/-\n+  value:\n+    name: DEBUG\n+    value: \"1\""
 	)
+	debug := op(first+".env[name=DEBUG]", "", `{"name": "DEBUG", "value": "1"}`)
 	generator := prodWith("configMapGenerator:\n  - name: app\n    literals:\n      - LEVEL=\"info\" # quiet\n      - OLD=1\n    files: [conf=app.conf]\n    envs: [app.env]\n").
 		with(tree{"overlays/prod/app.conf": "a\nb\n", "overlays/prod/app.env": "# Pool\r\nPOOL=5\r\nTTL=1\r\n"})
 	worker := strings.Replace(webManifest, "  name: web\n", "  name: worker\n", 1)
@@ -90,6 +92,31 @@ overlays/prod/deployment-web-patch.yaml
 +  path: /spec/template/spec/containers/1/image
 +  value: envoy:1.31
 ` + newPatchEntry + "+    target:\n+      kind: Deployment\n+      name: web"},
+		{name: "new items are added, and the base's are not copied", files: repository, lines: line(prodWeb, debug,
+			op(first+".env[name=POOL]", "", `{"name": "POOL", "value": "9"}`), op(first+".args[1]", `"--level=info"`, `"--level=debug"`)), diff: `
+overlays/prod/deployment-web-patch.yaml
++- op: test
++  path: /spec/template/spec/containers/0/name
++  value: web
++- op: test
++  path: /spec/template/spec/containers/0/args/1
++  value: --level=info
++- op: replace
++  path: /spec/template/spec/containers/0/args/1
++  value: --level=debug
+` + addsDebug + `
++- op: add
++  path: /spec/template/spec/containers/0/env/-
++  value:
++    name: POOL
++    value: "9"
+` + newPatchEntry + "+    target:\n+      kind: Deployment\n+      name: web"},
+		{name: "the object's JSON patch is extended", lines: line(prodWeb, debug), diff: "overlays/prod/web.yaml\n" + addsDebug,
+			files: prodWith("patches:\n  - {path: web.yaml, target: {kind: Deployment, name: web}}\n").
+				with(tree{"overlays/prod/web.yaml": "- op: test\n  path: /spec/template/spec/containers/0/name\n  value: web\n"})},
+		{name: "the kustomization stands for its folder", files: repository, to: prodFile, lines: line(prodWeb, scaled), diff: newPatchHead + "+spec:\n+  replicas: 5\n" + newPatchEntry},
+		{name: "the base is named", files: repository, to: "base", lines: line(web, scaled), diff: "base/" + scaledDiff, note: "every overlay on it"},
+		{name: "a file of the base is named", files: repository, to: "base/web.yaml", lines: line(web, scaled), diff: "base/" + scaledDiff, note: "every overlay on it"},
 		{name: "a custom resource's list is not copied", files: repository, lines: line("shop.example/v1 Queue shop/prod-orders", op("spec.shards[id=b].size", "1", "2")), diff: `
 ` + prodFile + `
 +patches:
@@ -133,6 +160,11 @@ overlays/prod/app.env
 		{name: "a deletion", files: repository, lines: line(prodWeb, op("kind", `"Deployment"`, "")), diff: newPatchHead + "+$patch: delete\n" + newPatchEntry},
 		{name: "a value that two objects share", files: twoUsers, lines: line(prodWeb, newImage), other: "deployment/prod-worker",
 			diff: prodFile + "\n-  - {name: shop/web, newTag: \"1.4\"}\n+  - {name: shop/web, newTag: \"1.5\"}"},
+		{name: "a shared value that is an item's key", lines: line("shop.example/v1 Queue shop/prod-orders", op("spec.size", "80", "81")), other: ".containerPort would change to 81",
+			files: prodWith("replacements:\n  - source: {kind: Queue, fieldPath: spec.size}\n    targets: [{select: {kind: Deployment}, fieldPaths: [" + pod + ".containers.0.ports.0.containerPort]}]\n" +
+				"patches:\n  - patch: '{apiVersion: shop.example/v1, kind: Queue, metadata: {name: orders}, spec: {size: 80}}'\n"),
+			diff: prodFile + "\n-  - patch: '{apiVersion: shop.example/v1, kind: Queue, metadata: {name: orders}, spec: {size: 80}}'" +
+				"\n+  - patch: '{apiVersion: shop.example/v1, kind: Queue, metadata: {name: orders}, spec: {size: 81}}'"},
 		{name: "both of them were pushed", files: twoUsers, lines: line(prodWeb, newImage) + line("apps/v1 Deployment shop/prod-worker", newImage),
 			diff: prodFile + "\n-  - {name: shop/web, newTag: \"1.4\"}\n+  - {name: shop/web, newTag: \"1.5\"}"},
 		{name: "a base that is deployed as it is", files: repository, lines: line("apps/v1 Deployment dev/web", scaled), other: "in the overlay overlays/test",
@@ -140,7 +172,7 @@ overlays/prod/app.env
 
 		{name: "two overlays", files: repository.with(tree{"overlays/eu/kustomization.yaml": prod}), lines: line(prodWeb, scaled), refusal: "the overlay overlays/eu and the overlay overlays/prod"},
 		{name: "another value", files: prodWith("replicas:\n  - {name: web, count: 4}\n"), lines: line(prodWeb, scaled), refusal: "In the overlay overlays/prod, spec.replicas"},
-		{name: "an overlay that does not render", files: prodWith("  - lost.yaml\n"), lines: line(prodWeb, scaled), refusal: "Cannot render the overlay overlays/prod"},
+		{name: "an overlay that does not render", files: prodWith("  - lost.yaml\n"), lines: line(prodWeb, scaled), refusal: "Cannot render the overlay overlays/prod: overlays/prod/lost.yaml is missing."},
 		{name: "a replacement", files: prodWith(`replacements:
   - source: {kind: Queue, fieldPath: spec.size}
     targets: [{select: {kind: Deployment}, fieldPaths: [spec.replicas]}]
@@ -148,6 +180,19 @@ overlays/prod/app.env
 		{name: "a new object, and no overlay named", files: repository, lines: line("v1 ConfigMap shop/flags", op("kind", "", `"ConfigMap"`)), refusal: "Name the overlay"},
 	} {
 		t.Run(s.name, s.check)
+	}
+}
+
+func TestANewPatchHasTheOverlaysLineEndings(t *testing.T) {
+	sandboxtest.KubectlOnPath(t)
+	repository.with(tree{prodFile: strings.ReplaceAll(prod, "\n", "\r\n")}).enter(t)
+	p, err := Prepare(t.Context(), Request{Dir: ".", Pushes: pushesOf(t, line(prodWeb, scaled))})
+	if err == nil {
+		err = p.Write()
+	}
+	want := strings.ReplaceAll(patchHead+"spec:\n  replicas: 5\n", "\n", "\r\n")
+	if got := readTree(t)["overlays/prod/deployment-web-patch.yaml"]; err != nil || got != want {
+		t.Errorf("got %q, %v", got, err)
 	}
 }
 

@@ -1,6 +1,7 @@
 package backport
 
 import (
+	"errors"
 	"maps"
 	"os"
 	"strings"
@@ -20,6 +21,8 @@ func TestPlainManifests(t *testing.T) {
 	shop := tree{"web.yaml": webManifest, "README.md": "web", "broken.yaml": "a: [", "other/settings.yaml": settings}
 	const probe = "          livenessProbe: {tcpSocket: {port: 80}, initialDelaySeconds: 0}"
 	withProbe := shop.replacing("web.yaml", "          args:", probe+"\n          args:")
+	const policy = ` # {"$imagepolicy": "flux-system:web"}`
+	automated := shop.replacing("web.yaml", `:1.4"`, `:1.4"`+policy)
 	withNamespace := func(namespace string) string {
 		return strings.Replace(webManifest, "  name: web\n", "  name: web\n  namespace: "+namespace+"\n", 1)
 	}
@@ -46,9 +49,9 @@ web.yaml
 			op("spec.strategy.rollingUpdate", `{"maxSurge": "25%", "maxUnavailable": "25%"}`, ""), op("spec.strategy.type", `"RollingUpdate"`, `"Recreate"`),
 			op(pod+".serviceAccount", "", `"web"`), op(pod+".serviceAccountName", "", `"web"`)), diff: `
 web.yaml
-+      serviceAccountName: web
 +  strategy:
-+    type: Recreate`},
++    type: Recreate
++      serviceAccountName: web`},
 		{name: "a zero that the server dropped", files: withProbe, lines: line(web, op(first+".livenessProbe.initialDelaySeconds", "", "30")),
 			diff: "web.yaml\n-" + probe + "\n+" + strings.Replace(probe, ": 0", ": 30", 1)},
 		{name: "a removal of what has such a zero", files: withProbe, diff: "web.yaml\n-" + probe,
@@ -87,7 +90,20 @@ web.yaml
 			diff:  "all.yaml\n----\n-apiVersion: v1\n-kind: Secret\n-metadata:\n-  name: db\n-stringData:\n-  password: (hidden)\n-  pin: \"(hidden)\""},
 		{name: "overwriting", files: shop.replacing("web.yaml", "replicas: 2", "replicas: 3"), lines: line(web, scaled), overwrite: true,
 			diff: strings.Replace(scaledDiff, ": 2", ": 3", 1), note: "overwritten"},
+		{name: "one of two files is named", files: shop.with(tree{"copy.yaml": webManifest}), to: "web.yaml", lines: line(web, scaled), diff: scaledDiff},
+		{name: "a new object goes into the named file", files: shop, to: "web.yaml", lines: line("v1 ConfigMap shop/flags", op("apiVersion", "", `"v1"`),
+			op("kind", "", `"ConfigMap"`), op("metadata.name", "", `"flags"`)), diff: "web.yaml\n+---\n+apiVersion: v1\n+kind: ConfigMap\n+metadata:\n+  name: flags"},
+		{name: "a copy in a hidden folder is no rival", files: shop.with(tree{".cache/web.yaml": webManifest}), lines: line(web, scaled), diff: scaledDiff},
+		{name: "a hidden folder that is named", files: tree{".k8s/web.yaml": webManifest}, to: ".k8s", lines: line(web, scaled), diff: ".k8s/" + scaledDiff},
+		{name: "a generated file", files: tree{"web.yaml": "---\n# Made by cdk8s.\n# DO NOT EDIT.\n" + webManifest}, lines: line(web, scaled), diff: scaledDiff, note: "not to be edited"},
+		{name: "a warning about something else", files: shop.replacing("web.yaml", "# See the runbook.", "# Do not edit."), lines: line(web, scaled), diff: scaledDiff},
+		{name: "an image that Flux sets", files: automated, lines: line(web, newImage), note: "image automation",
+			diff: "web.yaml\n-          image: \"shop/web:1.4\"" + policy + "\n+          image: \"shop/web:1.5\"" + policy},
+		{name: "a field beside such an image", files: automated, lines: line(web, scaled), diff: scaledDiff},
 
+		{name: "another file is named", files: shop, to: "other/settings.yaml", lines: line(web, scaled), refusal: "Nothing in other/settings.yaml deploys"},
+		{name: "a hidden folder", files: tree{".github/ci.yaml": "on: push", ".k8s/web.yaml": webManifest}, lines: line(web, scaled), refusal: "Try .k8s."},
+		{name: "a variable with no braces", files: shop.replacing("web.yaml", "web:1.4", "web:$TAG"), lines: line(web, newImage), overwrite: true, refusal: "filled in from $TAG"},
 		{name: "another value", files: shop.replacing("web.yaml", "replicas: 2", "replicas: 3"), lines: line(web, scaled),
 			refusal: "In web.yaml, spec.replicas of deployment/web is 3, but the push changed it from 2 to 5"},
 		{name: "a value that is gone", files: shop.replacing("web.yaml", "replicas: 2", "paused: false"), lines: line(web, scaled), refusal: "is unset"},
@@ -95,9 +111,9 @@ web.yaml
 		{name: "the same line of a text", files: shop.replacing("other/settings.yaml", "d = 4", "d = 9"),
 			lines: line("v1 ConfigMap shop/settings", op(`data["app.ini"]`, `"a = 1\nb = 2\nc = 3\nd = 4\n"`, `"a = 1\nb = 2\nc = 3\nd = 5\n"`)), refusal: "changed lines"},
 		{name: "one of two objects does not fit", files: shop, lines: line(web, scaled) + line("v1 Service shop/web", op("spec.type", `"ClusterIP"`, `"NodePort"`)),
-			refusal: "Nothing under . deploys service/web"},
+			refusal: "Nothing in this folder deploys service/web"},
 		{name: "two files", files: shop.with(tree{"copy.yaml": webManifest}), lines: line(web, scaled), refusal: "2 possible sources: copy.yaml:2 and web.yaml:2"},
-		{name: "twice in a file", files: tree{"web.yaml": webManifest + "---\n" + webManifest}, lines: line(web, scaled), refusal: "web.yaml:2 and web.yaml:26"},
+		{name: "twice in a file", files: tree{"web.yaml": webManifest + "---\n" + webManifest}, lines: line(web, scaled), refusal: "web.yaml:2 and web.yaml:26. Remove the one"},
 		{name: "another namespace", files: tree{"web.yaml": withNamespace("test")}, lines: line(web, scaled), refusal: "pass --source-namespace test"},
 		{name: "another version", files: tree{"q.yaml": queue}, lines: line("shop.example/v2 Queue shop/orders", op("spec.length", "1", "2")), refusal: "as shop.example/v1"},
 		{name: "a variable", files: shop.replacing("web.yaml", "web:1.4", "web:${TAG}"), lines: line(web, newImage), overwrite: true, refusal: "filled in from ${TAG}"},
@@ -132,6 +148,33 @@ func TestASecretBesideTheChangeIsNotShown(t *testing.T) {
 	}
 	if masked != 2 {
 		t.Errorf("%d lines are masked, want 2", masked)
+	}
+}
+
+func TestAFolderThatCannotBeReadIsOnlyNamed(t *testing.T) {
+	if os.Geteuid() == 0 {
+		t.Skip("root reads every folder")
+	}
+	tree{"web.yaml": webManifest}.enter(t)
+	if err := os.Mkdir("data", 0); err != nil {
+		t.Fatal(err)
+	}
+	p, err := Prepare(t.Context(), Request{Dir: ".", Pushes: pushesOf(t, line(web, scaled))})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if changedLines(p) != scaledDiff || !strings.Contains(strings.Join(p.Notes, " "), "The folder data was not searched: permission denied") {
+		t.Errorf("got %s with the notes %q", changedLines(p), p.Notes)
+	}
+}
+
+func TestAMissingFileIsBadInputAndNoRefusal(t *testing.T) {
+	tree{"web.yaml": webManifest}.enter(t)
+	for _, r := range []Request{{Dir: "lost"}, {Dir: ".", Values: []string{"lost"}}, {Dir: ".", Chart: "lost"}} {
+		r.Pushes = pushesOf(t, line(web, scaled))
+		if _, err := Prepare(t.Context(), r); err == nil || errors.As(err, new(Refusal)) || err.Error() != "lost: no such file or directory" {
+			t.Errorf("%+v: got %v", r, err)
+		}
 	}
 }
 

@@ -83,7 +83,9 @@ func moveOf(c *candidate, d source.Difference) Move {
 	d.Object.Name = overlay.WithoutMark(d.Object.Name)
 	from, to := secret.Mention(d.Object, d.Path, d.From), secret.Mention(d.Object, d.Path, d.To)
 	what := fmt.Sprintf("%s would change from %s to %s", d.Path, from, to)
-	switch {
+	switch item, isRenamed := d.RenamedItem(); {
+	case isRenamed:
+		what = fmt.Sprintf("%s would change to %s", item.Field(d.Path[len(d.Path)-1].Field), to)
 	case d.Path == nil && d.Added:
 		what = "it would be added"
 	case d.Path == nil:

@@ -23,23 +23,41 @@ import (
 const maxFiles = 200_000
 
 // listing is what a folder has that may be a source.
-type listing struct{ kustomizations, charts, manifests []string }
+type listing struct {
+	kustomizations, charts, manifests []string
+	// hidden are the folders that were passed over for their names.
+	hidden []string
+	// unreadable says why others were.
+	unreadable []error
+}
 
-func list(ctx context.Context, files source.Files) (l listing, err error) {
+func list(ctx context.Context, files source.Files, root string) (l listing, err error) {
+	if files.Only() != "" {
+		l.manifests = []string{files.Only()}
+		if manifest.KustomizationIn(root) != "" {
+			l.kustomizations = []string{root}
+		}
+		return l, nil
+	}
 	seen := 0
-	err = filepath.WalkDir(files.Dir(), func(path string, entry fs.DirEntry, err error) error {
+	err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		seen++
 		name := filepath.Base(path)
 		switch {
 		case seen > maxFiles:
-			return fmt.Errorf("%s has more than %d files; name a folder nearer to the source", files.Name(files.Dir()), maxFiles)
-		case err != nil:
+			return fmt.Errorf("%s has more than %d files; name a folder nearer to the source", files, maxFiles)
+		case err != nil && path == root:
 			return fmt.Errorf("cannot read %s: %w", files.Name(path), withoutPath(err))
+		case err != nil:
+			l.unreadable = append(l.unreadable, fmt.Errorf("The folder %s was not searched: %w.", files.Name(path), withoutPath(err)))
 		case !entry.IsDir():
 			if slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))) || isTemplateName(name) {
 				l.manifests = append(l.manifests, source.Resolve(path))
 			}
-		case path != files.Dir() && (strings.HasPrefix(name, ".") || name == "node_modules"):
+		case path != root && (name == ".git" || name == "node_modules"):
+			return fs.SkipDir
+		case path != root && strings.HasPrefix(name, "."): // often a cache, or a second copy of the checkout
+			l.hidden = append(l.hidden, path)
 			return fs.SkipDir
 		case isFile(filepath.Join(path, "Chart.yaml")):
 			l.charts = append(l.charts, path)
@@ -110,7 +128,7 @@ type sources struct {
 
 // survey renders the sources that may have the objects.
 func survey(ctx context.Context, files source.Files, r Request, hotfixes []hotfix) (*sources, error) {
-	l, err := list(ctx, files)
+	l, err := list(ctx, files, files.Dir())
 	if err != nil {
 		return nil, err
 	}
@@ -126,9 +144,7 @@ func survey(ctx context.Context, files source.Files, r Request, hotfixes []hotfi
 	s.unrendered, reads = overlay.Find(files, l.kustomizations)
 	for _, path := range l.manifests {
 		data, _ := files.Read(path)
-		mentioned := func(ref object.Ref) bool {
-			return source.MayMention(data, ref.Kind) && source.MayMention(data, ref.Name)
-		}
+		mentioned := func(ref object.Ref) bool { return mayHave(data, ref) }
 		if reads[path] || isTemplateName(path) || !slices.ContainsFunc(sought, mentioned) {
 			continue
 		}
@@ -142,6 +158,10 @@ func survey(ctx context.Context, files source.Files, r Request, hotfixes []hotfi
 	})
 	s.addReleases(ctx, r, hotfixes)
 	return s, ctx.Err()
+}
+
+func mayHave(data []byte, ref object.Ref) bool {
+	return source.MayMention(data, ref.Kind) && source.MayMention(data, ref.Name)
 }
 
 // renderOverlays makes candidates of some of the overlays that are not yet rendered.

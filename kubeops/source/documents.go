@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -29,6 +30,18 @@ func (f Files) Rewrite(path string, document int, want any, s *schema.Schema) (F
 // Append returns the files with one more document in one, which may be new.
 func (f Files) Append(path string, content any) (Files, error) {
 	return f.splice(path, func(name string, data []byte) ([]byte, error) { return splice.Append(name, data, content) })
+}
+
+// Create returns the files with a new one, whose lines end like those of another.
+func (f Files) Create(path string, content any, like string) (Files, error) {
+	data, err := splice.Append(f.Name(path), nil, content)
+	if err != nil {
+		return f, err
+	}
+	if other, _ := f.Read(like); bytes.Contains(other, []byte("\r\n")) {
+		data = bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n"))
+	}
+	return f.With(path, data)
 }
 
 func (f Files) splice(path string, edit func(name string, data []byte) ([]byte, error)) (Files, error) {

@@ -2,6 +2,7 @@ package source
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -19,6 +20,8 @@ import (
 type Files struct {
 	// dir has its links resolved, and typedDir is as the user gave it.
 	dir, typedDir string
+	// only is the one file in dir that the user has named, or "".
+	only string
 	// outside has the files beyond dir that may be written, with their names as typed.
 	outside map[string]string
 	// disk has the content of each file as it was first read, so that all steps see the same.
@@ -27,7 +30,7 @@ type Files struct {
 	edited map[string][]byte
 }
 
-// Open returns the files under dir. They and the named others are all that may be written.
+// Open returns the files under dir, which may also be one file. They and the named others are all that may be written.
 func Open(dir string, others ...string) (Files, error) {
 	f := Files{dir: Resolve(dir), typedDir: dir, outside: map[string]string{}, disk: &sync.Map{}}
 	info, err := os.Stat(f.dir)
@@ -35,9 +38,17 @@ func Open(dir string, others ...string) (Files, error) {
 	case err != nil:
 		return Files{}, fmt.Errorf("%s: %w", dir, errors.Unwrap(err))
 	case !info.IsDir():
-		return Files{}, fmt.Errorf("%s is a file; name its folder", dir)
+		path := f.dir
+		f.dir, f.typedDir = filepath.Dir(path), filepath.Dir(dir)
+		// These two stand for their folder.
+		if filepath.Base(path) != "Chart.yaml" && manifest.KustomizationIn(f.dir) != path {
+			f.only, f.outside[path] = path, dir
+		}
 	}
 	for _, other := range others {
+		if _, err := os.Stat(other); err != nil {
+			return Files{}, fmt.Errorf("%s: %w", other, errors.Unwrap(err))
+		}
 		f.outside[Resolve(other)] = other
 	}
 	return f, nil
@@ -65,6 +76,17 @@ func Within(dir, path string) bool {
 // Dir returns the folder that the user named.
 func (f Files) Dir() string { return f.dir }
 
+// Only returns the file that the user named in place of a folder, or "".
+func (f Files) Only() string { return f.only }
+
+// String names the folder or the file within a sentence.
+func (f Files) String() string {
+	if name := f.Name(cmp.Or(f.only, f.dir)); name != "." {
+		return name
+	}
+	return "this folder"
+}
+
 // Name spells a path as the user would type it.
 func (f Files) Name(path string) string {
 	if typed, named := f.outside[path]; named {
@@ -80,7 +102,7 @@ func (f Files) Name(path string) string {
 // MayWrite reports whether a file is one of those that the user has offered.
 func (f Files) MayWrite(path string) bool {
 	path = Resolve(path)
-	return Within(f.dir, path) || f.outside[path] != ""
+	return f.only == "" && Within(f.dir, path) || f.outside[path] != ""
 }
 
 // Read returns a file with its pending edits. One that is missing is an fs.ErrNotExist.
@@ -120,7 +142,7 @@ func (f Files) onDisk(path string) ([]byte, error) {
 // With returns the files with new content in one. Nil removes it.
 func (f Files) With(path string, data []byte) (Files, error) {
 	if !f.MayWrite(path) {
-		return f, fmt.Errorf("%s would have to change, and it is outside %s.", f.Name(Resolve(path)), f.typedDir)
+		return f, fmt.Errorf("%s would have to change, and it is outside %s.", f.Name(Resolve(path)), f)
 	}
 	edited := map[string][]byte{}
 	maps.Copy(edited, f.edited)

@@ -29,6 +29,14 @@ func (f Files) NewName(dir string, ref object.Ref, suffix string) string {
 	}
 }
 
+// Title names a source by its folder within a sentence, such as "the overlay deploy/prod".
+func Title(kind, folder string) string {
+	if folder == "." {
+		return "the " + kind + " in this folder"
+	}
+	return "the " + kind + " " + folder
+}
+
 // MayMention reports, without parsing, whether a file may have a word in it. One in UTF-16 always may.
 func MayMention(data []byte, word string) bool {
 	return bytes.Contains(data, []byte(word)) || bytes.IndexByte(data[:min(len(data), 8)], 0) >= 0

@@ -116,7 +116,7 @@ func namesFor(sought []object.Ref, documents []document) (names []string) {
 	return slices.Compact(names)
 }
 
-func (i *installed) String() string { return "the chart " + i.title }
+func (i *installed) String() string { return source.Title("chart", i.title) }
 
 // Incomplete reports that the release's own values are not known, so the
 // rendering need not have what the cluster had.

@@ -11,16 +11,12 @@ import (
 	"github.com/kamend/kamend/kubeops/source"
 )
 
-// jsonPatches returns JSON patches that make ops. The first reaches into lists without keys, if
-// there are any. Each tests the items that it names by position, so it fails if a base moves them.
+// jsonPatches returns JSON patches that make ops. The first goes item by item, so the other items
+// still follow the base. Each tests the items that it names by position, so it fails if a base moves them.
 func (at site) jsonPatches(ops []change.Op) (patches [][]any) {
 	s := source.Schema(at.ref)
 	want := change.Set(ops).Apply(at.have, s, change.KeepMine)
-	versions := [][]change.PatchOp{change.PortablePatch(at.have, want, s)}
-	if slices.ContainsFunc(ops, copiesList) {
-		versions = slices.Insert(versions, 0, itemByItem(at.have, want, change.Diff(at.have, want, s)))
-	}
-	for _, version := range versions {
+	for _, version := range [][]change.PatchOp{itemByItem(at.have, want, change.Diff(at.have, want, s)), change.PortablePatch(at.have, want, s)} {
 		var operations []any
 		for _, op := range version {
 			operation := object.Object{"op": op.Op, "path": op.Path}
@@ -41,13 +37,15 @@ func itemByItem(have, want object.Object, diff []change.Op) (patch []change.Patc
 	tested := map[string]bool{}
 	for _, op := range slices.Backward(diff) {
 		if removesItem(op) {
-			patch = append(append(patch, itemTests(have, have, op.Path, map[string]bool{})...), change.PatchOp{Op: "remove", Path: pointer(op.Path)})
+			patch = slices.Concat(patch, itemTests(have, have, op.Path, map[string]bool{}), scalarTest(op), []change.PatchOp{{Op: "remove", Path: pointer(op.Path)}})
 		}
 	}
 	for _, op := range slices.DeleteFunc(slices.Clone(diff), removesItem) {
-		patch = append(patch, itemTests(have, want, op.Path[:len(op.Path)-1], tested)...)
+		patch = slices.Concat(patch, itemTests(have, want, op.Path[:len(op.Path)-1], tested), scalarTest(op))
 		edit := change.PatchOp{Op: "replace", Path: pointer(op.Path), Value: &op.To}
 		switch {
+		case appends(op, want, diff):
+			edit.Op, edit.Path = "add", pointer(op.Path[:len(op.Path)-1])+"/-"
 		case op.Added:
 			edit.Op = "add"
 		case op.Removed:
@@ -56,6 +54,27 @@ func itemByItem(have, want object.Object, diff []change.Op) (patch []change.Patc
 		patch = append(patch, edit)
 	}
 	return patch
+}
+
+// appends reports whether op adds an item that only new ones follow.
+func appends(op change.Op, want object.Object, diff []change.Op) bool {
+	list, last := op.Path[:len(op.Path)-1], op.Path[len(op.Path)-1]
+	content, _ := list.Get(want)
+	items, _ := content.([]any)
+	for i := last.Index; i < len(items); i++ {
+		if !slices.ContainsFunc(diff, func(other change.Op) bool { return other.Added && pointer(other.Path) == pointer(list.Item(i)) }) {
+			return false
+		}
+	}
+	return op.Added && last.Item
+}
+
+// scalarTest tests the item that op changes or removes, if only its value tells it from the others.
+func scalarTest(op change.Op) []change.PatchOp {
+	if op.Added || !op.Path[len(op.Path)-1].Item || object.IsCollection(op.From) {
+		return nil
+	}
+	return []change.PatchOp{{Op: "test", Path: pointer(op.Path), Value: &op.From}}
 }
 
 // itemTests tests each item on a path of o, by a field that tells it from the others and that it had before too.
@@ -102,6 +121,14 @@ func pointer(p object.Path) (spelled string) {
 		}
 	}
 	return spelled
+}
+
+// extended returns a JSON patch with more operations, less the tests that it has already.
+func extended(operations, more []any) []any {
+	return slices.Concat(operations, slices.DeleteFunc(slices.Clone(more), func(item any) bool {
+		operation, _ := item.(object.Object)
+		return operation["op"] == "test" && slices.ContainsFunc(operations, func(old any) bool { return object.Equal(old, item) })
+	}))
 }
 
 // jsonPatchEdits returns versions of a JSON patch with op made in one of its values. A pointer has

@@ -37,10 +37,11 @@ func (at site) newMergePatches(merge object.Object) edits {
 	})
 }
 
+// newJSONPatches makes a new one only if the object has none that can take the operations.
 func (at site) newJSONPatches(ops []change.Op) edits {
 	var all []edits
 	for _, operations := range at.jsonPatches(ops) {
-		all = append(all, at.eachNewPatch(func(_ *layer, name object.Ref, file string) (any, object.Path, any) {
+		all = append(all, at.jsonPatchesToExtend(operations), at.eachNewPatch(func(_ *layer, name object.Ref, file string) (any, object.Path, any) {
 			target := object.Object{"kind": at.ref.Kind, "name": name.Name}
 			if name.Namespace != "" {
 				target["namespace"] = name.Namespace
@@ -61,7 +62,7 @@ func (at site) eachNewPatch(spell func(l *layer, name object.Ref, file string) (
 			for _, name := range at.namesIn(l) {
 				path := at.files.NewName(l.dir, name, "-patch")
 				content, list, entry := spell(l, name, filepath.Base(path))
-				files, err := at.files.Append(path, content)
+				files, err := at.files.Create(path, content, l.file)
 				if err == nil {
 					files, err = l.adding(files, list, entry)
 				}

@@ -57,8 +57,7 @@ func ownLayers(files source.Files, top *layer, users map[*layer]int) []string {
 	for i := 0; i < len(own); i++ {
 		for _, l := range own[i].below {
 			relative, _ := filepath.Rel(own[i].dir, l.dir)
-			isNamedBase := slices.ContainsFunc(strings.Split(filepath.ToSlash(relative), "/"), func(name string) bool { return name == "base" || name == "bases" })
-			isBase := isNamedBase || !source.Within(own[i].dir, l.dir) && (len(l.below) == 0 || !own[i].onlyGathers())
+			isBase := slices.ContainsFunc(strings.Split(filepath.ToSlash(relative), "/"), isBaseName) || !source.Within(own[i].dir, l.dir) && (len(l.below) == 0 || !own[i].onlyGathers())
 			if users[l] == 1 && !isBase && files.MayWrite(l.file) && !slices.Contains(own, l) {
 				own, dirs = append(own, l), append(dirs, l.dir)
 			}
@@ -66,6 +65,8 @@ func ownLayers(files source.Files, top *layer, users map[*layer]int) []string {
 	}
 	return dirs
 }
+
+func isBaseName(folder string) bool { return folder == "base" || folder == "bases" }
 
 func (l *layer) onlyGathers() bool {
 	for field := range l.content {
@@ -76,7 +77,7 @@ func (l *layer) onlyGathers() bool {
 	return true
 }
 
-func (o *Overlay) String() string { return "the overlay " + o.name }
+func (o *Overlay) String() string { return source.Title("overlay", o.name) }
 
 // Reads reports whether a file goes into what the overlay renders.
 func (o *Overlay) Reads(path string) bool {

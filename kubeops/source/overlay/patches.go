@@ -112,6 +112,20 @@ func (at site) patchesToExtend(l *layer, op change.Op) edits {
 	}
 }
 
+// jsonPatchesToExtend adds operations to a JSON patch that names the object.
+func (at site) jsonPatchesToExtend(operations []any) edits {
+	return func(yield func(source.Files, error) bool) {
+		for _, l := range slices.Backward(at.own) {
+			for _, p := range at.patches(l) {
+				content, isJSON := p.content.([]any)
+				if isJSON && p.named.Name != "" && mayBecome(p.named, at.ref) && !yield(p.rewrite(extended(content, operations), nil)) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // copiesList reports whether a strategic merge would have to repeat a whole list of maps to make op.
 func copiesList(op change.Op) bool {
 	items, _ := op.From.([]any)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"path/filepath"
 	"slices"
 
 	"github.com/kamend/kamend/kubeops/change"
@@ -42,6 +43,9 @@ func (o *Overlay) Place(ctx context.Context, files source.Files, goal source.Goa
 		if name := w.Ref().Name; isGenerated(name) && w.Want != nil {
 			notes = append(notes, fmt.Sprintf("The next deploy gives %s a new hash in its name, so the workloads that use it restart.", WithoutMark(w.Ref().String())))
 		}
+	}
+	if !o.IsBase && isBaseName(filepath.Base(o.Dir)) {
+		notes = append(notes, "This seems to be a base, so every overlay on it gets the change. To change only one, name that overlay's folder.")
 	}
 	return source.Placed{Files: s.files, Notes: notes}, nil
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -32,7 +33,7 @@ func (o *Overlay) Render(ctx context.Context, files source.Files) ([]object.Obje
 	}
 	output, _, err := manifest.Kustomize(ctx, dir)
 	if fault, ok := errors.AsType[*manifest.Error](err); ok {
-		return nil, &renderError{o.String(), strings.ReplaceAll(fault.Message, root, "")}
+		return nil, &renderError{o.String(), cause(files, strings.ReplaceAll(fault.Message, root, ""))}
 	}
 	if err != nil {
 		return nil, err
@@ -45,6 +46,16 @@ func (o *Overlay) Render(ctx context.Context, files source.Files) ([]object.Obje
 		}
 	}
 	return withoutHashes(objects), err
+}
+
+var missingFile = regexp.MustCompile(`lstat ([^\n']+?): no such file or directory`)
+
+// cause shortens kustomize's commonest complaint, which names a missing file five times.
+func cause(files source.Files, complaint string) string {
+	if found := missingFile.FindAllStringSubmatch(complaint, -1); found != nil {
+		return files.Name(found[len(found)-1][1]) + " is missing."
+	}
+	return complaint
 }
 
 type renderError struct{ of, why string }

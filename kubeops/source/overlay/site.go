@@ -104,7 +104,7 @@ func (at site) creations() edits {
 			o = object.Without(o, "metadata", "namespace")
 		}
 		path := at.files.NewName(l.dir, object.RefOf(o), "")
-		files, err := at.files.Append(path, o)
+		files, err := at.files.Create(path, o, l.file)
 		if err == nil {
 			files, err = l.adding(files, object.Fields("resources"), filepath.Base(path))
 		}

@@ -44,7 +44,7 @@ func allNamed(list []any) bool {
 	})
 }
 
-// planFields keeps the fields in their order, and puts new ones last. There they
+// planFields keeps the fields in their order, and puts new ones last, but above a Pod template. There they
 // also win over what a merge key brings in.
 func (e *editor) planFields(n *node, g goal) []slot {
 	want, _ := g.want.(object.Object)
@@ -87,10 +87,20 @@ func (e *editor) planFields(n *node, g goal) []slot {
 	if len(missing) == 0 {
 		return slots
 	}
+	var added []slot
 	for _, p := range (fresh{value: want, path: g.path, like: n}).fields(missing) {
-		slots = append(slots, slot{old: -1, added: p})
+		added = append(added, slot{old: -1, added: p})
 	}
-	return slots
+	at := len(slots)
+	if !merges && at > 0 && isPodTemplate(g.path, n.entries[slots[at-1].old].name()) {
+		at--
+	}
+	return slices.Insert(slots, at, added...)
+}
+
+// isPodTemplate reports whether a field is a workload's template, far below which nobody looks for the others.
+func isPodTemplate(parent object.Path, name string) bool {
+	return len(parent) > 0 && parent[len(parent)-1].Field == "spec" && (name == "template" || name == "jobTemplate")
 }
 
 func hasAll(m, fields object.Object) bool {

@@ -37,6 +37,7 @@ func TestBlockCollections(t *testing.T) {
 	checkRewrites(t, "f.yaml", []rewrite{
 		{"set", "# top\na:   1  # one\n\nb: 2\n", "# top\na:   3  # one\n\nb: 2\n"},
 		{"add before the next one's comment", "a:\n  b: 1\n\n# on c\nc: 2\n", "a:\n  b: 1\n  d: 3\n\n# on c\nc: 2\n"},
+		{"add above a Pod template", "spec:\n  # on it\n  template:\n    a: 1\n", "spec:\n  replicas: 3\n  # on it\n  template:\n    a: 1\n"},
 		{"add after comments under the last", "a:\n  b: 1\n  # c: 2\n", "a:\n  b: 1\n  # c: 2\nd: 3\n"},
 		{"remove", "a: 1\n# on b\nb: # gone\n  c: 2 # gone\nd: 3\n", "a: 1\n# on b\nd: 3\n"},
 		{"remove an item's first key", "- a: 1 # gone\n  b: 2\n", "- b: 2\n"},
