@@ -114,6 +114,8 @@ func TestARecordedChangeNeedsNoCluster(t *testing.T) {
 			Files  []string
 			Left   []struct{ Command string }
 		}
+		laptop.pipe(lines, "backport", "-f", "-").exits(2, "--to DIR")
+		laptop.pipe(lines, "backport", "-f", "-", "--to", ".", "--values", "lost.yaml", "--yes").exits(2, "lost.yaml: no such file")
 		out := laptop.pipe(lines, "backport", "-f", "-", "--to", ".", "--yes", "-o", "json").exits(0)
 		if err := json.Unmarshal([]byte(out.stdout), &got); err != nil || got.Result != "written" || len(got.Files) != 1 || len(got.Left) != 2 ||
 			got.Left[1].Command != "kamend unpause deployment/web -n "+u.ns {

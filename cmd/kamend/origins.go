@@ -13,7 +13,10 @@ import (
 
 // printOrigins says where the objects of the pushes come from, or with no push the one that args name.
 func (c *cli) printOrigins(ctx context.Context, args []string, f backportFlags) error {
-	if _, err := c.connect(); err != nil {
+	switch _, err := c.connect(); {
+	case err != nil && c.files.given():
+		return fmt.Errorf("name the folder with the source, with --to DIR; to say where that is, backport needs the cluster: %w", err)
+	case err != nil:
 		return err
 	}
 	refs := f.Objects()

@@ -25,7 +25,7 @@ type match struct {
 
 // doubt is lower for a likelier source: one that is deployed as it is, and that names the namespace.
 func (m match) doubt(ref object.Ref) (doubt int) {
-	if m.isBase {
+	if m.isBase || m.isUnlisted {
 		doubt += 2
 	}
 	if object.RefOf(m.object).Namespace != ref.Namespace {
@@ -80,9 +80,13 @@ func (s *sources) locate(ctx context.Context, h hotfix) (match, error) {
 	if source.IsEncrypted(m.object) {
 		return match{}, refuse("%v", source.Encrypted(m.String()))
 	}
-	if rivals := slices.DeleteFunc(found[1:], func(m match) bool { return m.isBase }); len(rivals) > 0 {
-		m.notes = append(m.notes, fmt.Sprintf("%s is also in %s, with no namespace. That is left alone.", h.ref, s.spell(rivals)))
+	noteRivals := func(why string, is func(match) bool) {
+		if rivals := slices.DeleteFunc(slices.Clone(found[1:]), func(m match) bool { return !is(m) }); len(rivals) > 0 {
+			m.notes = append(m.notes, fmt.Sprintf("%s is also in %s, %s. That is left alone.", h.ref, s.spell(rivals), why))
+		}
 	}
+	noteRivals("with no namespace", func(m match) bool { return !m.isBase && !m.isUnlisted })
+	noteRivals("which no kustomization lists", func(m match) bool { return m.isUnlisted })
 	for _, err := range slices.Concat(s.failed, s.listing.unreadable) {
 		m.notes = append(m.notes, "Another source may have it too. "+err.Error())
 	}
@@ -142,6 +146,8 @@ func (s *sources) notFound(ctx context.Context, ref object.Ref) error {
 		return refuse("%s, but hidden folders are searched only if you name them. Try %s.", said, s.files.Name(hidden))
 	case len(elsewhere) == 0 && s.listing.unreadable != nil:
 		return refuse("%s. %v", said, s.listing.unreadable[0])
+	case len(elsewhere) == 0 && s.files.Only() != "" && len(s.rendered) == 0:
+		return refuse("%s. If it has a Helm release's values, name the chart's folder instead, and pass the file with --values.", said)
 	case len(elsewhere) == 0 && s.lacksChart:
 		return refuse("%s. It comes from a Helm chart: name that with --chart, after a helm pull if need be.", said)
 	case len(elsewhere) == 0:

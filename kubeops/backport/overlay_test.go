@@ -38,6 +38,8 @@ func TestOverlays(t *testing.T) {
 		rehashed  = "new hash"
 		addsDebug = "+- op: add\n+  path: /spec/template/spec/containers/0/env/-\n+  value:\n+    name: DEBUG\n+    value: \"1\""
 	)
+	variant := repository.with(tree{"overlays/prod-eu/kustomization.yaml": "commonAnnotations: {region: eu}\nresources:\n  - ../prod\n"})
+	unlisted := tree{"kustomization.yaml": "resources: [web.yaml]\n", "web.yaml": webManifest, "old.yaml": webManifest}
 	debug := op(first+".env[name=DEBUG]", "", `{"name": "DEBUG", "value": "1"}`)
 	generator := prodWith("configMapGenerator:\n  - name: app\n    literals:\n      - LEVEL=\"info\" # quiet\n      - OLD=1\n    files: [conf=app.conf]\n    envs: [app.env]\n").
 		with(tree{"overlays/prod/app.conf": "a\nb\n", "overlays/prod/app.env": "# Pool\r\nPOOL=5\r\nTTL=1\r\n"})
@@ -115,6 +117,23 @@ overlays/prod/deployment-web-patch.yaml
 			files: prodWith("patches:\n  - {path: web.yaml, target: {kind: Deployment, name: web}}\n").
 				with(tree{"overlays/prod/web.yaml": "- op: test\n  path: /spec/template/spec/containers/0/name\n  value: web\n"})},
 		{name: "the kustomization stands for its folder", files: repository, to: prodFile, lines: line(prodWeb, scaled), diff: newPatchHead + "+spec:\n+  replicas: 5\n" + newPatchEntry},
+		{name: "a variant is named", files: variant, to: "overlays/prod-eu", lines: line(prodWeb, scaled),
+			diff: strings.ReplaceAll(newPatchHead+"+spec:\n+  replicas: 5\n"+newPatchEntry, "prod/", "prod-eu/")},
+		{name: "a layer that the overlays have in common", lines: line(prodWeb, scaled), diff: newPatchHead + "+spec:\n+  replicas: 5\n" + newPatchEntry,
+			files: repository.with(tree{"overlays/common/kustomization.yaml": prod, prodFile: "commonAnnotations: {a: b}\nresources:\n  - ../common\n"})},
+		{name: "a copy that the overlay does not list", files: unlisted, lines: line(web, scaled), diff: scaledDiff, note: "old.yaml:2, which no kustomization lists"},
+		{name: "such a copy is named", files: unlisted, to: "old.yaml", lines: line(web, scaled), diff: strings.Replace(scaledDiff, "web.yaml", "old.yaml", 1)},
+		{name: "an item is tested once", files: repository, lines: line(prodWeb, debug, op(first+".args", `["--fast", "--level=info"]`, `["--level=info"]`)), diff: `
+overlays/prod/deployment-web-patch.yaml
++- op: test
++  path: /spec/template/spec/containers/0/name
++  value: web
++- op: test
++  path: /spec/template/spec/containers/0/args/0
++  value: --fast
++- op: remove
++  path: /spec/template/spec/containers/0/args/0
+` + addsDebug + "\n" + newPatchEntry + "+    target:\n+      kind: Deployment\n+      name: web"},
 		{name: "the base is named", files: repository, to: "base", lines: line(web, scaled), diff: "base/" + scaledDiff, note: "every overlay on it"},
 		{name: "a file of the base is named", files: repository, to: "base/web.yaml", lines: line(web, scaled), diff: "base/" + scaledDiff, note: "every overlay on it"},
 		{name: "a custom resource's list is not copied", files: repository, lines: line("shop.example/v1 Queue shop/prod-orders", op("spec.shards[id=b].size", "1", "2")), diff: `
@@ -170,6 +189,7 @@ overlays/prod/app.env
 		{name: "a base that is deployed as it is", files: repository, lines: line("apps/v1 Deployment dev/web", scaled), other: "in the overlay overlays/test",
 			diff: strings.Replace(scaledDiff, "web.yaml", "base/web.yaml", 1)},
 
+		{name: "an overlay and its variant", files: variant, lines: line(prodWeb, scaled), refusal: "the overlay overlays/prod and the overlay overlays/prod-eu"},
 		{name: "two overlays", files: repository.with(tree{"overlays/eu/kustomization.yaml": prod}), lines: line(prodWeb, scaled), refusal: "the overlay overlays/eu and the overlay overlays/prod"},
 		{name: "another value", files: prodWith("replicas:\n  - {name: web, count: 4}\n"), lines: line(prodWeb, scaled), refusal: "In the overlay overlays/prod, spec.replicas"},
 		{name: "an overlay that does not render", files: prodWith("  - lost.yaml\n"), lines: line(prodWeb, scaled), refusal: "Cannot render the overlay overlays/prod: overlays/prod/lost.yaml is missing."},

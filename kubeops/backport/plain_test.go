@@ -102,6 +102,7 @@ web.yaml
 		{name: "a field beside such an image", files: automated, lines: line(web, scaled), diff: scaledDiff},
 
 		{name: "another file is named", files: shop, to: "other/settings.yaml", lines: line(web, scaled), refusal: "Nothing in other/settings.yaml deploys"},
+		{name: "a values file is named", files: tree{"values.yaml": "replicas: 2\n"}, to: "values.yaml", lines: line(web, scaled), refusal: "pass the file with --values"},
 		{name: "a hidden folder", files: tree{".github/ci.yaml": "on: push", ".k8s/web.yaml": webManifest}, lines: line(web, scaled), refusal: "Try .k8s."},
 		{name: "a variable with no braces", files: shop.replacing("web.yaml", "web:1.4", "web:$TAG"), lines: line(web, newImage), overwrite: true, refusal: "filled in from $TAG"},
 		{name: "another value", files: shop.replacing("web.yaml", "replicas: 2", "replicas: 3"), lines: line(web, scaled),

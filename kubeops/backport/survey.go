@@ -62,7 +62,7 @@ func list(ctx context.Context, files source.Files, root string) (l listing, err 
 		case isFile(filepath.Join(path, "Chart.yaml")):
 			l.charts = append(l.charts, path)
 			return fs.SkipDir
-		case manifest.KustomizationIn(path) != "":
+		case isFile(manifest.KustomizationIn(path)):
 			l.kustomizations = append(l.kustomizations, path)
 		}
 		return ctx.Err()
@@ -93,6 +93,8 @@ type candidate struct {
 	source.Rendered
 	// isBase is set for a kustomization that others build on, and isRelease for a Helm release.
 	isBase, isRelease bool
+	// isUnlisted is set for a file beside a kustomization that leaves it out.
+	isUnlisted bool
 	// withFlags is what a release renders with the flags that take the place of a values file.
 	withFlags []object.Object
 }
@@ -150,8 +152,12 @@ func survey(ctx context.Context, files source.Files, r Request, hotfixes []hotfi
 		}
 		file := plain.File{Path: path, Name: files.Name(path)}
 		if objects, err := file.Render(ctx, files); err == nil { // see lookalikes for the others
-			s.rendered = append(s.rendered, &candidate{Rendered: source.Rendered{Source: file, Objects: objects}})
+			isUnlisted := slices.Contains(l.kustomizations, filepath.Dir(path))
+			s.rendered = append(s.rendered, &candidate{Rendered: source.Rendered{Source: file, Objects: objects}, isUnlisted: isUnlisted})
 		}
+	}
+	if files.Only() != "" && !reads[files.Only()] {
+		s.unrendered = nil
 	}
 	s.failed = s.renderOverlays(ctx, func(o *overlay.Overlay) bool {
 		return o.Dir == files.Dir() || slices.ContainsFunc(sought, func(ref object.Ref) bool { return o.MayDeploy(files, ref) })

@@ -23,7 +23,7 @@ func (at site) jsonPatches(ops []change.Op) (patches [][]any) {
 			if op.Value != nil {
 				operation["value"] = at.spelled(*op.Value)
 			}
-			operations = append(operations, operation)
+			operations = extended(operations, []any{operation})
 		}
 		patches = append(patches, operations)
 	}

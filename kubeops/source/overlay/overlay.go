@@ -16,7 +16,7 @@ import (
 // Overlay is a kustomization that may be deployed.
 type Overlay struct {
 	Dir string
-	// IsBase is set if another kustomization builds on it.
+	// IsBase is set if another kustomization builds on it, and it does not seem to be deployed itself.
 	IsBase bool
 
 	name string
@@ -33,9 +33,11 @@ func Find(files source.Files, dirs []string) (overlays []*Overlay, reads map[str
 		all.load(dir)
 	}
 	users, reads := map[*layer]int{}, map[string]bool{}
+	hasVariant := map[*layer]bool{}
 	for _, l := range all.byDir {
 		for _, below := range l.below {
 			users[below]++
+			hasVariant[below] = hasVariant[below] || l.isVariantOf(below)
 		}
 		for _, path := range append(slices.Clip(l.inputs), l.file) {
 			reads[path] = true
@@ -44,7 +46,7 @@ func Find(files source.Files, dirs []string) (overlays []*Overlay, reads map[str
 	for _, dir := range dirs {
 		l := all.byDir[dir]
 		if l != nil && !l.isComponent() {
-			overlays = append(overlays, &Overlay{Dir: dir, IsBase: users[l] > 0, name: files.Name(dir), top: l, own: ownLayers(files, l, users)})
+			overlays = append(overlays, &Overlay{Dir: dir, IsBase: users[l] > 0 && !hasVariant[l], name: files.Name(dir), top: l, own: ownLayers(files, l, users)})
 		}
 	}
 	return overlays, reads
@@ -64,6 +66,14 @@ func ownLayers(files source.Files, top *layer, users map[*layer]int) []string {
 		}
 	}
 	return dirs
+}
+
+// isVariantOf reports whether a layer changes an overlay beside it, as prod-eu does prod. Either may be deployed.
+func (l *layer) isVariantOf(below *layer) bool {
+	name := filepath.Base(below.dir)
+	isOverlay := slices.ContainsFunc(below.below, func(l *layer) bool { return !l.isComponent() })
+	isShared := isBaseName(name) || name == "common" || name == "shared"
+	return filepath.Dir(l.dir) == filepath.Dir(below.dir) && isOverlay && !isShared && !l.onlyGathers() && !l.isComponent()
 }
 
 func isBaseName(folder string) bool { return folder == "base" || folder == "bases" }
