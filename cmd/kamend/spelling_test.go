@@ -10,19 +10,25 @@ import (
 
 func TestAFileThatTheServerSpellsItsOwnWayIsUnchanged(t *testing.T) {
 	for name, manifest := range map[string]string{
-		"no rules":        "{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: r}, rules: []}",
-		"no pull policy":  webDeployment + "        imagePullPolicy: ''\n        livenessProbe: {tcpSocket: {port: 80}, timeoutSeconds: 0}\n      serviceAccount: robot\n",
-		"no API group":    "{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: b}, roleRef: {kind: Role, name: r}, subjects: [{kind: User, name: u, apiGroup: ''}]}",
-		"no node port":    "{apiVersion: v1, kind: Service, metadata: {name: s}, spec: {type: NodePort, ports: [{port: 80, nodePort: 0}]}}",
-		"no target port":  "{apiVersion: v1, kind: Service, metadata: {name: s}, spec: {ports: [{port: 80, targetPort: ''}]}}",
-		"atomic defaults": webDeployment + "        - {name: A, valueFrom: {fieldRef: {fieldPath: metadata.name}}}\n        - {name: B, valueFrom: {resourceFieldRef: {resource: limits.cpu}}}\n",
-		"bare keys":       webDeployment + "        resources:\n      securityContext:\n      volumes:\n      - name: v\n        emptyDir:\n  strategy:\n",
-		"no Pod selector": "{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: p}, spec: {podSelector: null, policyTypes: [Ingress]}}",
-		"rounded CPU":     webDeployment + "        resources: {requests: {cpu: 0.0005}}\n",
-		"rounded limits":  "{apiVersion: v1, kind: LimitRange, metadata: {name: l}, spec: {limits: [{type: Pod, min: {cpu: 0.0005}, max: {cpu: 1.0001}}]}}",
-		"rounded quota":   "{apiVersion: v1, kind: ResourceQuota, metadata: {name: q}, spec: {hard: {cpu: 100u}}}",
-		"wrapped base64":  "apiVersion: v1\nkind: Secret\nmetadata: {name: s}\ndata:\n  k: |\n    AP8A/wD/\n    AP8=\n",
-		"generator's own": "{apiVersion: v1, kind: Service, metadata: {name: s, creationTimestamp: null}, spec: {ports: [{port: 80}]}, status: {loadBalancer: {}}}",
+		"no rules":         "{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: r}, rules: []}",
+		"no pull policy":   webDeployment + "        imagePullPolicy: ''\n        livenessProbe: {tcpSocket: {port: 80}, timeoutSeconds: 0}\n      serviceAccount: robot\n",
+		"no API group":     "{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: b}, roleRef: {kind: Role, name: r}, subjects: [{kind: User, name: u, apiGroup: ''}]}",
+		"no node port":     "{apiVersion: v1, kind: Service, metadata: {name: s}, spec: {type: NodePort, ports: [{port: 80, nodePort: 0}]}}",
+		"no target port":   "{apiVersion: v1, kind: Service, metadata: {name: s}, spec: {ports: [{port: 80, targetPort: ''}]}}",
+		"atomic defaults":  webDeployment + "        - {name: A, valueFrom: {fieldRef: {fieldPath: metadata.name}}}\n        - {name: B, valueFrom: {resourceFieldRef: {resource: limits.cpu}}}\n",
+		"bare keys":        webDeployment + "        resources:\n      securityContext:\n      volumes:\n      - name: v\n        emptyDir:\n  strategy:\n",
+		"no Pod selector":  "{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: p}, spec: {podSelector: null, policyTypes: [Ingress]}}",
+		"rounded CPU":      webDeployment + "        resources: {requests: {cpu: 0.0005}}\n",
+		"rounded limits":   "{apiVersion: v1, kind: LimitRange, metadata: {name: l}, spec: {limits: [{type: Pod, min: {cpu: 0.0005}, max: {cpu: 1.0001}}]}}",
+		"rounded quota":    "{apiVersion: v1, kind: ResourceQuota, metadata: {name: q}, spec: {hard: {cpu: 100u}}}",
+		"wrapped base64":   "apiVersion: v1\nkind: Secret\nmetadata: {name: s}\ndata:\n  k: |\n    AP8A/wD/\n    AP8=\n",
+		"idle affinity":    "{apiVersion: v1, kind: Service, metadata: {name: s}, spec: {ports: [{port: 80}], sessionAffinity: None, sessionAffinityConfig: {clientIP: {timeoutSeconds: 300}}}}",
+		"idle policy":      "{apiVersion: v1, kind: Service, metadata: {name: s}, spec: {type: ExternalName, externalName: a.b, internalTrafficPolicy: Cluster}}",
+		"whole references": "{apiVersion: v1, kind: ServiceAccount, metadata: {name: a}, secrets: [{name: s, kind: Secret, namespace: b}]}",
+		"two accounts":     webDeployment + "      serviceAccount: old\n      serviceAccountName: robot\n",
+		"bare item":        "{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: p}, spec: {podSelector: {}, ingress: [null]}}",
+		"no CPU target":    "{apiVersion: autoscaling/v1, kind: HorizontalPodAutoscaler, metadata: {name: h}, spec: {maxReplicas: 3, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}}}",
+		"generator's own":  "{apiVersion: v1, kind: Service, metadata: {name: s, creationTimestamp: null}, spec: {ports: [{port: 80}]}, status: {loadBalancer: {}}}",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -35,6 +41,54 @@ func TestAFileThatTheServerSpellsItsOwnWayIsUnchanged(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAValueWithTwoSpellingsStaysWhileTheFileHasOne(t *testing.T) {
+	const (
+		name, old = "      serviceAccountName: robot\n", "      serviceAccount: robot\n"
+		account   = "spec.template.spec.serviceAccountName"
+		headless  = "{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {%s}}"
+	)
+	bothAccounts, bothAddresses := webDeployment+name+old, fmt.Sprintf(headless, "clusterIP: None, clusterIPs: [None]")
+	for title, c := range map[string]struct{ apiVersion, kind, first, second, path, want string }{
+		"the old field goes":  {"apps/v1", "Deployment", bothAccounts, webDeployment + name, account, `"robot"`},
+		"the new field goes":  {"apps/v1", "Deployment", bothAccounts, webDeployment + old, account, `"robot"`},
+		"one for the other":   {"apps/v1", "Deployment", webDeployment + old, webDeployment + name, account, `"robot"`},
+		"only the name moves": {"apps/v1", "Deployment", bothAccounts, webDeployment + old + "      serviceAccountName: other\n", account, `"other"`},
+		"both go":             {"apps/v1", "Deployment", bothAccounts, webDeployment, account, ""},
+		"the list goes":       {"v1", "Service", bothAddresses, fmt.Sprintf(headless, "clusterIP: None"), "spec.clusterIP", `"None"`},
+	} {
+		t.Run(title, func(t *testing.T) {
+			t.Parallel()
+			byKamend, byKubectl := newUser(t), newUser(t)
+			byKamend.apply(c.first).exits(0)
+			byKubectl.kubectl(c.first, "apply", "-f", "-")
+			for _, u := range []*user{byKamend, byKubectl} {
+				for range 2 {
+					u.apply(c.second).exits(0)
+					u.has(u.named(c.apiVersion, c.kind, "web"), c.path, c.want)
+				}
+				u.pipe(c.second, "diff", "-f", "-", "--read-only").exits(0)
+			}
+		})
+	}
+}
+
+func TestAnOverruledValueIsANoteInAFileAndAnErrorInAnEdit(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	const (
+		service = "{apiVersion: v1, kind: Service, metadata: {name: s}, spec: {ports: [{port: 80}], sessionAffinityConfig: {clientIP: {timeoutSeconds: 300}}}}"
+		timeout = "spec.sessionAffinityConfig.clientIP.timeoutSeconds"
+		why     = "counts only with sessionAffinity: ClientIP"
+	)
+	if f := u.apply(service).exits(0, why).finding("ignored"); f.Severity != "note" || f.Path != "spec.sessionAffinityConfig" {
+		t.Errorf("finding = %+v", f)
+	}
+	u.run("set", "svc/s", timeout+"=5", "--yes").exits(1, why)
+	u.kubectl("", "patch", "svc/s", "-p", `{"spec": {"sessionAffinity": "ClientIP"}}`)
+	u.apply(service, "--force-conflicts").exits(0).lacks(why)
+	u.has(u.named("v1", "Service", "s"), timeout, "300")
 }
 
 func TestANullStillRemovesWhatTheServerDoesNotPutBack(t *testing.T) {

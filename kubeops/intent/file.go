@@ -112,7 +112,7 @@ func (g *Goal) readManifest(typed object.Object) *Manifest {
 	if g.Ref.Namespace != "" {
 		typed = object.With(typed, g.Ref.Namespace, "metadata", "namespace")
 	}
-	m.Written, m.Content = typed, g.fillEmpty(secret.Encode(typed))
+	m.Written, m.Content = typed, g.fillEmpty(secret.Encode(g.withoutOverruled(typed)))
 	return m
 }
 
@@ -129,6 +129,17 @@ func (g *Goal) withoutIdleStatus(typed object.Object) object.Object {
 			"The file's status is left out, since the server would drop it. To set it, edit with --subresource status."))
 	}
 	return object.Without(typed, "status")
+}
+
+// withoutOverruled leaves out the values that the server would set aside. Charts
+// often carry one, and kubectl applies them.
+func (g *Goal) withoutOverruled(typed object.Object) object.Object {
+	var ops []change.Op
+	for _, o := range tidy.Overruled(g.Live, typed) {
+		ops = append(ops, change.Op{Path: o.Path, From: o.Stored, Added: o.Stored == nil})
+		g.add(finding.NewNote(finding.Ignored, finding.Rule, o.Path, "This has no effect: "+o.Why+"."))
+	}
+	return change.Revert(typed, ops)
 }
 
 // tidyExport returns what a person would have written for an exported object,
@@ -199,5 +210,5 @@ func (g Goal) Replacing(earlier object.Object, stays func(object.Path) bool) obj
 			return !op.Removed || !(inExport && object.Equal(exported, op.From) || stays != nil && stays(op.Path))
 		}))
 	}
-	return tidy.WithSideEffects(g.Live, covered, g.withoutNeedlessMaps(g.withoutNeedlessRemovals(desired, content)))
+	return tidy.WithSideEffectsOfFile(g.Live, covered, content, g.withoutNeedlessMaps(g.withoutNeedlessRemovals(desired, content)))
 }

@@ -165,7 +165,9 @@ func respell(v, typed, bare any) any {
 		}
 		out := make([]any, len(v))
 		for i, item := range v {
-			out[i] = respell(item, typedItems[i], bareItems[i])
+			if out[i] = respell(item, typedItems[i], bareItems[i]); item == nil {
+				out[i] = emptyItem(typedItems[i])
+			}
 		}
 		return out
 	case string, int64, float64:
@@ -174,6 +176,14 @@ func respell(v, typed, bare any) any {
 		}
 	}
 	return v
+}
+
+// emptyItem returns what a bare "-" in a list stands for, given what the types made of it.
+func emptyItem(typed any) any {
+	if _, isMap := typed.(object.Object); isMap {
+		return object.Object{}
+	}
+	return typed
 }
 
 // meansNothing counts an empty list as none: the server's storage does not keep one.

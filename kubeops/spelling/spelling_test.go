@@ -28,6 +28,7 @@ func TestAsStored(t *testing.T) {
 		{deployment, "spec: {paused: false, minReadySeconds: 0, replicas: 0}", "spec: {replicas: 0}"},
 		{pod, "spec: {volumes: [{name: v, emptyDir: {}}], tolerations: [], nodeName: ''}", "spec: {volumes: [{name: v, emptyDir: {}}]}"},
 		{pod, "spec: {serviceAccount: robot, containers: [{name: c}]}", "spec: {serviceAccount: robot, serviceAccountName: robot, containers: [{name: c}]}"},
+		{pod, "spec: {tolerations: [null], containers: [{args: [a, null]}]}", "spec: {tolerations: [{}], containers: [{args: [a, '']}]}"},
 		{pod, "spec: {fromTheFuture: 1, hostname: ''}", "spec: {fromTheFuture: 1}"},
 		{pod, "spec: {hostname: [wrong], nodeName: ''}", "spec: {hostname: [wrong], nodeName: ''}"},
 		{"apiVersion: v1, kind: Service, metadata: {name: a}", "spec: {ports: [{port: 80, targetPort: 0}]}", "spec: {ports: [{port: 80}]}"},

@@ -4,10 +4,14 @@ import "github.com/kamend/kamend/kubeops/object"
 
 // edit is one map of an object as it is live, as it was shown, and as it is
 // desired. Any may be nil. desired is WithSideEffects's own copy, and is changed in place.
-type edit struct{ live, shown, desired object.Object }
+type edit struct {
+	live, shown, desired object.Object
+	// file is the map as a manifest states it, if the change comes from one. No list item has it.
+	file object.Object
+}
 
 func (e edit) at(keys ...string) edit {
-	return edit{object.Map(e.live, keys...), object.Map(e.shown, keys...), object.Map(e.desired, keys...)}
+	return edit{object.Map(e.live, keys...), object.Map(e.shown, keys...), object.Map(e.desired, keys...), object.Map(e.file, keys...)}
 }
 
 // each returns the desired items of a list, each with the item that it was.
@@ -70,8 +74,18 @@ func (e edit) set(key string, v any) {
 	}
 }
 
+// keepStated puts back the spelling of a value that a file has dropped, if it still has the other.
+func (e edit) keepStated(a, b string) {
+	for stated, other := range map[string]string{a: b, b: a} {
+		if !object.IsEmpty(e.file[stated]) && object.IsEmpty(e.desired[other]) && e.live[other] != nil {
+			e.set(other, object.Copy(e.live)[other])
+		}
+	}
+}
+
 // alias keeps two spellings of one value in step, if only one was changed.
 func (e edit) alias(a, b string) {
+	e.keepStated(a, b)
 	switch {
 	case e.changed(a) && !e.changed(b):
 		e.set(b, e.desired[a])
@@ -82,6 +96,7 @@ func (e edit) alias(a, b string) {
 
 // aliasFirst is alias for a value and the list that starts with it.
 func (e edit) aliasFirst(one, many string) {
+	e.keepStated(one, many)
 	list := object.List(e.desired, many)
 	switch {
 	case e.changed(one) == e.changed(many):

@@ -12,11 +12,17 @@ import (
 // value that the change makes illegal is removed. A value that the user saw and
 // left in stays for the server to refuse, unless the server would drop it.
 func WithSideEffects(live, shown, desired object.Object) object.Object {
+	return WithSideEffectsOfFile(live, shown, nil, desired)
+}
+
+// WithSideEffectsOfFile is WithSideEffects for the change that a manifest makes.
+// A value with two spellings stays as long as the file has one of them.
+func WithSideEffectsOfFile(live, shown, file, desired object.Object) object.Object {
 	adjust, ok := sideEffects[object.RefOf(desired).Type()]
 	if !ok || live == nil {
 		return desired
 	}
-	e := edit{live, shown, object.Copy(desired)}
+	e := edit{live, shown, object.Copy(desired), file}
 	adjust(e)
 	return e.desired
 }

@@ -124,6 +124,7 @@ func markAutoscaler(n *node) {
 	cpu := object.Object{"name": "cpu", "target": object.Object{"type": "Utilization", "averageUtilization": int64(80)}}
 	spec := n.at("spec")
 	spec.defaults(values{"minReplicas": 1, "metrics": []any{object.Object{"type": "Resource", "resource": cpu}}})
+	spec.defaults(values{"targetCPUUtilizationPercentage": 80}) // the same, in autoscaling/v1
 	behavior := spec.at("behavior")
 	behavior.shellAt("scaleUp").defaults(values{
 		"selectPolicy": "Max", "stabilizationWindowSeconds": 0, "policies": []any{policy("Pods", 4), policy("Percent", 100)},

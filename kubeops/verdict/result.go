@@ -48,7 +48,7 @@ func Foreseen(a Attempt) Verdict {
 		switch {
 		case op.Removed && a.Manifest != nil && filledIn(op.Path):
 			defaults = append(defaults, op)
-		case op.Removed || op.Path[len(op.Path)-1].Item:
+		case op.Removed || op.Path[len(op.Path)-1].Item && (op.Added || op.To != nil):
 		case kept && !op.Added && object.Equal(value, op.From), !kept && (op.Added || object.IsBlank(op.From) || filledIn(op.Path)):
 			spellings = append(spellings, op)
 		}
@@ -182,6 +182,11 @@ const statusIgnored = "The server would drop this: status is written through --s
 func (c comparison) whyIgnored(d difference, liveOwners func() *owners.Index) finding.Finding {
 	if ruled, ok := c.ruleAt(finding.Ignored, d.Path); ok {
 		return ruled
+	}
+	for _, o := range tidy.Overruled(nil, c.Desired) {
+		if d.Path.WithoutKeys().Under(o.Path) {
+			return finding.NewError(finding.Ignored, finding.Server, c.edits.narrow(d.Path), "The server would drop this: "+o.Why+".")
+		}
 	}
 	message := "The server would drop this. Its feature may be off in this cluster, or a webhook undoes it."
 	switch {
