@@ -217,7 +217,8 @@ func severity(s finding.Severity) (tone Style, glyph string) {
 func findingLine(f finding.Finding, withPath bool) Line {
 	tone, glyph := severity(f.Severity)
 	l := Text(tone|Bold, glyph+" "+string(f.Severity)+": ")
-	if withPath && f.Path != nil && !strings.Contains(f.Message, f.Path.String()) {
+	// A server's warning that has a path starts with it, though in its own spelling.
+	if withPath && f.Path != nil && f.Kind != finding.ServerWarning && !strings.Contains(f.Message, f.Path.String()) {
 		l = l.Add(Bold, f.Path.String()+": ")
 	}
 	return l.Add(Plain, f.Message)

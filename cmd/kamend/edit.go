@@ -39,6 +39,9 @@ func (c *cli) edit(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
+	if c.write.output == "yaml" && !c.write.headless() {
+		c.write.output = "" // to kubectl it is the buffer's format
+	}
 	workspace, err := c.connectToWrite()
 	if err != nil {
 		return err

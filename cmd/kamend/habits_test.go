@@ -191,5 +191,63 @@ func TestKubectlsVerbsAreHandedBack(t *testing.T) {
 		u.run(strings.Fields(line)...).exits(2, "kubectl does this", "kubectl "+line+"\n")
 	}
 	u.run("logs", "a b", "--token", "hunter2", "--password=hunter2").exits(2, "logs 'a b'\n").lacks("hunter2")
+	u.run("rollout", "undo", "deploy/web").exits(2, "Or use: kamend rollback")
+	u.run("scale", "deploy/web", "--replicas=3").exits(2, "Or use: kamend set")
+	u.run("rollout", "pause", "deploy/web").exits(2).lacks("Or use")
 	u.run("rollout", "web").exits(2, "rollout/web").lacks("kubectl")
+}
+
+func TestKubectlsFlagsLeadOn(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	for line, says := range map[string]string{
+		"apply -f a --validate=false": "leave it out",
+		"apply -f a --force":          "--force-conflicts",
+		"delete pod/a --force":        "only kubectl",
+		"delete -f a":                 "name the objects",
+		"apply --nothing":             "see kamend apply --help",
+		"get deploy/web":              `"web" not found in namespace ` + u.ns,
+		"edit deploy/web -o yaml":     "no terminal",
+	} {
+		u.run(strings.Fields(line)...).exits(2, says)
+	}
+	u.run("get", "node/absent").exits(2, `"absent" not found`).lacks("in namespace")
+}
+
+func TestFilesAreNamedAsToKubectl(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	a, b, comma := u.file("in/a.yaml", calmSettings), u.file("in/b.yaml", webService), u.file("a,b.yaml", webService)
+	for _, files := range []string{a + "," + b, filepath.Join(filepath.Dir(a), "*.yaml")} {
+		u.run("apply", "-f", files, "--dry-run").exits(0, "configmap/settings: would be", "service/web: would be")
+	}
+	u.run("apply", "-f", comma, "--dry-run").exits(0, "service/web: would be")
+	u.run("apply", "-f", a+",absent.yaml", "--dry-run").exits(2, "kamend: absent.yaml: no such file")
+	u.run("apply", "-f", a+"*x", "--dry-run").exits(2, "*x: no such file")
+}
+
+func TestAValueThatASlipMadeAKeyIsNotShown(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	const head = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: s\n"
+	for rest, line := range map[string]string{
+		"stringData: {password:hunter2}\n":                             "5",
+		"stringData:\n  dsn: |\n    a\n  postgres://u:hunter2@h/db:\n": "8",
+		"stringData:\npassword=hunter2: b\n":                           "6",
+	} {
+		file := u.file("s.yaml", head+rest)
+		u.run("apply", "-f", file, "--dry-run").exits(2, "s.yaml:"+line+": a Secret's key").lacks("hunter2")
+		u.run("apply", "-f", file, "--yes", "-o", "json").exits(2).lacks("hunter2")
+	}
+	u.apply(head + "stringData: {password: old}\n").exits(0)
+	u.sed("s/password: old/{password:hunter2}/")
+	u.run("edit", "secret/s", "--yes").lacks("hunter2", "pushed by")
+	u.run("drafts").exits(0, "secret/s").lacks("hunter2")
+}
+
+func TestAServersWarningNamesItsFieldOnce(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.pipe(webDeployment+"      imagePullSecrets: [{name: ''}]\n", "apply", "-f", "-", "--dry-run").
+		exits(0, "warning: spec.template.spec.imagePullSecrets[0].name: invalid")
 }

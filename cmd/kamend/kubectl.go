@@ -1,11 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/kamend/kamend/kubeops/cluster"
 	"github.com/kamend/kamend/kubeops/text"
@@ -21,6 +25,41 @@ var kubectlVerbs = strings.Fields(`annotate api-resources api-versions attach au
 var kubectlSubcommands = map[string][]string{
 	"certificate": {"approve", "deny"},
 	"rollout":     {"history", "pause", "restart", "resume", "status", "undo"},
+}
+
+// ownCommands do the work of some of kubectl's, with a review or a verdict.
+var ownCommands = map[string]string{
+	"rollout restart": "restart", "rollout undo": "rollback", "rollout status": "status", "rollout history": "history",
+	"scale": "set", "label": "set", "annotate": "set", "patch": "set", "create": "apply", "replace": "apply --strategy replace",
+}
+
+// kubectlFlags say what to do in place of a flag that only kubectl has.
+var kubectlFlags = map[string]string{
+	"validate":             "every object is validated, so leave it out",
+	"record":               "every push is in the history, so leave it out",
+	"save-config":          "--strategy client-side writes last-applied",
+	"windows-line-endings": "either line ending is read, so leave it out",
+	"show-managed-fields":  "--view raw shows them",
+	"prune":                "nothing is deleted for being absent from the files",
+	"force":                "--force-conflicts takes fields from other managers, and --strategy recreate deletes and creates",
+	"delete force":         "only kubectl deletes without a grace period",
+	"delete grace-period":  "only kubectl sets a grace period",
+	"delete now":           "only kubectl sets a grace period",
+	"delete f":             "name the objects as TYPE/NAME, or select them with -l",
+	"delete filename":      "name the objects as TYPE/NAME, or select them with -l",
+	"delete k":             "name the objects as TYPE/NAME, or select them with -l",
+	"delete kustomize":     "name the objects as TYPE/NAME, or select them with -l",
+}
+
+// explainFlag adds the way on to an error about a command's flags.
+func explainFlag(cmd *cobra.Command, err error) error {
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		name := unknown.GetSpecifiedName()
+		if instead := cmp.Or(kubectlFlags[cmd.Name()+" "+name], kubectlFlags[name]); instead != "" {
+			return fmt.Errorf("%w; %s", err, instead)
+		}
+	}
+	return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 }
 
 func isKubectlCommand(args []string) bool {
@@ -48,7 +87,7 @@ func (c *cli) meantForKubectl(ctx context.Context, args []string) bool {
 }
 
 // referToKubectl is the error that gives the command line back, for kubectl.
-func (c *cli) referToKubectl(verb string) error {
+func (c *cli) referToKubectl(args []string) error {
 	words := []string{"kubectl"}
 	for i := 0; i < len(c.args); i++ {
 		flag, _, hasValue := strings.Cut(c.args[i], "=")
@@ -59,5 +98,9 @@ func (c *cli) referToKubectl(verb string) error {
 			i++
 		}
 	}
-	return fmt.Errorf("kubectl does this; %s has no %s command. Run:\n  %s", text.Program, verb, strings.Join(words, " "))
+	message := fmt.Sprintf("kubectl does this; %s has no %s command. Run:\n  %s", text.Program, args[0], strings.Join(words, " "))
+	if own := cmp.Or(ownCommands[strings.Join(args[:min(2, len(args))], " ")], ownCommands[args[0]]); own != "" {
+		message += fmt.Sprintf("\nOr use: %s %s", text.Program, own)
+	}
+	return errors.New(message)
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
@@ -61,7 +60,7 @@ Every connection flag of kubectl works, also those that are not listed here.`,
 				return c.edit(cmd.Context(), args)
 			}
 			if c.meantForKubectl(cmd.Context(), args) {
-				return c.referToKubectl(args[0])
+				return c.referToKubectl(args)
 			}
 			return c.browse(cmd.Context(), args)
 		},
@@ -85,9 +84,9 @@ Every connection flag of kubectl works, also those that are not listed here.`,
 	addVersionFlag(root)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		if args := cmd.Flags().Args(); cmd == root && isKubectlCommand(args) {
-			return c.referToKubectl(args[0])
+			return c.referToKubectl(args)
 		}
-		return errors.New(err.Error() + "; see " + cmd.CommandPath() + " --help")
+		return explainFlag(cmd, err)
 	})
 	c.addCommands(root)
 	root.CompletionOptions.DisableDefaultCmd = true

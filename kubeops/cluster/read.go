@@ -2,8 +2,11 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
+	"strconv"
+	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -36,7 +39,16 @@ func (c *Client) Get(ctx context.Context, t Target) (object.Object, error) {
 		return nil, fmt.Errorf("a %s needs a name", t.Type.Kind)
 	}
 	reply, err := c.do(ctx, c.request(http.MethodGet, t))
-	return reply.Object, c.checkServed(t.Type, err)
+	return reply.Object, withNamespace(t, c.checkServed(t.Type, err))
+}
+
+// withNamespace says where an object was not found, since the wrong namespace is the usual cause.
+func withNamespace(t Target, err error) error {
+	status, ok := errors.AsType[*apierrors.StatusError](err)
+	if ns := t.Ref().Namespace; ok && ns != "" && apierrors.IsNotFound(err) && strings.HasSuffix(status.ErrStatus.Message, strconv.Quote(t.Name)+" not found") {
+		status.ErrStatus.Message += " in namespace " + ns
+	}
+	return err
 }
 
 // GetRef is Get for an object whose type is yet to be looked up.

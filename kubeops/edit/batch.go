@@ -100,7 +100,7 @@ func (s *Session) fileIntents(docs []*manifest.Document) ([]intent.Intent, error
 	draft.Objects = nil
 	var intents []intent.Intent
 	for _, doc := range docs {
-		if _, err := doc.Decode(nil); err != nil {
+		if _, err := intent.Decode(doc, nil); err != nil {
 			return nil, err
 		}
 		draft.Objects = append(draft.Objects, doc.Ref())

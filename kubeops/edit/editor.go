@@ -72,7 +72,7 @@ func editorFailure(err error) error {
 	const shellNotFound = 127
 	var exit *exec.ExitError
 	if !errors.As(err, &exit) || exit.ExitCode() == shellNotFound {
-		return fmt.Errorf("cannot start the editor %q; set KUBE_EDITOR or EDITOR", editorName())
+		return fmt.Errorf("cannot start the editor %q (KUBE_EDITOR or EDITOR chooses it)", editorName())
 	}
 	return fmt.Errorf("the editor ended with %w", exit)
 }

@@ -53,7 +53,7 @@ func Documents(sources []manifest.Source) ([]*manifest.Document, error) {
 			return nil, err
 		}
 		for _, doc := range docs {
-			if _, err := doc.Decode(nil); err != nil {
+			if _, err := intent.Decode(doc, nil); err != nil {
 				return nil, err
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/kamend/kamend/kubeops/intent"
 	"github.com/kamend/kamend/kubeops/manifest"
 	"github.com/kamend/kamend/kubeops/object"
 	"github.com/kamend/kamend/kubeops/report"
@@ -74,7 +75,7 @@ func typedIn(d store.Draft, file []byte) (documents []Typed, err error) {
 		}
 	}
 	for i, doc := range docs {
-		typed, err := doc.Decode(nil)
+		typed, err := intent.Decode(doc, nil)
 		if err != nil {
 			return nil, err
 		}

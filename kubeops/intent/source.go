@@ -29,7 +29,7 @@ type Source struct {
 }
 
 func readSource(doc *manifest.Document, s *schema.Schema) (*Source, error) {
-	typed, err := doc.Decode(s)
+	typed, err := Decode(doc, s)
 	if err != nil {
 		return nil, err
 	}
@@ -38,6 +38,24 @@ func readSource(doc *manifest.Document, s *schema.Schema) (*Source, error) {
 	}
 	return &Source{typed, doc}, nil
 }
+
+// Decode is doc.Decode, but it also refuses a Secret in which a slip may have made a key of a value.
+func Decode(doc *manifest.Document, s *schema.Schema) (object.Object, error) {
+	typed, err := doc.Decode(s)
+	if err != nil {
+		return nil, err
+	}
+	var strays []int
+	for _, path := range secret.StrayKeys(typed) {
+		strays = append(strays, doc.Line(path))
+	}
+	if len(strays) > 0 {
+		return nil, &manifest.Error{File: doc.File, Line: slices.Min(strays), Message: strayKeyMessage}
+	}
+	return typed, nil
+}
+
+const strayKeyMessage = `a Secret's key may have only letters, digits, "-", "_" and "."; check this line's indentation, and the space after its colon`
 
 const tooLargeMessage = "the object is over 3 MiB, which is more than an API server takes"
 

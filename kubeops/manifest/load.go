@@ -26,25 +26,23 @@ var urlScheme = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]+://`)
 // of folders in order of name. A file named twice is read once. Its errors are
 // of type [*Error].
 func Load(paths []string, recursive bool, stdin io.Reader) ([]Source, error) {
+	files, err := filesAtEach(paths, recursive)
+	if err != nil {
+		return nil, err
+	}
 	var sources []Source
 	seen := map[string]bool{}
-	for _, path := range paths {
-		files, err := filesAt(path, recursive)
-		if err != nil {
-			return nil, err
-		}
-		for _, file := range files {
-			if clean := filepath.Clean(file); !seen[clean] {
-				seen[clean] = true
-				source, err := load(file, stdin)
-				if err != nil {
-					return nil, err
-				}
-				if isKustomization(source) {
-					return nil, fault(0, "this is kustomize's file, not a manifest; use %s in place of -f", kustomizeFlag(file)).in(file)
-				}
-				sources = append(sources, source)
+	for _, file := range files {
+		if clean := filepath.Clean(file); !seen[clean] {
+			seen[clean] = true
+			source, err := load(file, stdin)
+			if err != nil {
+				return nil, err
 			}
+			if isKustomization(source) {
+				return nil, fault(0, "this is kustomize's file, not a manifest; use %s in place of -f", kustomizeFlag(file)).in(file)
+			}
+			sources = append(sources, source)
 		}
 	}
 	return sources, nil
@@ -59,6 +57,9 @@ func filesAt(path string, recursive bool) ([]string, error) {
 	}
 	info, err := os.Stat(path)
 	if err != nil {
+		if several := expand(path); len(several) > 0 {
+			return filesAtEach(several, recursive)
+		}
 		return nil, unreadable(path, err)
 	}
 	if !info.IsDir() {
@@ -72,6 +73,29 @@ func filesAt(path string, recursive bool) ([]string, error) {
 		return nil, fault(0, "the folder has no .yaml, .yml or .json file").in(path)
 	}
 	return nil, fault(0, "the folder has no .yaml, .yml or .json file; -R looks in its subfolders").in(path)
+}
+
+// expand reads a path that does not exist as kubectl does: as a list with commas, or as a pattern.
+func expand(path string) []string {
+	if strings.Contains(path, ",") {
+		return strings.FieldsFunc(path, func(r rune) bool { return r == ',' })
+	}
+	matches, _ := filepath.Glob(path) // a malformed pattern matches nothing
+	if slices.Contains(matches, path) {
+		return nil // a broken link matches itself
+	}
+	return matches
+}
+
+func filesAtEach(paths []string, recursive bool) (all []string, err error) {
+	for _, path := range paths {
+		files, err := filesAt(path, recursive)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, files...)
+	}
+	return all, nil
 }
 
 // filesIn does not follow links to folders, which may form a loop.

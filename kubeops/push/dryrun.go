@@ -69,8 +69,9 @@ func (p *Plan) try(ctx context.Context) *Trial {
 	second := p.tryStrategy(ctx, candidates[1])
 	switch _, reason := verdict.Sum(t.locate(t.Findings)); {
 	case second.passes():
-		second.add(finding.NewNote(finding.Managed, finding.Server, nil,
-			fmt.Sprintf("This goes by %s, because %s would fail here: %s.", second.Strategy, t.Strategy, reason)))
+		note := finding.NewNote(finding.Managed, finding.Server, nil, fmt.Sprintf("This goes by %s, because %s would fail here.", second.Strategy, t.Strategy))
+		note.Detail = reason
+		second.add(note)
 	case p.Manifest != nil && !t.CannotCheck:
 		return t.finish(ctx)
 	}

@@ -2,6 +2,7 @@ package secret
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/kamend/kamend/kubeops/object"
@@ -51,6 +52,23 @@ func MayHold(p object.Path) bool {
 		return p[1].Field == "annotations" || !slices.Contains(publicMetadata, p[1].Field)
 	}
 	return len(p) == 0 || p[0].Field == "metadata" || !slices.Contains(publicFields, p[0].Field)
+}
+
+var notInKey = regexp.MustCompile(`[^-._a-zA-Z0-9]`)
+
+// StrayKeys lists the keys of a Secret that no server takes. A slip makes one out of
+// a value, as in {password:hunter2}, so they must be refused without being named.
+func StrayKeys(o object.Object) (paths []object.Path) {
+	if !Is(o) {
+		return nil
+	}
+	for _, path := range valuePaths(o) {
+		isLabel := len(path) > 2 // or an annotation, whose key may have a slash
+		if !isLabel && notInKey.MatchString(path[len(path)-1].Field) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 // Unmentioned stands in a sentence for a value that is not spelled out.
