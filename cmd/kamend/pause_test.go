@@ -219,7 +219,7 @@ func TestADryRunShowsThePauseAndWritesNothing(t *testing.T) {
 	t.Parallel()
 	u := onCallUnder(t, "argo-appset")
 	for _, flag := range []string{"--dry-run", "--dry-run=client"} {
-		u.run("set", "deploy/web", hotImage, "--pause", flag).exits(0, "enabled: false", "ignoreApplicationDifferences", "None of its objects gets a commit").lacks("To lift")
+		u.run("set", "deploy/web", hotImage, "--pause", flag).exits(0, "enabled: false", "ignoreApplicationDifferences", "None of its objects is updated or healed").lacks("To lift")
 	}
 	u.wroteNothing()
 }
