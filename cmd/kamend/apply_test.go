@@ -367,3 +367,17 @@ func TestApplyNeverOverwritesWhatAppearsAfterTheCheck(t *testing.T) {
 	u.apply(fmt.Sprintf(manifest, "mine"), "--force-conflicts").exits(1).finding("concurrent-change")
 	u.has(u.named("v1", "ConfigMap", "c"), "data.a", `"theirs"`)
 }
+
+func TestABrokenGeneratorsValuesAreNotQuoted(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.file("k/db.env", "A=hunter2\n\xff=hunter2\n")
+	for source, want := range map[string]string{
+		`literals: [a=hunter2, "b:hunter2"]`: "literals is not like KEY=VALUE",
+		`envs: [db.env]`:                     "[db.env]: a line is not like KEY=VALUE",
+		`envs: [gone.env]`:                   "no such file",
+	} {
+		u.file("k/kustomization.yaml", "secretGenerator:\n- name: db\n  "+source+"\n")
+		u.run("diff", "-k", "k").exits(2, want).lacks("hunter2")
+	}
+}

@@ -47,11 +47,22 @@ func Kustomize(ctx context.Context, dir string) (source Source, warnings string,
 		stop() // it would wait for ever to write the rest
 	}
 	err = cmd.Wait()
-	said := text.SafeLines(strings.TrimSpace(stderr.String()))
+	said := text.SafeLines(withoutGeneratorValues(strings.TrimSpace(stderr.String())))
 	if readErr == nil && err != nil {
 		return Source{}, "", fault(0, "%s failed: %s", name, cmp.Or(said, err.Error())).in(dir)
 	}
 	return source, said, readErr
+}
+
+var (
+	badLiteral = regexp.MustCompile(`(?s)literal sources \[.*`)
+	badEnvLine = regexp.MustCompile(`(?s)(env source files: \[[^\n]*?\]: )(line \[|"[^\n]*" is not a valid key).*`)
+)
+
+// withoutGeneratorValues cuts a complaint where it starts to quote a generator's input, which may be a Secret's.
+func withoutGeneratorValues(complaint string) string {
+	complaint = badLiteral.ReplaceAllLiteralString(complaint, "one of a generator's literals is not like KEY=VALUE")
+	return badEnvLine.ReplaceAllString(complaint, "${1}a line is not like KEY=VALUE, in UTF-8")
 }
 
 // kustomizationFolder checks dir, and returns its absolute path, which kustomize
