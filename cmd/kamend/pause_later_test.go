@@ -16,7 +16,7 @@ func TestAHotfixIsPausedAfterItsPush(t *testing.T) {
 			t.Parallel()
 			u := onCallUnder(t, id)
 			u.hotfix(webImage+"=registry.example.com/web:1.0").exits(0, "nothing to pause")
-			u.run("set", "deploy/web", hotImage, "--yes").exits(0, "or --pause")
+			u.run("set", "deploy/web", hotImage, "--yes").exits(0, "add --pause")
 			// The command names the field, so it needs no history.
 			other := u.colleague(mayOn("*", "*", "*"))
 			for _, want := range []string{"To lift the pause", "A pause already holds this"} {
