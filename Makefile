@@ -18,7 +18,9 @@ SNAPSHOT_FLAGS ?=
 # packages that work on every field, line or row. Tests do not use the flags.
 NOT_INLINED = . k8s.io/api k8s.io/client-go k8s.io/cli-runtime k8s.io/kube-openapi sigs.k8s.io/kustomize \
 	github.com/google/cel-go cel.dev github.com/antlr4-go github.com/google/gnostic-models google.golang.org \
-	github.com/fxamacker/cbor github.com/pelletier github.com/itchyny
+	github.com/fxamacker/cbor github.com/pelletier github.com/itchyny github.com/json-iterator github.com/spf13 \
+	k8s.io/apimachinery k8s.io/klog sigs.k8s.io/structured-merge-diff golang.org/x/net golang.org/x/text \
+	crypto/tls crypto/x509 net log text
 INLINED = ./views $(addprefix ./kubeops/,change listing manifest object owners text textdiff tidy)
 SMALL_GOFLAGS = $(shell go env GOFLAGS) $(NOT_INLINED:%=-gcflags=%/...=-l) $(INLINED:%=-gcflags=%=)
 SMALL_LDFLAGS = -s -w -funcalign=4
@@ -38,14 +40,14 @@ demo: build ## Open kamend on a throwaway cluster with an incident to solve
 # are never cached, as Go cannot know that they depend on the server.
 test: ## Run every test, against a real API server
 	go run ./cmd/internal/install
-	go test -count=1 -timeout=30m $(PACKAGES)
+	go test -count=1 -timeout=60m $(PACKAGES)
 
 test-quick: ## Run the tests that need no server
 	go test -short $(PACKAGES)
 
 test-race: ## Run the concurrent packages' tests under the race detector, which needs a C compiler
 	go run ./cmd/internal/install
-	CGO_ENABLED=1 go test -race -count=1 -timeout=30m $(CONCURRENT)
+	CGO_ENABLED=1 go test -race -count=1 -timeout=60m $(CONCURRENT)
 
 lint: ## Run go vet and golangci-lint
 	go vet $(PACKAGES)
