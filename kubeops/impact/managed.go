@@ -117,10 +117,8 @@ func (r review) deployers(op change.Op, byTools []gitops.Verdict) []verdict {
 			out[0].fate, out[0].by = v.Fate, v.By
 		case v.Conflicts:
 			out = fated(v.Fate, v.By, r.conflict(op, owners.Manager{Name: helm}, nil))
-		case v.Pausable:
-			out = append(out, verdict{finding.Warning, v.Message, v.Fate, v.By, true})
 		default:
-			out = append(out, verdict{finding.Warning, v.Message, v.Fate, v.By, false})
+			out = append(out, verdict{finding.Warning, v.Message, v.Fate, v.By, v.Pausable})
 		}
 	}
 	if out == nil {

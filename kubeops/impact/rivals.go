@@ -36,13 +36,16 @@ func (r review) rivalOf(op change.Op) (rival string, found bool) {
 	if holder.Item {
 		holder = op.Path[n-3]
 	}
-	value, _ := r.finder.Get(op.Path[:n-1], r.Desired)
-	fields, _ := value.(object.Object)
 	isAlternative := func(name string) bool {
 		return slices.Contains(alternatives[holder.Field], name) || holder.Field == "volumes" && name != "name"
 	}
+	if !isAlternative(op.Path[n-1].Field) {
+		return "", false
+	}
+	value, _ := r.finder.Get(op.Path[:n-1], r.Desired)
+	fields, _ := value.(object.Object)
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		if isAlternative(op.Path[n-1].Field) && isAlternative(name) && fields[name] != "" {
+		if isAlternative(name) && fields[name] != "" {
 			return name, true
 		}
 	}
