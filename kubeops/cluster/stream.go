@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"strconv"
+	"strings"
 )
 
 // streamPage is large, as each page costs a round trip. It still bounds what
@@ -48,7 +49,7 @@ func readItems(body io.Reader, visit func([]byte) error) (next string, err error
 	var page struct {
 		Continue string `json:"continue"`
 	}
-	d, hasItems := json.NewDecoder(body), false
+	d, hasItems, kind := json.NewDecoder(body), false, ""
 	first, err := d.Token()
 	if err == nil && first != json.Delim('{') {
 		return "", errNoList
@@ -60,6 +61,8 @@ func readItems(body io.Reader, visit func([]byte) error) (next string, err error
 		case err != nil:
 		case key == "items":
 			hasItems, err = true, visitItems(d, visit)
+		case key == "kind":
+			err = d.Decode(&kind)
 		case key == "metadata":
 			err = d.Decode(&page)
 		default:
@@ -74,7 +77,7 @@ func readItems(body io.Reader, visit func([]byte) error) (next string, err error
 		return "", errors.New("the server's answer broke off")
 	case errors.As(err, new(*json.SyntaxError)):
 		return "", fmt.Errorf("the server's answer is not JSON: %w", err)
-	case err == nil && !hasItems:
+	case err == nil && !hasItems && !strings.HasSuffix(kind, "List"): // some empty lists have no items at all
 		return "", errNoList
 	}
 	return page.Continue, err

@@ -17,8 +17,10 @@ func TestReadItems(t *testing.T) {
 	if items, next, err := read(page); items != `{"a":"]"}{"items":[]}` || next != "on" || err != nil {
 		t.Errorf("got %s, %q, %v", items, next, err)
 	}
-	if items, _, err := read(`{"items":null}`); items != "" || err != nil {
-		t.Errorf("a list of null: %s, %v", items, err)
+	for _, empty := range []string{`{"items":null}`, `{"kind":"ValidatingAdmissionPolicyList","metadata":{}}`} {
+		if items, _, err := read(empty); items != "" || err != nil {
+			t.Errorf("%s: %s, %v", empty, items, err)
+		}
 	}
 	faulty := []string{"<html>", "[]", `{"kind":"Status"}`, `{"items":{}}`}
 	for n := range len(page) {
