@@ -86,6 +86,9 @@ func TestTheServersSpellingIsNoRefusal(t *testing.T) {
 			fields := emptyFields(nil, written, must(w.Client.Schema(t.Context(), ref.GVK())))
 			// An empty selector is a value. It asks to drop the one that the server makes for a Job.
 			fields = slices.DeleteFunc(fields, func(f emptyField) bool { return ref.Kind == "Job" && f.path.String() == "spec.selector" })
+			// While their gates are off, a create is not checked for these, and every later write of the object is refused.
+			gated := []string{"spec.managedBy", "spec.successPolicy", "spec.volumeAttributesClassName"}
+			fields = slices.DeleteFunc(fields, func(f emptyField) bool { return env.Minor < 34 && slices.Contains(gated, f.path.String()) })
 			padded, added := withAccepted(written, fields, func(o object.Object) bool {
 				// An empty source of a feature that is off makes the server drop its whole volume.
 				accepted, kept := keepsAll(o)

@@ -102,7 +102,8 @@ var settingName = regexp.MustCompile(`^\s*[^\s=:]+[\s=:]`)
 // pinLines returns now with first's version of each line that differs between first and again.
 func pinLines(first, again, now string) string {
 	was, other, lines := strings.Split(first, "\n"), strings.Split(again, "\n"), strings.Split(now, "\n")
-	if len(was) != len(other) {
+	// Some lines of two random certificates may be the same by chance.
+	if len(was) != len(other) || strings.HasPrefix(first, "-----BEGIN ") {
 		return first
 	}
 	for n, line := range was {
