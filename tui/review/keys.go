@@ -64,7 +64,7 @@ func (m *Model) handlers() []keymap.Handler {
 		keymap.OnCmd(keymap.DryRun, m.askServer).
 			DisabledIf(m.Env.Client.Info.ReadOnly, "--read-only is set, so no dry run is sent.").
 			DisabledIf(!canAskServer(s), "Only an unchecked change on an aggregated API needs this. Other dry runs are sent unasked."),
-		keymap.On(keymap.Edit, func() { m.enterEditor(findings) }).DisabledIf(!m.session.CanEdit(), "This change has no buffer to edit."),
+		keymap.On(keymap.Edit, func() { m.enterEditor(findings) }).DisabledIf(m.job == nil && !m.session.CanEdit(), "This change has no buffer to edit."),
 		keymap.OnCmd(keymap.Strategy, func() tea.Cmd {
 			if s.onlyDeletes() {
 				m.Request(screen.Open{Model: cascadePicker(m.Env, m.chosen)})

@@ -30,8 +30,9 @@ func (m *Model) resizeHandler(t *push.Trial) keymap.Handler {
 		m.dropReview(reading)
 		return m.readBuffer()
 	}
+	canResize := m.job == nil && m.session.CanResize() // while a job runs, the session is its alone
 	return keymap.OnCmd(keymap.Resize, toggle).
-		DisabledIf(!m.session.CanResize(), "Only an edit of Pods alone can be a resize.").
-		DisabledIf(m.session.CanResize() && !t.Plan.Target.Type.Has(rules.Resize), "This server cannot resize a Pod in place. That needs Kubernetes 1.33.").
+		DisabledIf(!canResize, "Only an edit of Pods alone can be a resize.").
+		DisabledIf(!t.Plan.Target.Type.Has(rules.Resize), "This server cannot resize a Pod in place. That needs Kubernetes 1.33.").
 		Unlisted()
 }
